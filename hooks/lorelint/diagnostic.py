@@ -1,0 +1,42 @@
+"""One problem that a check reports."""
+
+from typing import NamedTuple
+
+from lorelint.rules.catalogue import RULES
+from lorelint.rules.rule import Severity
+
+Identity = tuple[str, str, str]
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None = None
+
+
+class Edit(NamedTuple):
+    """A proved repair: replace characters `start` to `end` of a line. Columns count from 0."""
+
+    line: int
+    start: int
+    end: int
+    replacement: str
+
+
+class Diagnostic(NamedTuple):
+    rule: str
+    path: str
+    line: int | None
+    message: str
+    hint: str = ""
+    related: tuple[Place, ...] = ()
+    # Tells this problem from others of its rule in its file. It must survive moved lines.
+    subject: str = ""
+    # A problem that a parent already had is reported again only if this rose.
+    size: int = 1
+    # None takes the rule's default. Configuration outranks both.
+    severity: Severity | None = None
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def identity(self) -> Identity:
+        return (self.rule, "" if RULES[self.rule].spans_files else self.path, self.subject)

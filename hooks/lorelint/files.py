@@ -1,0 +1,98 @@
+"""Reading and writing files on disk, so that a crash or a full disk loses nothing."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from lorelint.errors import IncompleteError, UnreadableError
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+TOO_LARGE = "is over the limit of 4 MiB a file"
+LOCK_SECONDS = 120
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        if not os.path.isfile(path):
+            raise UnreadableError("is not a file")
+        if os.path.getsize(path) > MAX_FILE_BYTES:
+            raise UnreadableError(TOO_LARGE)
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise UnreadableError(f"cannot be opened: {error.strerror}") from None
+
+
+def decode(data: bytes) -> str:
+    """Text with LF line endings and no byte-order mark."""
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UnreadableError(f"is not UTF-8 text (line {line}); save it as UTF-8") from None
+
+
+def encode_like(text: str, existing: bytes) -> bytes:
+    """`text` in the line endings of `existing`."""
+    crlf = existing.count(b"\r\n") * 2 > existing.count(b"\n")
+    return (text.replace("\n", "\r\n") if crlf else text).encode(errors="backslashreplace")
+
+
+def write_text(path: str, text: str) -> bool:
+    """Replace a file, keeping its line endings and byte-order mark. True if anything changed."""
+    existing = _existing(path)
+    mark = codecs.BOM_UTF8 if existing.startswith(codecs.BOM_UTF8) else b""
+    data = mark + encode_like(text, existing)
+    if data == existing and os.path.exists(path):
+        return False
+    write_bytes(path, data)
+    return True
+
+
+def append_text(path: str, text: str) -> None:
+    """Add lines after the existing bytes, which stay exactly as they are."""
+    existing = _existing(path)
+    unfinished_line = existing and not existing.endswith(b"\n")
+    write_bytes(path, existing + encode_like("\n" + text if unfinished_line else text, existing))
+
+
+def write_bytes(path: str, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    path = os.path.realpath(path)
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.lorelint-tmp")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with open(draft, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            os.chmod(draft, os.stat(path).st_mode)
+        os.replace(draft, path)
+    except OSError as error:
+        raise IncompleteError(f"could not write {path}: {error.strerror}. It is unchanged.") from None
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
+@contextmanager
+def locked(lock_path: str) -> Iterator[None]:
+    """Hold this around every read-then-write. The system releases it if the process dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(lock_path, timeout=LOCK_SECONDS):
+            yield
+    except Timeout:
+        raise IncompleteError("another lorelint run is still writing; try again when it ends") from None
+
+
+def _existing(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return b""

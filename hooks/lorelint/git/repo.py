@@ -1,0 +1,108 @@
+"""A git repository, as a few named queries. It keeps the environment, which names the index to commit."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from lorelint.errors import IncompleteError, UsageError
+from lorelint.git.blobs import BlobReader
+
+
+class NotARepositoryError(UsageError):
+    pass
+
+
+def _spawn(
+    args: Iterable[str], cwd: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(["git", *args], cwd=cwd, input=stdin, env=env, capture_output=True)
+    except FileNotFoundError:
+        raise IncompleteError("git is not on PATH") from None
+
+
+class Repo:
+    def __init__(self, folder: str = ".") -> None:
+        query = ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository"]
+        # Hooks in a linked worktree get GIT_DIR alone, with which git takes any folder for the root.
+        unset = () if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)
+        env = {name: value for name, value in os.environ.items() if name not in unset}
+        answer = _spawn([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
+        lines = os.fsdecode(answer.stdout).splitlines()
+        if len(lines) < 3:
+            raise NotARepositoryError(os.fsdecode(answer.stderr).strip().removeprefix("fatal: "))
+        self.root, self.git_dir = lines[:2]
+        self.is_shallow = lines[2] == "true"
+        self.head = lines[3] if len(lines) > 3 else None
+        self.blobs = BlobReader(self.root)
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
+        answer = _spawn(args, self.root, stdin)
+        if answer.returncode not in ok:
+            raise IncompleteError(f"git {args[0]} failed: {os.fsdecode(answer.stderr).strip()}")
+        return answer.stdout.decode(errors="surrogateescape")
+
+    def records(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
+        """The fields of NUL-terminated output."""
+        return self.run(*args, stdin=stdin, ok=ok).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str | None:
+        query = ("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
+        return self.run(*query, ok=(0, 1, 128)).strip() or None
+
+    def merge_base(self, commit: str, *others: str) -> str | None:
+        """The best common ancestor of `commit` and a merge of the others."""
+        return self.run("merge-base", commit, *others, ok=(0, 1)).strip() or None
+
+    def has_merge_since(self, ancestor: str, commit: str) -> bool:
+        return bool(self.run("rev-list", "--merges", "--max-count=1", commit, f"^{ancestor}", "--"))
+
+    def default_branch(self, configured: str | None = None) -> str | None:
+        """The full ref of the configured branch, else origin's default, else local main or master."""
+        if configured:
+            wanted = [f"refs/{kind}/{configured}" for kind in ("remotes/origin", "remotes", "heads")]
+        else:
+            wanted = [f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")]
+            wanted += ["refs/heads/main", "refs/heads/master"]
+        listing = self.run("for-each-ref", "--format=%(refname) %(symref)", *wanted)
+        targets = dict(line.split(" ") for line in listing.splitlines())
+        return next((targets[ref] or ref for ref in wanted if ref in targets), None)
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of `paths` that the repo's ignore rules match, whether or not they exist."""
+        askable = [path for path in paths if self._can_ask_about(path)]
+        if not askable:
+            return set()
+        # The `./` keeps a leading colon from being read as pathspec magic.
+        listing = "".join(f"./{path}\0" for path in askable).encode(errors="surrogateescape")
+        query = ("-c", "core.excludesFile=", "check-ignore", "--no-index", "--stdin", "-z")
+        return {path[2:] for path in self.records(*query, stdin=listing, ok=(0, 1))}
+
+    @cached_property
+    def merge_heads(self) -> tuple[str, ...]:
+        """The other parents of the merge being committed."""
+        try:
+            with open(os.path.join(self.git_dir, "MERGE_HEAD"), encoding="ascii") as file:
+                return tuple(file.read().split())
+        except FileNotFoundError:
+            # The pre-merge-commit hook runs before that file exists.
+            names = (name.lower() for name in os.environ if name.startswith("GITHEAD_"))
+            return tuple(name.removeprefix("githead_") for name in names)
+
+    @cached_property
+    def common_dir(self) -> str:
+        """The git folder that all linked worktrees share."""
+        return os.path.join(self.root, self.run("rev-parse", "--git-common-dir").rstrip("\n"))
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").strip()
+
+    def _can_ask_about(self, path: str) -> bool:
+        """git gives up on the whole list over one path outside the repo or beyond a symlink."""
+        parts = path.split("/")
+        if not parts[0] or ".." in parts or "\0" in path or os.path.splitdrive(path)[0]:
+            return False
+        folders = (os.path.join(self.root, *parts[:depth]) for depth in range(1, len(parts)))
+        return not any(os.path.islink(folder) for folder in folders)

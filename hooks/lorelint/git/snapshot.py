@@ -1,0 +1,123 @@
+"""The repo's files at one moment: in a commit or in git's index."""
+
+import posixpath
+from functools import cached_property
+
+from lorelint.errors import IncompleteError, UnreadableError
+from lorelint.git.repo import Repo
+
+SYMLINK = "120000"
+SUBMODULE = "160000"
+_MAX_LINK_HOPS = 40
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
+
+# Mode and blob id. A plain tuple, since a large repo has one for each of its files on every commit.
+Entry = tuple[str, str]
+
+
+class Snapshot:
+    """Paths are relative to the root, with forward slashes."""
+
+    # The commits whose history leads to this snapshot.
+    commits: tuple[str, ...]
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.root = repo.root
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        raise NotImplementedError
+
+    def is_tracked(self, path: str) -> bool:
+        return path in self.entries
+
+    def is_symlink(self, path: str) -> bool:
+        return path in self.symlinks
+
+    def content_id(self, path: str) -> str | None:
+        """Equal ids mean equal bytes. None where that cannot be told without reading."""
+        return self.entries[path][1] if path in self.entries else None
+
+    def read(self, path: str) -> bytes:
+        real = self.resolve(path)
+        if real is None:
+            raise UnreadableError("is behind a symlink that leaves the repo")
+        if not self.is_file(real):
+            raise UnreadableError("does not exist")
+        return self._read_file(real)
+
+    def is_file(self, path: str) -> bool:
+        """Whether `path`, with symlinks followed, is a file."""
+        real = self.resolve(path)
+        return real is not None and real in self.entries and self.entries[real][0] != SUBMODULE
+
+    def resolve(self, path: str) -> str | None:
+        """`path` with symlinks followed, or None if they leave the repo or loop."""
+        for _ in range(_MAX_LINK_HOPS):
+            link = self._first_link(path)
+            if link is None:
+                return path
+            target = posixpath.join(posixpath.dirname(link), self.symlinks[link])
+            path = posixpath.normpath(target + path[len(link) :])
+            if path.split("/")[0] in ("", "..") or "\\" in path or path[1:2] == ":":
+                return None
+        return None
+
+    @cached_property
+    def symlinks(self) -> dict[str, str]:
+        """Each symlink's target, as written."""
+        links = [(path, oid) for path, (mode, oid) in self.entries.items() if mode == SYMLINK]
+        return {path: self.repo.blobs.read(oid).decode(errors="replace") for path, oid in links}
+
+    @cached_property
+    def folders(self) -> set[str]:
+        found: set[str] = set()
+        for path in self.entries:
+            while (path := path.rpartition("/")[0]) and path not in found:
+                found.add(path)
+        return found
+
+    def _read_file(self, path: str) -> bytes:
+        return self.repo.blobs.read(self.entries[path][1])
+
+    def _first_link(self, path: str) -> str | None:
+        if not self.symlinks:
+            return None
+        parts = path.split("/")
+        prefixes = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+        return next((prefix for prefix in prefixes if prefix in self.symlinks), None)
+
+
+class CommitSnapshot(Snapshot):
+    def __init__(self, repo: Repo, commit: str | None) -> None:
+        """With no commit, the emptiness before the first one."""
+        super().__init__(repo)
+        self.commits = (commit,) if commit else ()
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        records = self.repo.records("ls-tree", "-r", "-z", *self.commits) if self.commits else []
+        fields = (record.partition("\t") for record in records)
+        return {path: (header[:6], header.rpartition(" ")[2]) for header, _, path in fields}
+
+
+class StagedSnapshot(Snapshot):
+    def __init__(self, repo: Repo) -> None:
+        super().__init__(repo)
+        self.commits = (repo.head, *repo.merge_heads) if repo.head else ()
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        entries = {}
+        for record in self.repo.records("ls-files", "--stage", "-z"):
+            header, _, path = record.partition("\t")
+            if header[-1] != "0":
+                raise IncompleteError(f"{path} has a merge conflict. Resolve it and stage it first.")
+            entries[path] = (header[:6], header[7:-2])
+        # `git add -N` lists a file as empty, but leaves it out of the commit.
+        if any(oid.startswith(_EMPTY_BLOBS) and ".md" in path for path, (_, oid) in entries.items()):
+            query = ("diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "-z")
+            for path in self.repo.records(*query):
+                del entries[path]
+        return entries

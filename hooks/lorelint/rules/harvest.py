@@ -1,0 +1,3 @@
+from lorelint.rules.rule import Rule
+
+RULES: dict[str, Rule] = {}

@@ -1,0 +1,36 @@
+"""Keeps other people's text from acting as markup or as terminal commands."""
+
+import re
+from collections.abc import Iterable
+
+_CONTROL = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# An underscore inside a word is never emphasis, and snake_case reads better left alone.
+_MARKUP = r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+
+
+def printable(text: str) -> str:
+    """One line, with control characters spelled out."""
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def escape_markdown(text: str) -> str:
+    """Inline Markdown that renders as exactly this text."""
+    return re.sub(_MARKUP, r"\\\g<0>", printable(one_line(text)))
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing when no name is close."""
+    from rapidfuzz import fuzz, process
+
+    best = process.extractOne(word, sorted(known), scorer=fuzz.WRatio, score_cutoff=65)
+    return f" Did you mean `{best[0]}`?" if best else ""
