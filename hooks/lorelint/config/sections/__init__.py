@@ -1,0 +1,1 @@
+"""One module a top-level configuration key. Annotations are the schema; defaults are the defaults."""

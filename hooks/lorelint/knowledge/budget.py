@@ -1,0 +1,91 @@
+"""The passive context: what each agent loads before the user has said a word."""
+
+from typing import NamedTuple, get_args
+
+from lorelint.knowledge.imports import follow_imports
+from lorelint.knowledge.layout import Found, uses_claude
+from lorelint.knowledge.living import IMPORT_HOPS, claude_reads_agents_file, scope_of
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.scope import Agent
+
+BYTES_PER_TOKEN = 4
+AGENT_TITLES: dict[Agent, str] = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "cursor": "Cursor",
+    "copilot": "GitHub Copilot",
+    "gemini": "Gemini CLI",
+    "windsurf": "Windsurf",
+    "generic": "An agent that reads .agents/rules",
+}
+
+
+class LoadedFile(NamedTuple):
+    path: str
+    lines: int
+    bytes: int
+    imported_by: str | None
+    caveat: str
+
+    @property
+    def tokens(self) -> int:
+        return -(-self.bytes // BYTES_PER_TOKEN)
+
+
+class Budget(NamedTuple):
+    agent: Agent
+    # Largest first.
+    files: list[LoadedFile]
+    cap: int
+    # The file that stands for the whole budget, in diagnostics and in overrides.
+    entry_path: str
+
+    @property
+    def lines(self) -> int:
+        return sum(file.lines for file in self.files)
+
+    @property
+    def bytes(self) -> int:
+        return sum(file.bytes for file in self.files)
+
+    @property
+    def tokens(self) -> int:
+        return sum(file.tokens for file in self.files)
+
+
+def budgets(project: Project) -> list[Budget]:
+    """One for each agent that the repo has files for."""
+    scopes = {found: scope_of(project.reader, found) for found in project.layout.found}
+    used = {scope.agent for scope in scopes.values() if not scope.folder}
+    used |= {"claude"} if uses_claude(project.snapshot) else set()
+    always = sorted((found for found in scopes if scopes[found].when == "always"), key=lambda f: f.kind)
+    result = []
+    for agent in (agent for agent in get_args(Agent) if agent in used):
+        roots = [found for found in always if _loads(project, agent, found, scopes[found].agent)]
+        caveats = {found.path: scopes[found].caveat for found in roots}
+        files = _measure(project, caveats, IMPORT_HOPS.get(agent, 0))
+        entry_path = roots[0].path if roots else ""
+        result.append(Budget(agent, files, project.config.caps_for(entry_path).budget_lines, entry_path))
+    return result
+
+
+def _loads(project: Project, agent: Agent, found: Found, owner: Agent | None) -> bool:
+    if found.name != "AGENTS.md":
+        return owner == agent
+    if agent == "claude":
+        return claude_reads_agents_file(project.layout)
+    if agent == "codex":
+        return not project.snapshot.is_file("AGENTS.override.md")
+    return agent != "gemini"
+
+
+def _measure(project: Project, caveats: dict[str, str], hops: int) -> list[LoadedFile]:
+    importers: dict[str, str | None] = dict.fromkeys(caveats)
+    for root in caveats:
+        importers = {**follow_imports(project.reader, root, hops), **importers}
+    files = [
+        LoadedFile(path, document.line_count, document.byte_count, importer, caveats.get(path, ""))
+        for path, importer in importers.items()
+        if (document := project.document(path))
+    ]
+    return sorted(files, key=lambda file: (-file.lines, file.path))

@@ -1,0 +1,96 @@
+"""`file:line` citations, and where they lead."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+_RANGE = r"\d+(?:[-–]L?\d+)?"
+# The ending is searched for first: it is rare, while nearly any word could begin a path.
+_ENDING = re.compile(
+    rf"\.[A-Za-z][A-Za-z0-9]{{0,15}}(?=[:#])(?::L?|#L)({_RANGE}(?:,{_RANGE})*)(?![\w%]|\.\d)"
+)
+_REVERSED_PATH = re.compile(r"[^\s`\"'|,;=“”‘’—→]*")
+_PLACEHOLDER = re.compile(
+    r"\.\.\.|…|[<>{}$*]|(?:^|/)path/to/|(?:^|/)(?:some|your|my)[-_]?(?:file|path|dir)|XXX|NNN|YYYY|\.ext$"
+    r"|^(?:(?:path|dir|src|other|another)/)?(?:(?:other|another)[-_]?)?(?:file|filename|path|foo|bar|baz|example)\d?\.\w+$"
+)
+_COMMON_EXTENSIONS = (
+    "c cpp cs css ex go h html java js json jsx kt md mjs php py rb rs scala sh sql svelte swift toml ts tsx "
+    "txt vue xml yaml yml"
+)
+_MAX_PATH_LENGTH = 300
+
+
+class Citation(NamedTuple):
+    path: str
+    # As typed, without the `:` or `#L`: `12`, `12-40`, `12,40` or `12-L40`.
+    lines: str
+    # Offsets of the path's start and of the whole citation's end.
+    start: int
+    end: int
+
+    @property
+    def is_placeholder(self) -> bool:
+        return _PLACEHOLDER.search(self.path) is not None
+
+
+def citations_in(text: str, start: int = 0) -> Iterator[Citation]:
+    for ending in _ENDING.finditer(text, start):
+        before = text[max(start, ending.start() - _MAX_PATH_LENGTH) : ending.start()]
+        stem = _REVERSED_PATH.match(before[::-1])
+        path = _without_wrapping(stem[0][::-1] if stem else "")
+        if path is not None:
+            extension = re.split("[:#]", ending[0])[0]
+            yield Citation(path + extension, ending[1], ending.start() - len(path), ending.end())
+
+
+class PathFinder:
+    """Finds the files that a cited path may mean."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = {}
+        for path in paths:
+            # Only the last word of a path with spaces is seen as the citation.
+            self._by_name.setdefault(path.rpartition("/")[2].rpartition(" ")[2], []).append(path)
+
+    def find(self, cited: str, doc_path: str) -> list[str]:
+        """Literally, else from the doc's folder, else by suffix, else with an absolute prefix dropped."""
+        cited = posixpath.normpath(cited.replace("\\", "/"))
+        namesakes = self._by_name.get(cited.rpartition("/")[2].rpartition(" ")[2], [])
+        for exact in (cited, posixpath.normpath(posixpath.join(posixpath.dirname(doc_path), cited))):
+            if exact in namesakes:
+                return [exact]
+        tail = re.sub(r"^(?:\.\./|@/|~/|/)+", "", cited)
+        if by_suffix := [path for path in namesakes if f"/{path}".endswith((f"/{tail}", f" {tail}"))]:
+            return by_suffix
+        is_absolute = cited.startswith(("/", "~/")) or cited[1:3] == ":/"
+        inside = [path for path in namesakes if is_absolute and cited.endswith(f"/{path}")]
+        return sorted(inside, key=len)[-1:]
+
+    def could_be_file(self, cited: str) -> bool:
+        """Tells `parser.py:80` from `host.example.com:80` and `options.retries:3`."""
+        return "/" in cited or cited.rpartition(".")[2] in self._extensions
+
+    @cached_property
+    def _extensions(self) -> set[str]:
+        in_repo = {name.rpartition(".")[2] for name in self._by_name if "." in name}
+        return (in_repo - {"com", "org", "net", "io", "dev", "local"}) | set(_COMMON_EXTENSIONS.split())
+
+
+def _without_wrapping(stem: str) -> str | None:
+    """The path without the brackets and emphasis around it. None for a URL."""
+    stem = stem.rpartition("](")[2].removeprefix("file://")
+    if "://" in stem or stem.lstrip("(<[").startswith("//"):
+        return None
+    if not re.match(r"[A-Za-z]:[/\\]", stem):
+        stem = stem.rpartition(":")[2]
+    unclosed: list[int] = []
+    for position, character in enumerate(stem):
+        if character in "([<":
+            unclosed.append(position)
+        elif character in ")]>" and unclosed:
+            unclosed.pop()
+    stem = stem[unclosed[-1] + 1 if unclosed else 0 :]
+    return re.sub(r"^(?:\*+(?=[\w.])|@(?!/))", "", stem) or None

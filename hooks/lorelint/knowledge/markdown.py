@@ -1,0 +1,107 @@
+"""pyromark's events as a flat list of nodes, with offsets in characters."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from typing import Any
+
+
+class Node:
+    """One block or inline element, covering `start` to `end` of the parsed text.
+
+    `kind` is pulldown-cmark's name: Heading, Paragraph, List, Item, CodeBlock, HtmlBlock, BlockQuote, Table,
+    TableHead, TableRow, TableCell, Link, Image, Emphasis, Strong, Strikethrough; or a leaf: Text, Code, Html,
+    InlineHtml, SoftBreak, HardBreak, Rule, TaskListMarker, FootnoteReference.
+    `value` is a leaf's text, a link's destination, a fence's info string, a heading's level as digits, or `x`
+    for a ticked box.
+    """
+
+    __slots__ = ("children", "end", "kind", "parent", "start", "value")
+
+    def __init__(self, kind: str, value: str, start: int, end: int, parent: "Node | None") -> None:
+        self.kind = kind
+        self.value = value
+        self.start = start
+        self.end = end
+        self.parent = parent
+        self.children: list[Node] = []
+
+    def inside(self, *kinds: str) -> bool:
+        node = self.parent
+        while node and node.kind not in kinds:
+            node = node.parent
+        return node is not None
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    @property
+    def text(self) -> str:
+        """What a reader sees, without markup."""
+        return "".join(
+            node.value if node.kind in ("Text", "Code") else " " * node.kind.endswith("Break")
+            for node in self.walk()
+        )
+
+
+def parse(text: str, start: int = 0) -> Iterator[Node]:
+    """Nodes of `text[start:]` in document order. Each block is whole by the time it is yielded."""
+    body = text[start:]
+    offset = _character_offsets(body, start)
+    block: list[Node] = []
+    parent: Node | None = None
+    for event, span in _events(body):
+        kind, detail = _unpack(event)
+        if kind == "End":
+            parent = parent.parent if parent else None
+        elif kind == "Text" and block and block[-1].kind == "Text" and block[-1].parent is parent:
+            # The parser splits text at every character that could have been markup.
+            block[-1].value += detail
+            block[-1].end = offset(span["end"])
+        else:
+            opens = kind == "Start"
+            kind, detail = _unpack(detail) if opens else (kind, detail)
+            node = Node(kind, _value(kind, detail), offset(span["start"]), offset(span["end"]), parent)
+            block.append(node)
+            if parent:
+                parent.children.append(node)
+            parent = node if opens else parent
+        if parent is None:
+            yield from block
+            block = []
+
+
+def _events(text: str) -> Any:
+    import pyromark
+
+    options = pyromark.Options
+    github = options.ENABLE_TABLES | options.ENABLE_TASKLISTS | options.ENABLE_STRIKETHROUGH
+    return pyromark.events_with_range(text, options=github | options.ENABLE_FOOTNOTES)
+
+
+def _unpack(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+def _value(kind: str, detail: Any) -> str:
+    if kind == "Heading":
+        return str(detail["level"][1])
+    if kind in ("Link", "Image"):
+        return ("mailto:" if detail["link_type"] == "Email" else "") + str(detail["dest_url"])
+    if kind == "CodeBlock":
+        return "" if detail == "Indented" else str(detail["Fenced"])
+    if kind == "TaskListMarker":
+        return "x" if detail else ""
+    return detail if isinstance(detail, str) else ""
+
+
+def _character_offsets(text: str, start: int) -> Callable[[int], int]:
+    """pyromark counts UTF-8 bytes."""
+    if text.isascii():
+        return start.__add__
+    continuation_bytes = [match.start() for match in re.finditer(rb"[\x80-\xbf]", text.encode())]
+    return lambda byte: start + byte - bisect_left(continuation_bytes, byte)

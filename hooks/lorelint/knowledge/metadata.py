@@ -1,0 +1,71 @@
+"""Frontmatter values, kept as the text that was typed: YAML would turn a short commit id into a number."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import frontmatter
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from lorelint.errors import UnreadableError
+
+MAX_DEPTH = 50
+Value = str | list[str]
+_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+
+
+def read_metadata(block: str) -> dict[str, Value]:
+    """Top-level text and lists of text, by lower-cased key. Of a repeated key, the last wins."""
+    metadata, _ = frontmatter.parse(f"---\n{block}---\n", handler=_TextHandler())
+    return metadata  # type: ignore[return-value]
+
+
+class _TextHandler(YAMLHandler):
+    def load(self, fm: str, **kwargs: object) -> dict[str, Value]:
+        try:
+            pairs = list(_yaml_pairs(fm))
+        except yaml.YAMLError:
+            # Agents read `globs: **/*.ts` and `description: Use when: x`, though YAML does not.
+            pairs = list(_lenient_pairs(fm))
+        return {key.lower(): value for key, value in pairs}
+
+
+def _yaml_pairs(block: str) -> Iterator[tuple[str, Value]]:
+    _refuse_bombs(block)
+    root: Any = yaml.compose(block, _LOADER)
+    if root and not isinstance(root, yaml.MappingNode):
+        raise yaml.YAMLError
+    for key, value in root.value if root else ():
+        if isinstance(value, yaml.ScalarNode):
+            yield str(key.value), value.value
+        elif isinstance(value, yaml.SequenceNode):
+            yield str(key.value), [item.value for item in value.value if isinstance(item, yaml.ScalarNode)]
+
+
+def _refuse_bombs(block: str) -> None:
+    if "&" not in block and sum(map(block.count, "[{:-?")) <= MAX_DEPTH:
+        return
+    open_anchors: list[str | None] = []
+    for event in yaml.parse(block, _LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_anchors.append(event.anchor)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            open_anchors.pop()
+        elif isinstance(event, yaml.AliasEvent) and any(open_anchors):
+            raise UnreadableError("has YAML aliases within aliases in its frontmatter")
+        if len(open_anchors) > MAX_DEPTH:
+            raise UnreadableError(f"has frontmatter nested over the limit of {MAX_DEPTH} levels")
+
+
+def _lenient_pairs(block: str) -> Iterator[tuple[str, Value]]:
+    """Reads each key by itself, so that one odd value spoils no other."""
+    for match in re.finditer(r"^([\w-]+)[ \t]*:(.*(?:\n(?:[ \t-].*)?$)*)", block, re.MULTILINE):
+        key, raw = match[1], match[2].strip()
+        try:
+            yield from list(_yaml_pairs(f"{key}: {match[2]}"))
+        except yaml.YAMLError:
+            if raw.startswith("- "):
+                yield key, [line.strip().removeprefix("- ").strip("\"' ") for line in raw.splitlines()]
+            else:
+                yield key, raw

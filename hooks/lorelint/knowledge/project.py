@@ -1,0 +1,118 @@
+"""A snapshot, its configuration and the knowledge in it. Checks and workflows start here."""
+
+import os
+from contextlib import AbstractContextManager
+from functools import cached_property
+
+from lorelint import files
+from lorelint.config.load import load_config
+from lorelint.config.settings import CONFIG_FILE, Config
+from lorelint.errors import UsageError
+from lorelint.git.repo import Repo
+from lorelint.git.snapshot import Snapshot
+from lorelint.git.worktree import PlainFolder, WorkTree
+from lorelint.knowledge.collection import Collection
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.ignored import include_ignored_knowledge
+from lorelint.knowledge.layout import Found, Layout, find_layout
+from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
+from lorelint.knowledge.reader import Reader
+
+
+class Project:
+    """Everything is worked out on first use, so a commit pays only for what its checks ask."""
+
+    def __init__(self, snapshot: Snapshot, config: Config, sibling: "Project | None" = None) -> None:
+        """A file that is the same in `sibling` is parsed once for both."""
+        self.snapshot = snapshot
+        self.config = config
+        self.root = snapshot.root
+        self.reader: Reader = Reader(snapshot, sibling.reader if sibling else None)
+        self.document = self.reader.document
+
+    @classmethod
+    def on_disk(cls, tree: WorkTree) -> "Project":
+        """The working tree, with untracked knowledge, and ignored knowledge at its usual places."""
+        tree.include(CONFIG_FILE)
+        config = load_config(tree)
+        include_ignored_knowledge(tree, config)
+        return cls(tree, config)
+
+    @property
+    def repo(self) -> Repo:
+        return self.snapshot.repo
+
+    @property
+    def in_repo(self) -> bool:
+        return not isinstance(self.snapshot, PlainFolder)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return find_layout(self.snapshot, self.config)
+
+    @property
+    def collections(self) -> list[Collection]:
+        return [collection for collection in self.layout.collections if collection.docs]
+
+    @cached_property
+    def imports(self) -> dict[Found, dict[str, str]]:
+        return find_imports(self.reader, self.layout)
+
+    @cached_property
+    def living_docs(self) -> dict[str, LivingDoc]:
+        return find_living_docs(self.reader, self.layout, self.imports, self.config)
+
+    @cached_property
+    def loaded_paths(self) -> frozenset[str]:
+        """Living docs under all their names, and all that they import. Cheap enough for every commit."""
+        names = {path for found in self.layout.found for path in (found.name, found.path)}
+        return frozenset(names.union(*self.imports.values()))
+
+    def documents(self, paths: tuple[str, ...] | list[str]) -> list[Document]:
+        """Those that can be read."""
+        return [document for path in paths if (document := self.document(path))]
+
+    def writable_path(self, path: str) -> str:
+        """Where on disk to write `path`. Refuses source docs, and any way out of the repo.
+
+        An absolute path stands for a place that the user named on the command line.
+        """
+        parts = path.replace("\\", "/").lower().split("/")
+        real = self._disk.resolve(path)
+        if real is None or (not os.path.isabs(path) and ".." in parts):
+            raise UsageError(f"will not write {path}: it leads outside the repo")
+        if ".git" in real.lower().split("/"):
+            raise UsageError(f"will not write {path}: it leads into git's own folder")
+        if real in self.layout.source_docs:
+            raise UsageError(f"will not write {path}: {real} is a source doc")
+        return os.path.join(self.root, real)
+
+    def write(self, path: str, text: str) -> bool:
+        """Replace a file on disk. True if anything changed."""
+        changed = files.write_text(self.writable_path(path), text)
+        self._saw_write(path)
+        return changed
+
+    def append(self, path: str, text: str) -> None:
+        files.append_text(self.writable_path(path), text)
+        self._saw_write(path)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keeps other lorelint runs from writing. Read what you will rewrite afresh, inside it."""
+        if self.in_repo:
+            return files.locked(os.path.join(self.repo.git_dir, "lorelint.lock"))
+        return files.locked(os.path.join(self.root, ".lorelint.lock"))
+
+    def read_from_disk(self, path: str) -> str | None:
+        """What is at a path that will be written, right now. Raises UnreadableError."""
+        on_disk = self.writable_path(path)
+        return files.decode(files.read_bytes(on_disk)) if os.path.exists(on_disk) else None
+
+    @cached_property
+    def _disk(self) -> WorkTree:
+        return self.snapshot if isinstance(self.snapshot, WorkTree) else WorkTree(self.repo)
+
+    def _saw_write(self, path: str) -> None:
+        if self.snapshot is self._disk:
+            self._disk.include(path)
+            self.reader.forget(path)

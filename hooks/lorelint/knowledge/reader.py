@@ -1,0 +1,50 @@
+"""Reads each file of a snapshot once, and remembers the ones it could not read."""
+
+from lorelint import files
+from lorelint.errors import UnreadableError
+from lorelint.git.snapshot import Snapshot
+from lorelint.knowledge.document import Document
+
+MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+class Reader:
+    def __init__(self, snapshot: Snapshot, shared_with: "Reader | None" = None) -> None:
+        self.snapshot = snapshot
+        self.unreadable: dict[str, str] = {}
+        self._texts: dict[str, str | None] = {}
+        self._documents: dict[tuple[str, str], Document] = shared_with._documents if shared_with else {}
+
+    def text(self, path: str) -> str | None:
+        """None if the file does not exist, or cannot be read; `unreadable` then says why."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def document(self, path: str) -> Document | None:
+        """None under the same conditions as `text`."""
+        text = self.text(path)
+        if text is None or path in self.unreadable:
+            return None
+        if (path, text) not in self._documents:
+            try:
+                self._documents[path, text] = Document(path, text, is_markdown(path))
+            except UnreadableError as error:
+                self.unreadable[path] = str(error)
+                return None
+        return self._documents[path, text]
+
+    def forget(self, path: str) -> None:
+        self._texts.pop(path, None)
+        self.unreadable.pop(path, None)
+
+    def _read(self, path: str) -> str | None:
+        try:
+            return files.decode(self.snapshot.read(path)) if self.snapshot.is_file(path) else None
+        except UnreadableError as error:
+            self.unreadable[path] = str(error)
+            return None

@@ -1,0 +1,24 @@
+"""Words that carry meaning, for comparing one text with another."""
+
+import re
+
+_ENGLISH = """
+a about after all also an and any are as at be because been before being both but by can could did do does
+each for from had has have how i if in into is it its may more most of on or other our out over should so some
+such than that the their them then there these they this those to under up us via was we were what when where
+which while who why will with would you your
+"""
+_RUSSIAN = "а без бы в во для до же за и из или к как ли на но о об от по при с со то у что это"
+STOP_WORDS = frozenset(_ENGLISH.split() + _RUSSIAN.split())
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words(text: str) -> list[str]:
+    """Lower-cased runs of letters and digits, in any script."""
+    return _WORD.findall(text.lower())
+
+
+def content_words(text: str) -> list[str]:
+    """Negations stay: they are what tells a conflict from a repeat."""
+    return [word for word in words(text) if word not in STOP_WORDS]
