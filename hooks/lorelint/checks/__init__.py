@@ -1,0 +1,1 @@
+"""One module a check: it takes the run and yields diagnostics."""

@@ -1,0 +1,57 @@
+"""Living docs and budgets stay within their caps; what is already over may not grow."""
+
+import os
+from collections.abc import Iterator
+
+from lorelint.checks.run import Run
+from lorelint.diagnostic import Diagnostic
+from lorelint.git.worktree import WorkTree
+from lorelint.knowledge.ignored import learnings_on_disk
+from lorelint.knowledge.project import Project
+
+_SHADOWING_FILES = ("CLAUDE.md", "AGENTS.override.md")
+
+
+def check(run: Run) -> Iterator[Diagnostic]:
+    if run.scope == "staged":
+        yield from _ignored_learnings(run.project)
+    if run.scope == "all" or _changes_what_loads(run):
+        from lorelint.checks import caps_limits
+
+        yield from caps_limits.without_echoes(run.introduced(caps_limits.exceeded))
+
+
+def _changes_what_loads(run: Run) -> bool:
+    project = run.project
+    return any(
+        # Deleting CLAUDE.md or AGENTS.override.md makes an agent load AGENTS.md instead.
+        path in project.loaded_paths or path in project.snapshot.symlinks or path.endswith(_SHADOWING_FILES)
+        for path in run.touched
+    )
+
+
+def _ignored_learnings(project: Project) -> Iterator[Diagnostic]:
+    """No commit ever carries these, so this is the only moment at which anyone hears of them."""
+    snapshot = project.snapshot
+    real_paths = (snapshot.resolve(path) for path in learnings_on_disk(project.root, project.config))
+    untracked = [path for path in real_paths if path and path not in snapshot.entries]
+    if not untracked:
+        return
+    from lorelint.checks import caps_limits
+
+    tree = WorkTree(project.repo)
+    tree.entries = {}
+    for path in untracked:
+        tree.include(path)
+    over = {
+        document.path: found
+        for document in Project(tree, project.config).documents(untracked)
+        if (
+            found := next(caps_limits.learnings_lines(document, project.config.caps_for(document.path)), None)
+        )
+    }
+    ignored = project.repo.ignored(over)
+    for path, diagnostic in over.items():
+        on_disk = os.path.join(os.path.realpath(project.root), os.path.normpath(path))
+        if path in ignored or os.path.realpath(on_disk) != on_disk:
+            yield diagnostic._replace(rule="caps/ignored-learnings")

@@ -1,0 +1,80 @@
+"""Picks the command, and is the one place where failures become messages and exit codes."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from lorelint.errors import EXIT_INCOMPLETE, LorelintError
+from lorelint.text import printable
+
+# Each has a module in this package with `configure(parser)` and `run(args) -> int`. Only one is imported.
+COMMANDS = {
+    "check": "Check agent knowledge: the staged change, a branch, or everything",
+    "index": "Score source docs and rewrite INDEX.md",
+    "budget": "Show what each agent always loads",
+    "contradictions": "Ask a model for contradictions between docs",
+    "research": "Run index, then contradictions",
+    "curate": "Decide which learnings or rules still earn their place",
+    "harvest": "Classify, gate and place reusable knowledge",
+    "report": "Write a health report as one HTML file",
+    "baseline": "Record today's problems, so that only new ones fail",
+    "init": "Set lorelint up in this repo",
+}
+_EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        code = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Keep Python from flushing into the pipe again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_INCOMPLETE
+    except Exception as error:
+        return report_failure(error)
+    return code
+
+
+def report_failure(error: Exception) -> int:
+    if not isinstance(error, LorelintError | OSError):
+        import traceback
+
+        traceback.print_exception(error)
+        error = LorelintError("this is a bug in lorelint; the run did not finish")
+    for line in str(error).split("\n"):
+        print(f"lorelint: {printable(line)}", file=sys.stderr)
+    return error.exit_code if isinstance(error, LorelintError) else EXIT_INCOMPLETE
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(f"lorelint {name}", description=COMMANDS[name] + ".", allow_abbrev=False)
+    import_module(f"lorelint.cli.{name}").configure(parser)
+    return parser
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        _overview_parser().parse_args(argv)
+    args = command_parser(argv[0]).parse_args(argv[1:])
+    return int(import_module(f"lorelint.cli.{argv[0]}").run(args))
+
+
+def _overview_parser() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
+    description = "Keeps what coding agents are told short, true and consistent."
+    parser = argparse.ArgumentParser("lorelint", description=description)
+    parser.add_argument("--version", action="version", version=f"lorelint {version('lorelint')}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,43 @@
+"""Flags and messages that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from datetime import date
+
+from lorelint.knowledge.project import Project
+from lorelint.text import printable
+
+
+def add_reference_date(parser: argparse.ArgumentParser) -> None:
+    """Sets `args.today`."""
+    parser.add_argument(
+        "--reference-date",
+        dest="today",
+        type=_iso_date,
+        default=date.today(),
+        metavar="YYYY-MM-DD",
+        help="take this as today's date",
+    )
+
+
+def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
+    parser.add_argument("--format", choices=formats, default=formats[0], help="default: %(default)s")
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+
+def unreadable_notes(project: Project) -> list[str]:
+    outside = dict.fromkeys(project.layout.outside, "is behind a tracked symlink that leaves the repo")
+    reasons = {**outside, **project.reader.unreadable}
+    return [f"{path} was not read: it {reason}." for path, reason in reasons.items()]
+
+
+def _iso_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a date in the form YYYY-MM-DD") from None

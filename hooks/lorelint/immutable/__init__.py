@@ -1,0 +1,1 @@
+"""Which source docs are sealed, and what may still change in them."""

@@ -1,0 +1,99 @@
+"""What may change in a sealed doc. White space never counts."""
+
+import re
+from typing import Literal, NamedTuple
+
+from lorelint.config.sections.immutable import Immutable, Policy
+from lorelint.knowledge import source_doc
+from lorelint.knowledge.dates import parse_date
+from lorelint.knowledge.document import Document
+
+SEALED_KEYS = ("date", "topic", "title", "git_commit")
+_BOX = re.compile(r"((?:^[ \t>]*(?:[-*+]|#+|\d+[.)])|\|)[ \t]*)\[[ xX]\](?!\()", re.MULTILINE)
+_ENTRY_START = re.compile(r"#{1,6} |[-*+] ")
+
+
+class Breach(NamedTuple):
+    kind: Literal["edited", "appended", "frontmatter", "reopened", "removed"]
+    line: int | None
+    key: str = ""
+
+
+def is_open(document: Document, policy: Policy, settings: Immutable) -> bool:
+    return _is_open(source_doc.status(document), document, policy, settings)
+
+
+def find_breach(
+    old: Document, new: Document, policy: Policy, settings: Immutable, merged: bool
+) -> Breach | None:
+    """`merged` lets new entries stand between old ones, as they do once two branches have both appended."""
+    if old.text == new.text:
+        return None
+    return _body_breach(old, new, policy, merged) or _frontmatter_breach(old, new, policy, settings)
+
+
+def fingerprint(document: Document, policy: Policy) -> str:
+    """Equal for two versions of a body that differ only as the policy always allows."""
+    return "".join(_squeezed_lines(document, policy))
+
+
+def _is_open(status: str, document: Document, policy: Policy, settings: Immutable) -> bool:
+    if source_doc.has_status(status, settings.open_statuses):
+        return True
+    if policy != "checklist" or source_doc.has_status(status, settings.finished_statuses):
+        return False
+    return "[ ]" in document.text and {n.value for n in document.nodes if n.kind == "TaskListMarker"} == {""}
+
+
+def _frontmatter_breach(old: Document, new: Document, policy: Policy, settings: Immutable) -> Breach | None:
+    for key in SEALED_KEYS:
+        # Filling in a key that was missing changes nothing that was on record.
+        if old.field(key) and _meaning(key, old.field(key)) != _meaning(key, new.field(key)):
+            return Breach("frontmatter", new.field_line(key), key)
+    # With the old boxes: unticking is always allowed, even of the last one.
+    if _is_open(source_doc.status(new), old, policy, settings) and not is_open(old, policy, settings):
+        return Breach("reopened", new.field_line("status") or next(iter(source_doc.status_lines(new)), None))
+    return None
+
+
+def _meaning(key: str, value: str) -> object:
+    return (key == "date" and parse_date(value)) or "".join(value.split())
+
+
+def _body_breach(old: Document, new: Document, policy: Policy, merged: bool) -> Breach | None:
+    old_lines, new_lines = _squeezed_lines(old, policy), _squeezed_lines(new, policy)
+    sealed = "".join(old_lines)
+    position = 0
+    for number, line in enumerate(new_lines, 1):
+        if line and position == len(sealed):
+            return None if policy == "append-only" else Breach("appended", number)
+        if not sealed.startswith(line, position):
+            stays = policy == "append-only" and merged and _entries_stay(old, new)
+            return None if stays else Breach("edited", number)
+        position += len(line)
+    return None if position == len(sealed) else Breach("edited", max(new.line_count, 1))
+
+
+def _squeezed_lines(document: Document, policy: Policy) -> list[str]:
+    """A line for each of the file's: without white space, and empty where it is free to change."""
+    body = _BOX.sub(r"\1[ ]", document.body) if policy == "checklist" else document.body
+    lines = [""] * document.text.count("\n", 0, document.body_start)
+    lines += ["".join(line.split()) for line in body.split("\n")]
+    for number in source_doc.status_lines(document) if policy == "decision" else ():
+        lines[number - 1] = ""
+    return lines
+
+
+def _entries_stay(old: Document, new: Document) -> bool:
+    """Whether every old entry is still there, whole and in order."""
+    remaining = iter(_entries(new))
+    return all(entry in remaining for entry in _entries(old))
+
+
+def _entries(document: Document) -> list[str]:
+    entries: list[list[str]] = [[]]
+    for line in document.body.split("\n"):
+        if _ENTRY_START.match(line):
+            entries.append([])
+        entries[-1] += line.split()
+    return ["".join(entry) for entry in entries if entry]

@@ -1,0 +1,1 @@
+"""Scores a collection's docs and lists them in INDEX.md."""
