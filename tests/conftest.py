@@ -1,7 +1,9 @@
 import os
 
 import pytest
+from filelock import FileLock
 
+from tests.hook_repo import HookRepo
 from tests.sandbox import Sandbox
 
 
@@ -27,3 +29,13 @@ def isolated_environment(monkeypatch, tmp_path_factory):
 def repo(tmp_path):
     """An empty git repository on branch main."""
     return Sandbox.init(tmp_path / "repo")
+
+
+@pytest.fixture(scope="session")
+def hook_repo(tmp_path_factory):
+    """`hook_repo.install(repo, "lorelint")` sets up the real pre-commit, with this checkout's hooks."""
+    base = tmp_path_factory.getbasetemp()
+    # Parallel workers share one folder, since pre-commit takes many seconds to build the hooks' environment.
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "hook-repo"
+    with FileLock(f"{folder}.lock"):
+        return HookRepo(folder)

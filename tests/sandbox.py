@@ -27,6 +27,7 @@ class Outcome(NamedTuple):
 class Sandbox:
     def __init__(self, path):
         self.path = Path(path)
+        self.env = {}
 
     @classmethod
     def init(cls, path):
@@ -44,7 +45,7 @@ class Sandbox:
         done = subprocess.run(
             command,
             cwd=self.path,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, **self.env, **(env or {})},
             input=stdin,
             capture_output=True,
             encoding="utf-8",
