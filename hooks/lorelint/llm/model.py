@@ -18,10 +18,19 @@ class Reply(NamedTuple):
     data: dict[str, Any]
     input_tokens: int
     output_tokens: int
+    # The provider did not count, so the counts come from the length of the text.
+    is_estimate: bool = False
 
 
 class ModelError(IncompleteError):
     """A call gave no usable answer. That is never the same as an empty one."""
+
+    # An unusable reply is paid for all the same.
+    spent = Reply({}, 0, 0)
+
+
+class UnavailableError(ModelError):
+    """No call can succeed as things stand: no program, no SDK, no key, no server or no such model."""
 
 
 class Model(Protocol):

@@ -1,0 +1,26 @@
+"""Opens the chosen model. Each SDK takes a second or more to import, so only the chosen one is."""
+
+from lorelint.llm.choice import COMMAND, Choice
+from lorelint.llm.claude_cli import ClaudeCliModel
+from lorelint.llm.command import CommandModel
+from lorelint.llm.model import Model, UnavailableError
+
+
+def connect(choice: Choice) -> Model:
+    """Calls nothing. Raises UnavailableError, which says what to do, if the model is not at hand."""
+    try:
+        if choice.provider == "anthropic":
+            from lorelint.llm.anthropic_api import AnthropicModel
+
+            return AnthropicModel(choice)
+        if choice.provider == "openai":
+            from lorelint.llm.openai_api import OpenAIModel
+
+            return OpenAIModel(choice)
+    except ImportError as error:
+        raise UnavailableError(
+            f"--provider {choice.provider} needs its SDK ({error}).\n"
+            f"Run `pip install {choice.provider}` where lorelint is installed, "
+            f"or give the pre-commit hook `additional_dependencies: [{choice.provider}]`."
+        ) from None
+    return CommandModel(choice) if choice.provider == COMMAND else ClaudeCliModel(choice)

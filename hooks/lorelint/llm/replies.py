@@ -1,0 +1,59 @@
+"""Between a model's text and a Reply."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from lorelint.llm.model import ModelError, Reply, Request
+from lorelint.text import one_line, printable
+
+_CHARACTERS_PER_TOKEN = 4
+_EXCERPT_CHARACTERS = 200
+
+
+def instructions(request: Request) -> str:
+    """The system text with the schema spelled out, for models that are never shown it otherwise."""
+    schema = json.dumps(request.schema, separators=(",", ":"))
+    return f"{request.system}\n\nReply with one JSON object and nothing else. Its JSON Schema: {schema}"
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The whole text, or its only fenced block. An object amid prose may be an example, so it is refused."""
+    text = text.removeprefix("\ufeff").strip()
+    if text.startswith("<think>"):
+        text = text.partition("</think>")[2]
+    parts = re.split(r"(?im)^[ \t]*```(?:json)?[ \t\r]*$", text)
+    with suppress(ValueError, RecursionError):
+        if isinstance(data := json.loads(parts[1] if len(parts) == 3 else text), dict):
+            return data
+    raise ModelError(f"the reply is not a JSON object: {excerpt(text)}" if text else "the reply is empty")
+
+
+def usage(sent: str, received: str, input_tokens: object = None, output_tokens: object = None) -> Reply:
+    """A Reply without its data yet: the provider's counts, else estimates."""
+    if isinstance(input_tokens, int) and isinstance(output_tokens, int):
+        return Reply({}, input_tokens, output_tokens)
+    return Reply({}, len(sent) // _CHARACTERS_PER_TOKEN, len(received) // _CHARACTERS_PER_TOKEN, True)
+
+
+@contextmanager
+def charged(spent: Reply) -> Iterator[None]:
+    """A reply that is refused inside this block still counts towards the tokens used."""
+    try:
+        yield
+    except ModelError as error:
+        error.spent = spent
+        raise
+
+
+def cut_short(request: Request) -> ModelError:
+    return ModelError(
+        f"the reply was cut off by the context window or at {request.max_output_tokens:,} tokens"
+    )
+
+
+def excerpt(text: str) -> str:
+    line = one_line(text)
+    return printable(line[:_EXCERPT_CHARACTERS]) + "…" * (len(line) > _EXCERPT_CHARACTERS)
