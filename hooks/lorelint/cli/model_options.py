@@ -44,6 +44,13 @@ def open_model(args: argparse.Namespace) -> Model:
     return connect(chosen_model(args))
 
 
+def deferred_model(args: argparse.Namespace) -> Model:
+    """Like `open_model`, but a missing model shows only as the failure of each question."""
+    from lorelint.llm.providers import DeferredModel
+
+    return DeferredModel(chosen_model(args))
+
+
 def _environment_for(args: argparse.Namespace) -> tuple[str, ...]:
     """Nothing if the flags pick another provider, whose key must not go to the environment's server."""
     provider, _, base_url, command = values = tuple(

@@ -1,9 +1,11 @@
 """Opens the chosen model. Each SDK takes a second or more to import, so only the chosen one is."""
 
+import threading
+
 from lorelint.llm.choice import COMMAND, Choice
 from lorelint.llm.claude_cli import ClaudeCliModel
 from lorelint.llm.command import CommandModel
-from lorelint.llm.model import Model, UnavailableError
+from lorelint.llm.model import Model, Reply, Request, UnavailableError
 
 
 def connect(choice: Choice) -> Model:
@@ -24,3 +26,18 @@ def connect(choice: Choice) -> Model:
             f"or give the pre-commit hook `additional_dependencies: [{choice.provider}]`."
         ) from None
     return CommandModel(choice) if choice.provider == COMMAND else ClaudeCliModel(choice)
+
+
+class DeferredModel:
+    """Connects at the first question, so a dry run or a fully cached one needs no SDK, key or program."""
+
+    def __init__(self, choice: Choice) -> None:
+        self.name = choice.name
+        self._choice = choice
+        self._model: Model | None = None
+        self._lock = threading.Lock()
+
+    def ask(self, request: Request) -> Reply:
+        with self._lock:
+            self._model = self._model or connect(self._choice)
+        return self._model.ask(request)
