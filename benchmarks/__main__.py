@@ -1,6 +1,7 @@
 """Runs every module here that has `run(bench)`, and prints one Markdown table."""
 
 import argparse
+import compileall
 import pkgutil
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 import benchmarks
+import lorelint
 from benchmarks.harness import Bench
 
 
@@ -27,6 +29,8 @@ def main() -> int:
     if unknown := set(args.suites) - suites.keys():
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
 
+    # pip does this on install, but an editable checkout may never have been compiled.
+    compileall.compile_dir(lorelint.__path__[0], quiet=1)
     missed = 0
     print("| Case | Measured | Target |\n|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="lorelint-bench-") as scratch:
