@@ -1,0 +1,59 @@
+"""What was already over may stay or shrink, but not grow."""
+
+import pytest
+
+from tests.sandbox import numbered_lines as lines
+
+OVER = [("caps/always-loaded", "CLAUDE.md", None)]
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"app.py": "x\n"}, []),
+        ({"CLAUDE.md": lines(240)}, []),
+        ({"CLAUDE.md": lines(249) + "- Reworded\n"}, []),
+        ({"CLAUDE.md": None, ".claude/CLAUDE.md": lines(250)}, []),
+        ({"CLAUDE.md": lines(251)}, OVER),
+    ],
+    ids=["untouched", "shrunk", "same-size", "renamed", "grown"],
+)
+def test_file_over_its_cap(repo, change, expected):
+    repo.commit({"CLAUDE.md": lines(250)})
+    repo.stage(change)
+    assert repo.problems("caps", "--staged") == expected
+    repo.commit()
+    assert repo.problems("caps", "--base", "HEAD~") == expected
+
+
+def test_staged_reads_the_index_and_not_the_disk(repo):
+    repo.stage({"CLAUDE.md": lines(201)})
+    repo.write({"CLAUDE.md": lines(1)})
+    assert repo.problems("caps", "--staged") == OVER
+    assert repo.problems("caps", "--all") == []
+
+
+def test_importing_an_untouched_file_makes_it_count(repo):
+    repo.commit({"CLAUDE.md": "# App\n", "docs/guide.md": lines(201)})
+    repo.stage({"CLAUDE.md": "# App\n@docs/guide.md\n"})
+    assert repo.problems("caps", "--staged") == [("caps/always-loaded", "docs/guide.md", None)]
+
+
+def test_budget_may_trade_lines_but_not_grow(repo):
+    repo.commit({f".claude/rules/{name}.md": lines(190) + f"# {name}\n" for name in "abcdef"})
+    repo.stage({".claude/rules/a.md": lines(180), "CLAUDE.md": lines(11)})
+    assert repo.problems("caps", "--staged") == []
+    repo.stage({"CLAUDE.md": lines(12)})
+    assert repo.problems("caps", "--staged") == [("caps/budget", "CLAUDE.md", None)]
+
+
+def test_merge_is_not_blamed_for_either_parent(repo):
+    repo.commit({"CLAUDE.md": lines(10)})
+    repo.git("branch", "feature")
+    repo.commit({"CLAUDE.md": lines(250)})
+    repo.git("switch", "--quiet", "feature")
+    repo.commit({"app.py": "x\n"})
+    repo.git("merge", "--no-commit", "main")
+    assert repo.problems("caps", "--staged") == []
+    repo.stage({"CLAUDE.md": lines(251)})
+    assert repo.problems("caps", "--staged") == OVER

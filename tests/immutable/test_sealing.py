@@ -1,0 +1,144 @@
+import shlex
+
+import pytest
+
+DOC = "thoughts/shared/research/cache notes.md"
+OTHER = "thoughts/shared/research/queue.md"
+LOG = "thoughts/shared/research/CONTRADICTIONS.md"
+TEXT = "# Cache\n\nEntries expire.\nThey are small.\n"
+EDITED = TEXT.replace("small", "large")
+BREACH = [("immutable/edited", DOC, 4)]
+
+
+@pytest.fixture
+def branch(repo):
+    repo.commit({DOC: TEXT})
+    repo.git("switch", "--quiet", "--create", "feature")
+    return repo
+
+
+def test_doc_born_on_a_branch_is_not_sealed(branch):
+    branch.commit({OTHER: "# Queue\n"})
+    branch.stage({OTHER: "# Queues\n"})
+    assert branch.problems("immutable", "--staged") == []
+    branch.commit()
+    assert branch.problems("immutable", "--base", "HEAD~") == []
+
+
+def test_doc_is_sealed_once_pushed(repo, tmp_path):
+    repo.commit({DOC: TEXT})
+    clone = repo.clone(tmp_path / "clone")
+    clone.commit({OTHER: "# Queue\n"})
+    clone.stage({OTHER: "# Queues\n", DOC: EDITED})
+    assert clone.problems("immutable", "--staged") == BREACH
+
+
+def test_without_a_default_branch_head_seals(repo):
+    repo.git("switch", "--quiet", "--create", "trunk")
+    repo.commit({DOC: TEXT})
+    repo.stage({DOC: EDITED})
+    assert repo.problems("immutable", "--staged") == BREACH
+
+
+def test_configured_default_branch(repo):
+    repo.commit({".lorelint.yaml": "default_branch: develop\n"})
+    repo.git("switch", "--quiet", "--create", "develop")
+    repo.commit({DOC: TEXT})
+    repo.git("switch", "--quiet", "--create", "feature")
+    repo.stage({DOC: EDITED})
+    assert repo.problems("immutable", "--staged") == BREACH
+
+
+def test_seal_follows_a_move(branch):
+    branch.commit({DOC: None, OTHER: TEXT})
+    branch.stage({OTHER: EDITED})
+    assert branch.problems("immutable", "--staged") == [("immutable/edited", OTHER, 4)]
+
+
+def test_commit_answers_only_for_docs_that_it_changes_and_may_restore_them(branch):
+    branch.commit({DOC: EDITED})
+    branch.stage({"README.md": "# App\n"})
+    assert branch.problems("immutable", "--staged") == []
+    assert branch.problems("immutable", "--all") == BREACH
+    branch.stage({DOC: TEXT})
+    assert branch.problems("immutable", "--staged") == []
+
+
+@pytest.mark.parametrize("change", [EDITED, None])
+def test_the_restore_command_in_the_hint_works(branch, change):
+    branch.stage({DOC: change})
+    [diagnostic] = branch.check("immutable", "--staged")["diagnostics"]
+    assert branch.run(*shlex.split(diagnostic["hint"].split("\n")[0].removeprefix("Restore it: "))).code == 0
+    assert branch.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize(("text", "is_mentioned"), [(TEXT + "Follow-up.\n", True), (EDITED, False)])
+def test_append_only_is_offered_for_a_pure_append(branch, text, is_mentioned):
+    branch.stage({DOC: text})
+    assert ("append-only" in branch.lorelint("check", "immutable", "--staged").out) == is_mentioned
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (f"Fix\n\nLore-Amend: {DOC}: wrong size", []),
+        (f"Squashed\n\n    Fix\n\n    Lore-Amend: {DOC}: wrong: size\n\nMore", []),
+        ("Fix\n\nLore-Amend: thoughts/shared/research/: wrong size", []),
+        (f"Fix\n\nLore-Amend: {OTHER}: wrong size", BREACH),
+        ("Fix\n\nLore-Amend: thoughts/shared/res: wrong size", BREACH),
+        (f"Fix\n\nLore-Amend: {DOC}:", BREACH),
+    ],
+    ids=["doc", "squashed", "folder", "other-doc", "name-prefix", "no-reason"],
+)
+def test_amendment(branch, message, expected):
+    branch.commit({DOC: EDITED}, message)
+    branch.commit({"app.py": "x\n"})
+    assert branch.problems("immutable", "--base", "main") == expected
+    assert branch.problems("immutable", "--all") == expected
+
+
+def test_amendment_covers_nothing_after_its_commit(branch):
+    branch.commit({DOC: EDITED}, f"Lore-Amend: {DOC}: wrong size")
+    branch.commit({DOC: TEXT.replace("small", "huge")})
+    assert branch.problems("immutable", "--base", "main") == BREACH
+
+
+def test_the_variable_passes_only_the_local_hook(branch):
+    branch.stage({DOC: EDITED})
+    amend = {"LORELINT_AMEND": "1"}
+    result = branch.check("immutable", "--staged", env=amend)
+    assert result["diagnostics"] == [] and f"Lore-Amend: {DOC}" in result["notes"][0]
+    branch.commit()
+    assert branch.problems("immutable", "--base", "main", env=amend) == BREACH
+
+
+@pytest.mark.parametrize(
+    ("entries", "passes"), [("ours theirs", True), ("theirs ours", True), ("ours", False), ("theirs", False)]
+)
+def test_merge_keeps_both_parents_entries(repo, entries, passes):
+    def log(names):
+        return "# Log\n" + "".join(f"\n## 2026-01-05 — {name}\n\n- {name}\n" for name in names.split())
+
+    repo.commit({LOG: log("first")})
+    repo.git("branch", "feature")
+    repo.commit({LOG: log("first theirs")})
+    repo.git("switch", "--quiet", "feature")
+    repo.commit({LOG: log("first ours")})
+    assert repo.run("git", "merge", "main").code == 1
+    repo.stage({LOG: log(f"first {entries}")})
+    assert (repo.problems("immutable", "--staged") == []) == passes
+
+
+def test_all_notes_open_docs_and_an_empty_comparison(repo):
+    repo.commit({DOC: TEXT, OTHER: "---\nstatus: draft\n---\n"})
+    open_docs, nothing = repo.check("immutable", "--all")["notes"]
+    assert open_docs.startswith("1 source doc is open") and "nothing to compare" in nothing
+
+
+def test_depth_one_clone_says_how_to_get_the_base_and_that_works(branch, tmp_path):
+    branch.commit({DOC: EDITED})
+    clone = branch.clone(tmp_path / "clone", "--depth=1")
+    outcome = clone.lorelint("check", "immutable", "--base", "origin/main")
+    assert outcome.code == 3
+    assert clone.run(*shlex.split(outcome.err.split("Run `")[1].partition("`")[0])).code == 0
+    assert clone.problems("immutable", "--base", "origin/main") == BREACH
