@@ -36,7 +36,8 @@ class Choice(NamedTuple):
         """For messages and cache keys. A command or a URL may hold a secret, so neither is given whole."""
         if self.provider == COMMAND:
             return f"{COMMAND} {hashlib.sha256(os.fsencode(self.command)).hexdigest()[:8]}"
-        server = urlsplit(self.base_url).netloc.rpartition("@")[2]
+        url = urlsplit(self.base_url)
+        server = url.netloc.rpartition("@")[2] + url.path.rstrip("/")
         return f"{self.provider} {self.model}" + (f" at {server}" if server else "")
 
 
