@@ -1,0 +1,1 @@
+"""GitHub: its REST API, and the workflows that lorelint offers."""
