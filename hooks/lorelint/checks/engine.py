@@ -1,4 +1,4 @@
-"""Runs the checks, then applies severities, ignore comments and fixes to what they yield."""
+"""Runs the checks, then applies severities, ignore comments, the baseline and fixes to what they yield."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,7 @@ CHECKS = {
     "duplicates": "lorelint.checks.duplicates",
     "harvest": "lorelint.checks.harvest",
 }
+BASELINE_FILE = ".lorelint-baseline.json"
 
 
 class Result(NamedTuple):
@@ -40,8 +41,8 @@ class Result(NamedTuple):
         return EXIT_PROBLEMS if failed else EXIT_OK
 
 
-def run_checks(run: Run, names: Sequence[str] = ()) -> Result:
-    """No names means all."""
+def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -> Result:
+    """No names means all. A change is judged against its parent, so only `--all` has use for a baseline."""
     _note_unread_files(run)
     found: list[Diagnostic] = []
     reported_unreadable: set[str] = set()
@@ -50,6 +51,10 @@ def run_checks(run: Run, names: Sequence[str] = ()) -> Result:
             found += _guarded(run, name)
             found += _unreadable(run, name, reported_unreadable)
     diagnostics = sorted(_with_severity(run, found), key=lambda each: (each.path, each.line or 0, each.rule))
+    if use_baseline and run.scope == "all" and BASELINE_FILE in run.project.snapshot.entries:
+        from lorelint.checks.baseline import without_accepted
+
+        diagnostics = without_accepted(run, diagnostics, names)
     if run.fix and any(diagnostic.edits for diagnostic in diagnostics):
         from lorelint.checks.fixes import apply_fixes
 

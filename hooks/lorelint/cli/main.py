@@ -23,6 +23,7 @@ COMMANDS = {
     "baseline": "Record today's problems, so that only new ones fail",
     "init": "Set lorelint up in this repo",
 }
+EXIT_HOOK_FAILED = 1
 _EXIT_INTERRUPTED = 130
 
 
@@ -30,9 +31,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
+    # There, exit 2 tells an agent that its edit is at fault, so no failure of ours may end in it.
+    is_agent_hook = "--agent-hook" in argv
     try:
-        code = _dispatch(sys.argv[1:] if argv is None else argv)
+        code = _dispatch(argv)
         sys.stdout.flush()
+    except SystemExit as stop:
+        if is_agent_hook and stop.code:
+            return EXIT_HOOK_FAILED
+        raise
     except KeyboardInterrupt:
         return _EXIT_INTERRUPTED
     except BrokenPipeError:
@@ -40,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_INCOMPLETE
     except Exception as error:
-        return report_failure(error)
+        code = report_failure(error)
+        return EXIT_HOOK_FAILED if is_agent_hook else code
     return code
 
 

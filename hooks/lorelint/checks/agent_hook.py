@@ -1,0 +1,65 @@
+"""Judges one file that an agent has just edited, as Claude Code's PostToolUse hook reports it."""
+
+import json
+import os
+from collections.abc import Sequence
+from datetime import date
+
+from lorelint.checks.engine import Result, run_checks
+from lorelint.checks.run import Run
+from lorelint.diagnostic import Diagnostic
+from lorelint.errors import UsageError
+from lorelint.git.changes import Change
+from lorelint.git.worktree import WorkTree
+from lorelint.knowledge.folders import find_repo, relative_to
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
+
+
+def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
+    """What the file has introduced or worsened since HEAD. None if it is none of lorelint's business."""
+    file, folder = _edited_file(event)
+    place = _locate(file, folder) if is_markdown(file) and os.path.isfile(file) else None
+    if place is None:
+        return None
+    project, path = place
+    # The whole working tree is read, so that a link to another file that is not yet committed resolves.
+    run = Run("staged", project, project.snapshot.commits or [None], today)
+    for parent in run.parents:
+        old_oid = parent.project.snapshot.content_id(path)
+        parent.changes = [Change(path if old_oid else None, path, old_oid or "", "")]
+    result = run_checks(run, checks)
+    return result._replace(
+        diagnostics=[each for each in result.diagnostics if _is_about(project, each, path)]
+    )
+
+
+def _edited_file(event: str) -> tuple[str, str]:
+    """Its path, which is empty after a tool that names no file, and the agent's working folder."""
+    try:
+        fields = json.loads(event.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or not isinstance(fields.get("tool_input"), dict):
+        raise UsageError("--agent-hook needs a PostToolUse event on stdin: JSON with `tool_input.file_path`")
+    folder, file = str(fields.get("cwd") or "."), fields["tool_input"].get("file_path")
+    return os.path.abspath(os.path.join(folder, str(file))) if file else "", folder
+
+
+def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
+    # The file's own repo comes first, as it may be a worktree inside the agent's.
+    # The agent's is for a folder that is symlinked in from elsewhere.
+    for folder in filter(os.path.isdir, (os.path.dirname(file), agent_folder)):
+        repo = find_repo(folder)
+        if repo and (name := relative_to(repo.root, file)):
+            project = Project.on_disk(WorkTree(repo))
+            path = project.snapshot.resolve(name)
+            return (project, path) if path and path in project.snapshot.entries else None
+    return None
+
+
+def _is_about(project: Project, diagnostic: Diagnostic, path: str) -> bool:
+    """Other files that are not yet committed may have problems too, which this edit did not cause."""
+    if diagnostic.rule == "caps/budget":
+        return path in project.living_docs and project.living_docs[path].is_always_loaded
+    return path in (diagnostic.path, *(place.path for place in diagnostic.related))

@@ -1,0 +1,157 @@
+import json
+import re
+import sys
+
+import pytest
+
+from tests.sandbox import Sandbox, numbered_lines
+
+DOC = "thoughts/shared/research/2026-01-05-cache.md"
+LEARNINGS = "memory/agents/backend/learnings.md"
+SILENT = (0, "", "")
+
+
+def event(repo, path):
+    tool_input = {"file_path": str(repo.path / path), "old_string": "a", "new_string": "b"}
+    fields = {"hook_event_name": "PostToolUse", "cwd": str(repo.path), "tool_name": "Edit"}
+    return json.dumps({**fields, "tool_input": tool_input, "tool_response": {}}, ensure_ascii=False)
+
+
+def edit(repo, path, text, *args):
+    repo.write({path: text})
+    return repo.lorelint("check", "--agent-hook", *args, stdin=event(repo, path))
+
+
+def heard(outcome):
+    assert (outcome.code, outcome.out) == (2, ""), outcome
+    return re.findall(r"^(\S.*?): (?:error|warning) (\S+)", outcome.err, re.MULTILINE)
+
+
+@pytest.fixture
+def project(repo):
+    repo.commit({"CLAUDE.md": "# App\n", DOC: "# Cache\n\nOne minute.\n", "app.py": "x = 1\n"})
+    return repo
+
+
+def test_a_broken_cap_is_heard_at_once(project):
+    outcome = edit(project, "CLAUDE.md", numbered_lines(201))
+    assert heard(outcome) == [("CLAUDE.md", "caps/always-loaded")]
+    assert outcome.err.endswith("only if the user says so.\n")
+
+
+def test_a_rewritten_doc_is_heard_at_once(project):
+    assert heard(edit(project, DOC, "# Cache\n\nOne hour.\n")) == [(f"{DOC}:3", "immutable/edited")]
+
+
+def test_writes_nothing(project):
+    edit(project, "thoughts/shared/research/2026-02-01-new.md", "# New\n")
+    assert project.git("status", "--porcelain") == "?? thoughts/shared/research/2026-02-01-new.md"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CLAUDE.md", numbered_lines(200)),
+        ("app.py", numbered_lines(900)),
+        ("README.md", numbered_lines(900)),
+        (DOC, "---\nstatus: superseded\n---\n# Cache\n\nOne minute.\n"),
+        ("thoughts/shared/research/2026-02-01-new.md", "# New\n"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_harmless_edits_are_silent(project, path, text):
+    assert edit(project, path, text) == SILENT
+
+
+def test_old_debt_may_shrink_but_not_grow(project):
+    project.commit({"CLAUDE.md": numbered_lines(250)})
+    assert edit(project, "CLAUDE.md", numbered_lines(240)) == SILENT
+    assert edit(project, "CLAUDE.md", numbered_lines(251)).code == 2
+
+
+def test_other_uncommitted_problems_are_not_blamed_on_this_edit(project):
+    project.write({"CLAUDE.md": numbered_lines(1200), DOC: "# Gone\n"})
+    assert edit(project, ".claude/skills/a/SKILL.md", "# A skill\n") == SILENT
+
+
+def test_a_small_rule_that_tips_the_budget(project):
+    project.commit({f".claude/rules/{name}.md": numbered_lines(199) for name in "abcde"})
+    outcome = edit(project, ".claude/rules/z.md", numbered_lines(9), "caps")
+    assert heard(outcome) == [("CLAUDE.md", "caps/budget")]
+
+
+def test_warnings_alone_need_strict(project):
+    skill = ".claude/skills/a/SKILL.md"
+    assert edit(project, skill, numbered_lines(501)) == SILENT
+    assert heard(edit(project, skill, numbered_lines(501), "--strict")) == [(skill, "caps/on-demand")]
+
+
+def test_only_the_named_checks_run(project):
+    assert edit(project, "CLAUDE.md", numbered_lines(201), "immutable") == SILENT
+
+
+def test_ignored_learnings_before_the_first_commit(repo):
+    repo.write({".gitignore": "memory/\n"})
+    assert heard(edit(repo, LEARNINGS, numbered_lines(61))) == [(LEARNINGS, "caps/learnings")]
+
+
+def test_learnings_that_are_symlinked_in(project, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    project.symlink("memory", tmp_path / "elsewhere")
+    assert heard(edit(project, LEARNINGS, numbered_lines(61))) == [(LEARNINGS, "caps/learnings")]
+
+
+def test_an_edit_through_a_symlink(repo):
+    repo.symlink("CLAUDE.md", "AGENTS.md")
+    repo.commit({"AGENTS.md": "# App\n"})
+    assert heard(edit(repo, "CLAUDE.md", numbered_lines(201))) == [("AGENTS.md", "caps/always-loaded")]
+
+
+def test_a_worktree_inside_the_project(project):
+    project.git("worktree", "add", "--quiet", ".claude/worktrees/work")
+    outcome = edit(project, ".claude/worktrees/work/CLAUDE.md", numbered_lines(201))
+    assert heard(outcome) == [("CLAUDE.md", "caps/always-loaded")]
+
+
+def test_a_relative_path_counts_from_the_agents_folder(project):
+    project.write({"CLAUDE.md": numbered_lines(201)})
+    stdin = json.dumps({"cwd": str(project.path / "thoughts"), "tool_input": {"file_path": "../CLAUDE.md"}})
+    assert project.lorelint("check", "--agent-hook", stdin=stdin).code == 2
+
+
+def test_files_outside_any_repo_and_tools_without_a_file_are_silent(project, tmp_path):
+    assert edit(project, "../CLAUDE.md", numbered_lines(201)) == SILENT
+    assert edit(Sandbox(tmp_path), "CLAUDE.md", numbered_lines(201)) == SILENT
+    assert project.lorelint("check", "--agent-hook", stdin=event(project, "gone/a.md")) == SILENT
+    assert project.lorelint("check", "--agent-hook", stdin='{"tool_input": {"command": "ls"}}') == SILENT
+
+
+@pytest.mark.parametrize("stdin", ["", "not json", "[]", "{}", pytest.param("[" * 100_000, id="deep")])
+def test_a_bad_event_exits_1(project, stdin):
+    outcome = project.lorelint("check", "--agent-hook", stdin=stdin)
+    assert (outcome.code, "tool_input.file_path" in outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize("args", [["--nope"], ["nope"], ["--all"], ["--fix"], ["--format", "json"]])
+def test_bad_usage_exits_1(project, args):
+    assert edit(project, "CLAUDE.md", numbered_lines(201), *args).code == 1
+
+
+def test_bad_configuration_exits_1(project):
+    project.write({".lorelint.yaml": "cap: 1\n"})
+    outcome = edit(project, "CLAUDE.md", numbered_lines(201))
+    assert (outcome.code, "unknown key" in outcome.err) == (1, True)
+
+
+def test_a_crashed_check_exits_1(project, monkeypatch):
+    monkeypatch.setattr("lorelint.checks.caps.check", lambda run: 1 / 0)
+    outcome = edit(project, "CLAUDE.md", "# App\n\nMore.\n")
+    assert (outcome.code, "caps crashed" in outcome.err) == (1, True)
+
+
+def test_the_event_is_utf8_whatever_the_locale(project):
+    rule = ".claude/rules/café au lait.md"
+    project.write({rule: numbered_lines(201)})
+    command = (sys.executable, "-m", "lorelint", "check", "--agent-hook")
+    outcome = project.run(*command, stdin=event(project, rule), env={"PYTHONIOENCODING": "cp1252"})
+    assert heard(outcome) == [(rule, "caps/always-loaded")]
