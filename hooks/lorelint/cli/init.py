@@ -1,0 +1,45 @@
+import argparse
+import sys
+from functools import cache
+
+from lorelint.adoption.offers import offered_collections
+from lorelint.adoption.origin import find_origin
+from lorelint.adoption.setup import set_up
+from lorelint.cli.options import print_notes, unreadable_notes
+from lorelint.errors import EXIT_OK
+from lorelint.git.repo import Repo
+from lorelint.git.worktree import WorkTree
+from lorelint.knowledge.collection import Collection
+from lorelint.knowledge.project import Project
+from lorelint.output.init import render_found, render_offer, render_setup
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="accept the folders offered as collections")
+    parser.add_argument("--github", action="store_true", help="add the GitHub workflows too")
+    parser.add_argument("--repo-url", metavar="URL", help="lorelint's git URL; default: as installed")
+    parser.add_argument("--rev", help="its tag or commit; default: as installed")
+
+
+def run(args: argparse.Namespace) -> int:
+    project = Project.on_disk(WorkTree(Repo()))
+    sys.stdout.write(render_found(project))
+    accepted = [offer for offer in offered_collections(project) if _is_accepted(offer, args.yes)]
+    setup = set_up(project, accepted, args.github, cache(lambda: find_origin(args.repo_url, args.rev)))
+    needs_index = any(
+        each.index_path not in project.snapshot.entries for each in project.collections + accepted
+    )
+    sys.stdout.write(render_setup(setup, needs_index))
+    print_notes(unreadable_notes(project))
+    return EXIT_OK
+
+
+def _is_accepted(offer: Collection, yes: bool) -> bool:
+    sys.stdout.write(render_offer(offer))
+    if yes:
+        return True
+    if not sys.stdin.isatty():
+        print("To make it one, run `lorelint init --yes`.")
+        return False
+    print("Make it one? [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
