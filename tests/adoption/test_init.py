@@ -16,6 +16,7 @@ FLAGS = ("--repo-url", URL, "--rev", "v1.2.3")
 ENTRY = {"repo": URL, "rev": "v1.2.3", "hooks": [{"id": "lorelint"}]}
 BLOCK = f"  - repo: {URL}\n    rev: v1.2.3\n    hooks:\n      - id: lorelint\n"
 META = "  - repo: meta\n    hooks:\n      - id: identity\n"
+WORKFLOWS = [".github/workflows/lorelint-research.yml", ".github/workflows/lorelint.yml"]
 ADRS = {"docs/adr/0001-use-postgres.md": "# 1. Use Postgres\n\n## Status\n\nAccepted\n"}
 
 
@@ -286,6 +287,41 @@ def test_an_unusual_default_branch_is_named(repo):
     repo.git("branch", "--move", "trunk")
     init(repo)
     assert yaml.safe_load(repo.read(".lorelint.yaml")) == {"default_branch": "trunk"}
+
+
+@pytest.mark.parametrize(
+    "url",
+    [URL, URL + ".git", "git@example.invalid:team/lorelint.git", "ssh://git@example.invalid/team/lorelint/"],
+)
+def test_github_adds_both_workflows(repo, url):
+    repo.commit()
+    repo.git("branch", "--move", "master")
+    init(repo, "--github", "--repo-url", url)
+    assert changed(repo) == [*WORKFLOWS, CONFIG]
+    assert all("uses: team/lorelint@v1.2.3\n" in repo.read(path) for path in WORKFLOWS)
+    assert 'branches: ["master"]' in repo.read(WORKFLOWS[1])
+
+
+def test_github_overwrites_no_workflow(repo):
+    repo.commit({WORKFLOWS[1]: "name: ours\n"})
+    init(repo, "--github")
+    assert changed(repo) == [WORKFLOWS[0], CONFIG]
+    repo.commit()
+    init(repo, "--github")
+    assert changed(repo) == []
+
+
+def test_a_source_that_only_this_machine_has_is_pointed_out(repo, tmp_path):
+    said = init(repo, "--github", "--repo-url", "..")
+    assert f"Only this machine has {tmp_path}" in said
+    assert "until you replace OWNER/lorelint@COMMIT_SHA" in said
+
+
+def test_a_workflow_folder_that_leaves_the_repo_stops_all_writing(repo, tmp_path):
+    repo.symlink(".github", "..")
+    repo.commit()
+    assert repo.lorelint("init", "--github", *FLAGS).code == 2
+    assert (changed(repo), (tmp_path / "workflows").exists()) == ([], False)
 
 
 def test_the_real_pre_commit_runs_what_init_wrote(repo, hook_repo):

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from lorelint.adoption import workflows
 from lorelint.adoption.config_file import needed_settings, unusual_default_branch
 from lorelint.adoption.origin import Origin
 from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE, has_hook, with_hook
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.errors import UnreadableError, UsageError
+from lorelint.github.templates import CHECKS_WORKFLOW, PLACEHOLDER, RESEARCH_WORKFLOW, workflow
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
 
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 class Setup(NamedTuple):
     steps: list[Step]
     runner: HookRunner
-    # None if nothing had to name it.
+    # None if the hook was not written.
     origin: Origin | None
 
 
@@ -46,8 +46,10 @@ def set_up(
         ]
         written = [step for step in steps if step.action in ("created", "extended")]
         for step in written:
+            project.writable_path(step.path)
+        for step in written:
             project.write(step.path, step.text)
-    return Setup(steps, runner, find() if any(step.path != CONFIG_FILE for step in written) else None)
+    return Setup(steps, runner, find() if any(step.path == PRE_COMMIT_FILE for step in written) else None)
 
 
 def _hook_runner(project: Project) -> HookRunner:
@@ -81,13 +83,14 @@ def _hook(project: Project, find: Callable[[], Origin]) -> Iterator[Step]:
 
 def _workflows(project: Project, find: Callable[[], Origin]) -> Iterator[Step]:
     configured = project.config.default_branch or unusual_default_branch(project)
-    branch = workflows.default_branch_name(project, configured)
-    for path, template in workflows.templates().items():
+    ref = project.repo.default_branch(configured) or configured or "main"
+    branch = ref.removeprefix("refs/remotes/origin/").removeprefix("refs/heads/")
+    for name in (CHECKS_WORKFLOW, RESEARCH_WORKFLOW):
+        path = f".github/workflows/{name}"
         if _exists(project, path):
             yield Step(path, "kept")
         else:
-            project.writable_path(path)
-            yield Step(path, "created", workflows.filled_in(template, find(), branch))
+            yield Step(path, "created", workflow(name, find().action or PLACEHOLDER, branch))
 
 
 def _exists(project: Project, path: str) -> bool:

@@ -7,6 +7,7 @@ from lorelint.adoption.config_file import POLICY_MEANINGS
 from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE
 from lorelint.adoption.setup import Setup, Step
 from lorelint.config.settings import CONFIG_FILE
+from lorelint.github.templates import PLACEHOLDER
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.layout import Kind
 from lorelint.knowledge.project import Project
@@ -50,6 +51,8 @@ def render_setup(setup: Setup, needs_index: bool) -> str:
         lines.append(
             f"Only this machine has {setup.origin.url}: make `repo:` a URL before you share the hook."
         )
+    if any(PLACEHOLDER in step.text for step in setup.steps if step.path != PRE_COMMIT_FILE):
+        lines.append(f"The workflows will not run until you replace {PLACEHOLDER} with its place on GitHub.")
     commands = [("pre-commit install", "run the hook on every commit")] * (setup.runner == "pre-commit")
     commands += [("lorelint index", "write each collection's INDEX.md")] * needs_index
     commands += [
