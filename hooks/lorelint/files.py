@@ -10,6 +10,7 @@ from lorelint.errors import IncompleteError, UnreadableError
 MAX_FILE_BYTES = 4 * 1024 * 1024
 TOO_LARGE = "is over the limit of 4 MiB a file"
 LOCK_SECONDS = 120
+_DRAFT_SUFFIX = ".lorelint-tmp"
 
 
 def read_bytes(path: str) -> bytes:
@@ -61,7 +62,7 @@ def write_bytes(path: str, data: bytes) -> None:
     """Readers see the old file or the new one, never a part."""
     path = os.path.realpath(path)
     folder, name = os.path.split(path)
-    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.lorelint-tmp")
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}{_DRAFT_SUFFIX}")
     try:
         os.makedirs(folder, exist_ok=True)
         with open(draft, "xb") as file:
@@ -70,12 +71,25 @@ def write_bytes(path: str, data: bytes) -> None:
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             os.chmod(draft, os.stat(path).st_mode)
-        os.replace(draft, path)
+        try:
+            os.replace(draft, path)
+        except FileNotFoundError:
+            # Another run took the draft for a killed one's.
+            write_bytes(path, data)
     except OSError as error:
         raise IncompleteError(f"could not write {path}: {error.strerror}. It is unchanged.") from None
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def remove_drafts(path: str) -> None:
+    """Clear away what killed runs left beside `path`."""
+    folder, name = os.path.split(os.path.realpath(path))
+    for sibling in os.listdir(folder):
+        if sibling.startswith(f".{name}.") and sibling.endswith(_DRAFT_SUFFIX):
+            with suppress(OSError):
+                os.unlink(os.path.join(folder, sibling))
 
 
 @contextmanager

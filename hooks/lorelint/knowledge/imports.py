@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lorelint.knowledge.document import Document
@@ -10,6 +10,7 @@ from lorelint.knowledge.reader import Reader, is_markdown
 
 _IMPORT = re.compile(r"@(?<![^\s(*_>]@)((?:\\ |[^\s`<>*])+)")
 _TRAILING_PUNCTUATION = ".,;:!?)\"'"
+DirectImports = Callable[[Reader, str], list[str]]
 
 
 class Import(NamedTuple):
@@ -31,26 +32,34 @@ def imports_in(document: Document) -> Iterator[Import]:
 
 def imported_files(reader: Reader, path: str) -> list[str]:
     """The files that `path` imports directly, with symlinks followed."""
-    snapshot = reader.snapshot
+    document = reader.document(path) if possible_imports(reader, path) else None
+    return _existing(reader, imports_in(document)) if document else []
+
+
+def possible_imports(reader: Reader, path: str) -> list[str]:
+    """Those, and what is merely shown in a fence or comment. It spares a commit the Markdown parser."""
     text = reader.text(path) if is_markdown(path) else None
-    # Most files import nothing, and most commits can then skip the Markdown parser.
-    if not text or not any(each.target and snapshot.is_file(each.target) for each in _candidates(path, text)):
-        return []
-    document = reader.document(path)
-    targets = [each.target for each in imports_in(document) if each.target] if document else []
-    return [snapshot.resolve(target) or target for target in targets if snapshot.is_file(target)]
+    return _existing(reader, _candidates(path, text)) if text else []
 
 
-def follow_imports(reader: Reader, path: str, hops: int) -> dict[str, str]:
+def follow_imports(
+    reader: Reader, path: str, hops: int, direct: DirectImports = imported_files
+) -> dict[str, str]:
     """Each file that `path` pulls in within `hops`, and the file that imports it."""
     importers = {path: path}
     frontier = [path]
     for _ in range(hops):
-        reached = {target: source for source in frontier for target in imported_files(reader, source)}
+        reached = {target: source for source in frontier for target in direct(reader, source)}
         frontier = [target for target in reached if target not in importers]
         importers.update((target, reached[target]) for target in frontier)
     del importers[path]
     return importers
+
+
+def _existing(reader: Reader, imports: Iterator[Import]) -> list[str]:
+    snapshot = reader.snapshot
+    targets = dict.fromkeys(each.target for each in imports)
+    return [snapshot.resolve(target) or target for target in targets if target and snapshot.is_file(target)]
 
 
 def _candidates(path: str, text: str, start: int = 0, end: int | None = None) -> Iterator[Import]:

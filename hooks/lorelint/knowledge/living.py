@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lorelint.config.settings import Config
-from lorelint.knowledge.imports import follow_imports
+from lorelint.knowledge.imports import DirectImports, follow_imports
 from lorelint.knowledge.layout import Found, Kind, Layout, is_left_out
 from lorelint.knowledge.reader import Reader, is_markdown
 from lorelint.knowledge.scope import Agent, Scope, instruction_scope, rule_scope
@@ -46,9 +46,11 @@ def claude_reads_agents_file(layout: Layout) -> bool:
     )
 
 
-def find_imports(reader: Reader, layout: Layout) -> dict[Found, dict[str, str]]:
+def find_imports(reader: Reader, layout: Layout, direct: DirectImports) -> dict[Found, dict[str, str]]:
     """For each file that imports any: what it pulls in, and through which file."""
-    closures = {each: follow_imports(reader, each.path, import_hops(each, layout)) for each in layout.found}
+    closures = {
+        each: follow_imports(reader, each.path, import_hops(each, layout), direct) for each in layout.found
+    }
     return {found: closure for found, closure in closures.items() if closure}
 
 

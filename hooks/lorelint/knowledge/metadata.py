@@ -11,6 +11,7 @@ from frontmatter.default_handlers import YAMLHandler
 from lorelint.errors import UnreadableError
 
 MAX_DEPTH = 50
+_TOO_DEEP = f"has frontmatter nested over the limit of {MAX_DEPTH} levels"
 Value = str | list[str]
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
@@ -46,6 +47,9 @@ def _yaml_pairs(block: str) -> Iterator[tuple[str, Value]]:
 def _refuse_bombs(block: str) -> None:
     if "&" not in block and sum(map(block.count, "[{:-?")) <= MAX_DEPTH:
         return
+    # libyaml looks far ahead, and would call this a syntax error before the events below showed its depth.
+    if re.search(rf"[\[{{]{{{MAX_DEPTH + 1}}}", block):
+        raise UnreadableError(_TOO_DEEP)
     open_anchors: list[str | None] = []
     for event in yaml.parse(block, _LOADER):
         if isinstance(event, yaml.CollectionStartEvent):
@@ -55,7 +59,7 @@ def _refuse_bombs(block: str) -> None:
         elif isinstance(event, yaml.AliasEvent) and any(open_anchors):
             raise UnreadableError("has YAML aliases within aliases in its frontmatter")
         if len(open_anchors) > MAX_DEPTH:
-            raise UnreadableError(f"has frontmatter nested over the limit of {MAX_DEPTH} levels")
+            raise UnreadableError(_TOO_DEEP)
 
 
 def _lenient_pairs(block: str) -> Iterator[tuple[str, Value]]:

@@ -14,6 +14,7 @@ from lorelint.git.worktree import PlainFolder, WorkTree
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.ignored import include_ignored_knowledge
+from lorelint.knowledge.imports import imported_files, possible_imports
 from lorelint.knowledge.layout import Found, Layout, find_layout
 from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
 from lorelint.knowledge.reader import Reader
@@ -56,7 +57,7 @@ class Project:
 
     @cached_property
     def imports(self) -> dict[Found, dict[str, str]]:
-        return find_imports(self.reader, self.layout)
+        return find_imports(self.reader, self.layout, imported_files)
 
     @cached_property
     def living_docs(self) -> dict[str, LivingDoc]:
@@ -64,9 +65,9 @@ class Project:
 
     @cached_property
     def loaded_paths(self) -> frozenset[str]:
-        """Living docs under all their names, and all that they import. Cheap enough for every commit."""
+        """Living docs under all their names, and all that they may import. Cheap enough for every commit."""
         names = {path for found in self.layout.found for path in (found.name, found.path)}
-        return frozenset(names.union(*self.imports.values()))
+        return frozenset(names.union(*find_imports(self.reader, self.layout, possible_imports).values()))
 
     def documents(self, paths: tuple[str, ...] | list[str]) -> list[Document]:
         """Those that can be read."""
@@ -113,6 +114,7 @@ class Project:
         return self.snapshot if isinstance(self.snapshot, WorkTree) else WorkTree(self.repo)
 
     def _saw_write(self, path: str) -> None:
+        files.remove_drafts(self.writable_path(path))
         if self.snapshot is self._disk:
             self._disk.include(path)
             self.reader.forget(path)
