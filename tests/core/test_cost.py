@@ -47,7 +47,8 @@ def test_git_processes_do_not_grow_with_the_docs(tmp_path, command):
         repo.commit({**texts, **{f"src/{n}.py": "x\n" for n in range(docs)}, "CLAUDE.md": "`src/0.py`\n"})
         repo.stage({path: text + "More.\n" for path, text in texts.items()} | {f"{FOLDER}/new.md": "# New\n"})
         (traces := tmp_path / f"traces-{docs}").mkdir()
-        assert repo.lorelint(*command.split(), env={"GIT_TRACE2_EVENT": str(traces)}).code in (0, 1)
+        env = {"GIT_TRACE2_EVENT": str(traces)}
+        assert repo.run(sys.executable, "-m", "lorelint", *command.split(), env=env).code in (0, 1)
         return len(list(traces.iterdir()))
 
     assert 0 < count(3) == count(30)
