@@ -7,20 +7,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 _RANGE = r"\d+(?:[-–]L?\d+)?"
+# What follows the path. Its one group holds the numbers.
+LINES = rf"(?::L?|#L)({_RANGE}(?:,{_RANGE})*)(?![\w%]|\.\d)"
 # The ending is searched for first: it is rare, while nearly any word could begin a path.
-_ENDING = re.compile(
-    rf"\.[A-Za-z][A-Za-z0-9]{{0,15}}(?=[:#])(?::L?|#L)({_RANGE}(?:,{_RANGE})*)(?![\w%]|\.\d)"
-)
+_ENDING = re.compile(rf"\.[A-Za-z][A-Za-z0-9]{{0,15}}(?=[:#]){LINES}")
 _REVERSED_PATH = re.compile(r"[^\s`\"'|,;=“”‘’—→]*")
 _PLACEHOLDER = re.compile(
     r"\.\.\.|…|[<>{}$*]|(?:^|/)path/to/|(?:^|/)(?:some|your|my)[-_]?(?:file|path|dir)|XXX|NNN|YYYY|\.ext$"
     r"|^(?:(?:path|dir|src|other|another)/)?(?:(?:other|another)[-_]?)?(?:file|filename|path|foo|bar|baz|example)\d?\.\w+$"
 )
-_COMMON_EXTENSIONS = (
+COMMON_EXTENSIONS = (
     "c cpp cs css ex go h html java js json jsx kt md mjs php py rb rs scala sh sql svelte swift toml ts tsx "
     "txt vue xml yaml yml"
 )
-_MAX_PATH_LENGTH = 300
+MAX_PATH_LENGTH = 300
 
 
 class Citation(NamedTuple):
@@ -33,14 +33,18 @@ class Citation(NamedTuple):
 
     @property
     def is_placeholder(self) -> bool:
-        return _PLACEHOLDER.search(self.path) is not None
+        return is_placeholder(self.path)
+
+
+def is_placeholder(path: str) -> bool:
+    return _PLACEHOLDER.search(path) is not None
 
 
 def citations_in(text: str, start: int = 0) -> Iterator[Citation]:
     for ending in _ENDING.finditer(text, start):
-        before = text[max(start, ending.start() - _MAX_PATH_LENGTH) : ending.start()]
+        before = text[max(start, ending.start() - MAX_PATH_LENGTH) : ending.start()]
         stem = _REVERSED_PATH.match(before[::-1])
-        path = _without_wrapping(stem[0][::-1] if stem else "")
+        path = without_wrapping(stem[0][::-1] if stem else "")
         if path is not None:
             extension = re.split("[:#]", ending[0])[0]
             yield Citation(path + extension, ending[1], ending.start() - len(path), ending.end())
@@ -76,10 +80,10 @@ class PathFinder:
     @cached_property
     def _extensions(self) -> set[str]:
         in_repo = {name.rpartition(".")[2] for name in self._by_name if "." in name}
-        return (in_repo - {"com", "org", "net", "io", "dev", "local"}) | set(_COMMON_EXTENSIONS.split())
+        return (in_repo - {"com", "org", "net", "io", "dev", "local"}) | set(COMMON_EXTENSIONS.split())
 
 
-def _without_wrapping(stem: str) -> str | None:
+def without_wrapping(stem: str) -> str | None:
     """The path without the brackets and emphasis around it. None for a URL."""
     stem = stem.rpartition("](")[2].removeprefix("file://")
     if "://" in stem or stem.lstrip("(<[").startswith("//"):

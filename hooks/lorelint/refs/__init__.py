@@ -1,0 +1,1 @@
+"""References in docs, and what git proves has become of them."""

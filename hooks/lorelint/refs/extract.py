@@ -1,0 +1,90 @@
+"""Finds the references in a doc. It asks git nothing, so most of them are only candidates."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.knowledge.citations import COMMON_EXTENSIONS
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.imports import imports_in
+from lorelint.knowledge.markdown import Node
+from lorelint.refs.link_tokens import html_links, markdown_link
+from lorelint.refs.path_tokens import paths_in
+from lorelint.refs.reference import Reference
+from lorelint.refs.shell import commands_in
+
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
+_SYMBOL = re.compile(r"(?:new |await |[@.$])?((?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*)(?:<.*>)?(\(.*\))?;?")
+_COMPONENT = re.compile(r"<([A-Z]\w*) ?/?>")
+_NOT_FOR_READING = re.compile(r"\s*<(?:!--|pre|script|style|[\w-]*example)", re.IGNORECASE)
+_MAX_SYMBOL_SPAN = 200
+
+
+def references_in(document: Document) -> list[Reference]:
+    """In order. An `@import` is also listed as a path, which is all that it is to agents without imports."""
+    found = [each for node in document.nodes for each in _in_node(document.text, node)]
+    found += [
+        Reference("import", each.written, each.written.partition("#")[0].replace("\\ ", " "), each.offset)
+        for each in imports_in(document)
+        if each.target
+    ]
+    return sorted(dict.fromkeys(found), key=lambda each: (each.start, each.kind))
+
+
+def references_in_text(text: str) -> list[Reference]:
+    return references_in(Document("", text, has_frontmatter=False))
+
+
+def _in_node(text: str, node: Node) -> Iterator[Reference]:
+    kind = node.kind
+    if kind == "Text":
+        if ("/" in node.value or "." in node.value[:-1]) and not _is_passed_over(node):
+            yield from paths_in(text, node.start, node.end, is_code=False)
+    elif kind == "Code" and not node.inside("Strikethrough"):
+        found = _in_code(text, node.start, node.end)
+        # A path in a link's label is the link's to answer for, and may be another repo's.
+        yield from (each for each in found if each.kind != "path" or not node.inside("Link", "Image"))
+    elif kind in ("Link", "Image") and not node.inside("Strikethrough"):
+        yield from markdown_link(text, node)
+    elif kind == "CodeBlock" and re.split(r"[\s,{]", node.value.lower())[0] in _SHELLS:
+        yield from commands_in(text, node.start, node.end, in_fence=True)
+    elif kind in ("HtmlBlock", "InlineHtml") and not _NOT_FOR_READING.match(text, node.start):
+        yield from _in_html(text, node)
+
+
+def _is_passed_over(node: Node) -> bool:
+    return node.inside("CodeBlock", "Link", "Image", "Strikethrough")
+
+
+def _in_html(text: str, node: Node) -> Iterator[Reference]:
+    """Instructions are often wrapped in tags such as `<important>`, which hide them from the parser."""
+    end = fence if (fence := text.find("```", node.start, node.end)) >= 0 else node.end
+    yield from html_links(text, node.start, end)
+    for span in re.compile(r"`[^`\n]+`").finditer(text, node.start, end):
+        yield from _in_code(text, span.start(), span.end())
+
+
+def _in_code(text: str, start: int, end: int) -> Iterator[Reference]:
+    raw = text[start:end]
+    code = raw.strip("`").strip()
+    start += raw.find(code)
+    symbols = list(_symbols(code, start))
+    yield from symbols
+    if not (symbols and "(" in code):
+        yield from paths_in(text, start, start + len(code), is_code=True)
+    if " " in code:
+        yield from commands_in(text, start, start + len(code))
+
+
+def _symbols(code: str, start: int) -> Iterator[Reference]:
+    """The names in `Parser.parse_line()`. A plain word counts only if it is called or capitalised."""
+    match = len(code) < _MAX_SYMBOL_SPAN and (_SYMBOL.fullmatch(code) or _COMPONENT.fullmatch(code))
+    if not match:
+        return
+    names = re.split(r"\.|::|#", match[1])
+    is_called = code.rstrip(";").endswith(")")
+    if "." in code and not is_called and names[-1] in COMMON_EXTENSIONS.split():
+        return
+    for name in dict.fromkeys(names):
+        is_distinct = "_" in name.strip("_") or not name.islower() or (is_called and name == names[-1])
+        if is_distinct and len(name) > 2:
+            yield Reference("symbol", code, name, start)

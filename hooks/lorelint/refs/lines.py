@@ -1,0 +1,117 @@
+"""refs/line: the text that a citation pointed at is no longer on those lines."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lorelint.errors import UnreadableError
+from lorelint.git.contents import read_object
+from lorelint.refs.judge import History
+from lorelint.refs.origins import Origin
+from lorelint.refs.past_paths import PastPaths
+from lorelint.refs.paths import HINT_MOVED
+from lorelint.refs.places import Places
+from lorelint.refs.verdict import Stale, when
+from lorelint.refs.wording import Mention
+
+_Lines = tuple[bytes, ...]
+
+
+class LineJudge:
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._snapshot = places.snapshot
+
+    def suspects(self, mentions: list[Mention]) -> list[Mention]:
+        return [each for each in mentions if each.reference.lines and each.reference.target]
+
+    def convict(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
+        past_paths = PastPaths(self._snapshot.repo, history.timeline)
+        located = []
+        for mention, origin in history.dated(suspects):
+            if paths := self._file_then_and_now(mention, origin, past_paths):
+                located.append((*paths, mention, origin))
+        # Citations of one file compare the same versions of it.
+        for then, now, mention, origin in sorted(located, key=lambda each: each[0]):
+            yield from self._compare(mention, origin, then, now, history)
+
+    def _file_then_and_now(self, mention: Mention, origin: Origin, past: PastPaths) -> tuple[str, str] | None:
+        written = mention.reference.target
+        exact = self._places.exact(written, mention.doc)
+        moved = [] if exact else past.find(written, origin)
+        if moved:
+            return (moved[0].path, moved[0].fate.place) if len(moved) == 1 and moved[0].fate.place else None
+        found = [exact] if exact else self._places.by_suffix(written, mention.doc)
+        real = self._snapshot.resolve(found[0]) if len(found) == 1 else None
+        return (real, real) if real and self._snapshot.is_file(real) else None
+
+    def _compare(
+        self, mention: Mention, origin: Origin, then: str, now: str, history: History
+    ) -> Iterator[Stale]:
+        reference = mention.reference
+        old = _lines(read_object(self._snapshot.repo, f"{origin.commit}:{then}"))
+        spans = _spans(reference.lines)
+        cited = [old[span] for span in spans]
+        # A citation that was wrong from the start proves nothing.
+        if not all(re.search(rb"\w", b"".join(block)) for block in cited):
+            return
+
+        def in_place(data: bytes) -> bool:
+            return [
+                _lines(data)[span][: len(block)] for span, block in zip(spans, cited, strict=True)
+            ] == cited
+
+        try:
+            current = self._snapshot.read(now)
+        except UnreadableError:
+            return
+        step = (
+            None if in_place(current) else next(history.timeline.losses(then, origin.commit, in_place), None)
+        )
+        if step is None:
+            return
+        found = [_starts(block, _lines(current), span) for span, block in zip(spans, cited, strict=True)]
+        subject = f"The text that `{reference.text}` cited"
+        stale = Stale(
+            *mention, "refs/line", "", "Read the code again, and cite a name rather than a line.", step
+        )
+        if not all(found):
+            yield stale._replace(message=f"{subject} has changed or gone; it left those lines {when(step)}.")
+        elif any(starts[1:] for starts in found) or any(len(_starts(block, old)) > 1 for block in cited):
+            yield stale._replace(message=f"{subject} moved {when(step)}, and is not unique in the file.")
+        else:
+            lines = _shifted(
+                reference.lines, [starts[0] - span.start for starts, span in zip(found, spans, strict=True)]
+            )
+            yield stale._replace(
+                message=f"{subject} moved {when(step)}, and is now at {lines.replace('L', '')}.",
+                hint=HINT_MOVED,
+                new_place=f"{now}:{lines.replace('L', '')}",
+                rewrites=((reference.end - len(reference.lines), reference.lines, lines),),
+            )
+
+
+@lru_cache(32)
+def _lines(data: bytes) -> _Lines:
+    """Indentation and line endings are no part of what was cited."""
+    return tuple(map(bytes.strip, data.removeprefix(b"\xef\xbb\xbf").splitlines()))
+
+
+def _spans(lines: str) -> list[slice]:
+    numbers = ([int(number[:9]) for number in re.findall(r"\d+", part)] for part in lines.split(","))
+    return [slice(each[0] - 1, each[-1]) if each[0] else slice(0, 0) for each in numbers]
+
+
+def _starts(block: _Lines, lines: _Lines, cited_at: slice | None = None) -> list[int]:
+    """Where `block` is in `lines`. If it is still where it was cited, only there."""
+    if cited_at and lines[cited_at][: len(block)] == block:
+        return [cited_at.start]
+    starts = (start for start, line in enumerate(lines) if line == block[0])
+    return [start for start in starts if lines[start : start + len(block)] == block]
+
+
+def _shifted(lines: str, shifts: list[int]) -> str:
+    def shift(part: str, by: int) -> str:
+        return re.sub(r"\d+", lambda number: str(int(number[0]) + by), part)
+
+    return ",".join(map(shift, lines.split(","), shifts))

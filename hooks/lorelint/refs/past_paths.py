@@ -1,0 +1,45 @@
+"""What a written path meant when it was written, if that has since left its place."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from lorelint.git.contents import existed
+from lorelint.git.repo import Repo
+from lorelint.knowledge.citations import PathFinder
+from lorelint.refs.origins import Origin
+from lorelint.refs.places import readings
+from lorelint.refs.timeline import Fate, Timeline
+
+
+class PastPath(NamedTuple):
+    path: str
+    fate: Fate
+    # The folder that it was written from; None if it was found only by its ending.
+    base: str | None
+
+
+class PastPaths:
+    def __init__(self, repo: Repo, timeline: Timeline) -> None:
+        self._repo = repo
+        self._timeline = timeline
+
+    def find(self, written: str, origin: Origin) -> list[PastPath]:
+        """One path, or the several that ended that way."""
+        timeline = self._timeline
+        spelled = readings(written, origin.doc).items()
+        exact = [
+            each for each in spelled if each[0] in timeline.departures or each[0] in timeline.left_folders
+        ]
+        for candidates in (exact, [(path, None) for path in self._finder.find(written, origin.doc)]):
+            found = [
+                PastPath(path, fate, base)
+                for path, base in candidates
+                if existed(self._repo, origin.commit, path) and (fate := timeline.fate(path, origin.commit))
+            ]
+            if found:
+                return found[:1] if candidates is exact else found
+        return []
+
+    @cached_property
+    def _finder(self) -> PathFinder:
+        return PathFinder([*self._timeline.departures, *self._timeline.left_folders])

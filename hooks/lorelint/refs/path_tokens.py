@@ -1,0 +1,66 @@
+"""Words that are shaped like paths. Only history can tell `src/api` from `and/or`."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.knowledge.citations import LINES, MAX_PATH_LENGTH, is_placeholder, without_wrapping
+from lorelint.refs.reference import Reference
+
+# A comma between digits belongs to a citation.
+_WORD = re.compile(r"[^\s`\"'|,;=“”‘’«»—→]+(?:,\d[\d,–-]*)?")
+_CITED_LINES = re.compile(LINES)
+_EXTENSION = re.compile(r"\.[A-Za-z][\w-]{0,15}$")
+_ROOT_VARIABLE = re.compile(r"\$\{?CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR|SKILL_DIR)\}?/")
+_PATH = re.compile(r"[\w./@+()\[\] -]+")
+_WITH_SPACES = re.compile(rf"(?:[A-Z][\w-]* [\w /-]*/|[\w.-]+/)[\w/-]*(?: [\w/()-]+)*\.\w+(?:{LINES})?")
+
+
+def has_extension(path: str) -> bool:
+    return _EXTENSION.search(path) is not None
+
+
+def paths_in(text: str, start: int, end: int, is_code: bool) -> Iterator[Reference]:
+    """In inline code, the whole span may also be one path with spaces in it."""
+    span = text[start:end] if is_code and end - start < MAX_PATH_LENGTH else ""
+    if " " in span and _WITH_SPACES.fullmatch(span) and " -" not in span.replace(" - ", " "):
+        yield from _path(span, start, is_code)
+    for match in _WORD.finditer(text, start, end):
+        word = match[0]
+        if len(word) < MAX_PATH_LENGTH and ("/" in word or "." in word[:-1] or (is_code and ":" in word)):
+            yield from _path(word, match.start(), is_code)
+
+
+def _path(word: str, offset: int, is_code: bool) -> Iterator[Reference]:
+    cited = _CITED_LINES.search(word)
+    stem = word[: cited.start()] if cited else _without_ending(word)
+    variable = _ROOT_VARIABLE.match(stem)
+    path = stem[variable.end() :] if variable else without_wrapping(stem)
+    if path and _is_path(path, is_code, bool(cited)):
+        start = len(stem) - len(path)
+        written = word[start : cited.end()] if cited else path
+        yield Reference("path", written, path, offset + start, cited[1] if cited else "")
+
+
+def _without_ending(word: str) -> str:
+    """Drops punctuation, and the member in `a.py::test`, `a.py:main` or `a.md#setup`."""
+    if "://" not in word:
+        word = re.sub(r"(\.[A-Za-z]\w*)[:#].*", r"\1", word)
+    while word.endswith(("!", "?", ":", ")", "]")) or (word.endswith(".") and not word.endswith("..")):
+        word = word[:-1]
+    return word
+
+
+def _is_path(path: str, is_code: bool, is_cited: bool) -> bool:
+    if not _PATH.fullmatch(path) or not re.search(r"[^\W\d]{2}", path) or path[0] == "-" or "//" in path:
+        return False
+    if is_placeholder(path):
+        return False
+    # `/api/users` is a route, and `/review` a slash command.
+    if path[0] == "/":
+        return has_extension(path) and path.count("/") > 1
+    if has_extension(path) or path.endswith("/"):
+        return True
+    if "/" in path:
+        return is_code or is_cited or path.count("/") > 1
+    # A script with no extension, as in `run-phase:12`, and not `localhost:3000`.
+    return is_code and is_cited and re.search("[-_]", path) is not None

@@ -1,0 +1,34 @@
+"""Something in the repo that a doc points at."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["link", "import", "path", "symbol", "command"]
+Tool = Literal["npm", "pnpm", "yarn", "bun", "make", "just"]
+
+
+class Reference(NamedTuple):
+    kind: Kind
+    # As written: `src/a.py:12`, `parseConfig()`, `npm run build`, `../a%20b.md#setup`.
+    text: str
+    # The path without lines, anchor or escapes; the symbol's name; the script's name.
+    target: str
+    # The offset of `text` in the doc.
+    start: int
+    # The numbers of a citation, as typed: `12`, `12-40`, `12,40` or `12-L40`.
+    lines: str = ""
+    anchor: str = ""
+    # Where a link's label starts, or -1.
+    label_start: int = -1
+    tool: Tool | None = None
+    # The folder that a command names as its own; `*` for one that picks workspace packages.
+    folder: str = ""
+    in_fence: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def name(self) -> str:
+        """The last part of a path, or the whole of any other target."""
+        return self.target if self.tool else self.target.rstrip("/").rpartition("/")[2]

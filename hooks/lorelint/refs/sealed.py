@@ -1,0 +1,50 @@
+"""refs/sealed: source docs cannot be mended, so a change that breaks them hears of it once."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.diagnostic import Diagnostic, Place
+from lorelint.knowledge.project import Project
+from lorelint.refs.path_tokens import paths_in
+from lorelint.refs.places import Places
+from lorelint.refs.traces import mentions_any
+from lorelint.text import plural
+
+_SHOWN = 3
+
+
+def broken_source_docs(project: Project, parents: list[Project], names: set[str]) -> Iterator[Diagnostic]:
+    """`names` are the last parts of the paths that the change took away."""
+    now, before = Places(project.snapshot), [Places(parent.snapshot) for parent in parents]
+    lost: dict[str, Place] = {}
+    first_places: dict[str, Place] = {}
+    for doc in sorted(project.layout.source_docs):
+        if not all(doc in parent.snapshot.entries for parent in parents):
+            continue
+        for line, written in _cited(project.reader.text(doc) or "", names):
+            if not _resolves(now, written, doc) and all(_resolves(each, written, doc) for each in before):
+                lost.setdefault(written, first_places.setdefault(doc, Place(doc, line)))
+    ignored = project.repo.ignored(lost)
+    if paths := sorted(lost.keys() - ignored, key=lambda path: (-len(path), path)):
+        first, *others = first_places.values()
+        more = " and other paths" if any(not paths[0].endswith(path) for path in paths) else ""
+        message = (
+            f"This change takes away `{paths[0]}`{more}, cited in {plural(len(first_places), 'source doc')}."
+        )
+        hint = "Source docs are records: leave them as they are."
+        yield Diagnostic("refs/sealed", *first, message, hint, tuple(others[:_SHOWN]))
+
+
+def _cited(text: str, names: set[str]) -> Iterator[tuple[int, str]]:
+    """Raw lines are read, code blocks too: parsing hundreds of docs would be felt."""
+    if not mentions_any(text, names):
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        if any(name in line for name in names):
+            plain = re.sub(r"\]\(", " ", line)
+            found = paths_in(plain, 0, len(plain), is_code=False)
+            yield from ((number, each.target) for each in found if each.name in names)
+
+
+def _resolves(places: Places, written: str, doc: str) -> bool:
+    return places.exact(written, doc) is not None or bool(places.by_suffix(written, doc))

@@ -1,0 +1,78 @@
+"""The scripts, targets and recipes that shell text runs."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import cast
+
+from lorelint.refs.reference import Reference, Tool
+
+_COMMAND = re.compile(
+    r"(?:^[ \t>]*(?:[$%❯] )?|[;&|(][ \t]{0,9})(?:(?:\w+=\S{0,200}|sudo|time|exec|env)[ \t]+){0,9}"
+    r"(cd|npm|pnpm|yarn|bun|make|just)[ \t]+([^\n;&|#()]{1,500})",
+    re.MULTILINE,
+)
+_NAME = re.compile(r"\w[\w:./-]*")
+_FOLDER_FLAGS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
+_WORKSPACE_FLAGS = ("--filter", "-F", "--workspace", "-w", "workspace")
+_ALL_WORKSPACES = ("-r", "--recursive", "--workspaces", "-ws")
+_OTHER_FILE = ("-f", "--file", "--justfile", "-g", "--global", "--if-present")
+_NPM_SHORTCUTS = ("test", "start", "stop", "restart")
+# Without `run`, these words mean the tool's own command, even if a script has the name.
+_BUILT_IN = (
+    "add audit create dlx exec i init install link list outdated pack publish remove update upgrade why x"
+)
+_BUN_BUILT_IN = ("test", "build")
+
+
+def commands_in(text: str, start: int, end: int, in_fence: bool = False) -> Iterator[Reference]:
+    """A `cd` holds for the commands after it."""
+    folder = ""
+    for match in _COMMAND.finditer(text[start:end]):
+        words = list(re.finditer(r"\S+", match[2]))
+        if match[1] == "cd":
+            folder = posixpath.join(folder, words[0][0].strip("\"'")) if words else ""
+            continue
+        tool = cast(Tool, match[1])
+        named_folder, arguments = _split_flags(tool, words)
+        where = "*" if named_folder == "*" else posixpath.join(folder, named_folder).rstrip("/")
+        for name in _names(tool, arguments):
+            written = match.string[match.start(1) : match.start(2) + name.end()]
+            place = start + match.start(1)
+            yield Reference("command", written, name[0], place, tool=tool, folder=where, in_fence=in_fence)
+
+
+def _split_flags(tool: Tool, words: list[re.Match[str]]) -> tuple[str, list[re.Match[str]]]:
+    folder, arguments = "", []
+    remaining = iter(words)
+    for word in remaining:
+        flag, _, value = word[0].partition("=")
+        if flag == "--" or flag[:1] in "<>":
+            break
+        if flag in _OTHER_FILE:
+            return "", []
+        is_node = tool not in ("make", "just")
+        if is_node and (flag in _ALL_WORKSPACES or (tool, flag) == ("pnpm", "-w")):
+            folder = "*"
+        elif flag in _FOLDER_FLAGS or (is_node and flag in _WORKSPACE_FLAGS):
+            value = value or next(remaining, [""])[0]
+            folder = value.strip("\"'") if flag in _FOLDER_FLAGS else "*"
+        elif flag[0] != "-" and "=" not in word[0]:
+            arguments.append(word)
+    return folder, arguments
+
+
+def _names(tool: Tool, arguments: list[re.Match[str]]) -> list[re.Match[str]]:
+    first = arguments[0][0] if arguments else ""
+    if tool == "make":
+        names = arguments
+    elif tool == "just":
+        names = arguments[:1]
+    elif first in ("run", "run-script"):
+        names = arguments[1:2]
+    elif tool == "npm":
+        names = arguments[:1] if first in _NPM_SHORTCUTS else []
+    else:
+        is_built_in = first in _BUILT_IN.split() or (tool == "bun" and first in _BUN_BUILT_IN)
+        names = [] if is_built_in else arguments[:1]
+    return [name for name in names if _NAME.fullmatch(name[0]) and not name[0].isdigit()]

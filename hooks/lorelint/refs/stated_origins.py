@@ -1,0 +1,47 @@
+"""When a mention was written, in a doc that git does not have: the day that the doc itself states."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+
+from lorelint.git import trail
+from lorelint.knowledge import source_doc
+from lorelint.knowledge.dates import parse_date
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.project import Project
+from lorelint.refs.origins import Origin
+from lorelint.refs.wording import Mention
+
+_PROVENANCE = re.compile(r"\b(?:added|updated|consolidated|triaged) ?: ?([^,;)\n]+)", re.IGNORECASE)
+_NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")
+
+
+def stated_origins(project: Project, mentions: Iterable[Mention]) -> dict[Mention, Origin]:
+    """The last commit of that day stands for the repo as the writer saw it."""
+    days = {each: day for each in mentions if (day := _stated_day(project, each))}
+    if not days or not project.snapshot.commits:
+        return {}
+    commits = trail.main_line(project.repo, project.snapshot.commits[0])
+    latest = {day: next((each for each in commits if each.day <= day), None) for day in set(days.values())}
+    return {each: Origin(commit.id, each.doc) for each, day in days.items() if (commit := latest[day])}
+
+
+def _stated_day(project: Project, mention: Mention) -> date | None:
+    document = project.document(mention.doc)
+    if document is None:
+        return None
+    if mention.doc in project.layout.source_docs:
+        return source_doc.stated_date(document)
+    return max(
+        filter(None, map(parse_date, _PROVENANCE.findall(_entry(document, mention.line)))), default=None
+    )
+
+
+def _entry(document: Document, line: int) -> str:
+    lines = document.lines
+    start, stop = line - 1, line
+    while start and not _NEW_ENTRY.match(lines[start]):
+        start -= 1
+    while stop < len(lines) and not _NEW_ENTRY.match(lines[stop]):
+        stop += 1
+    return " ".join(lines[start:stop])

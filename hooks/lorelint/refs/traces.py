@@ -1,0 +1,71 @@
+"""What a change took away, as words to look for in docs. Every commit runs this, so it parses nothing."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lorelint.git.contents import read_object
+from lorelint.git.trail import Step
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
+from lorelint.refs.definitions import defined_in, is_source
+from lorelint.refs.manifests import family_of, names_in
+
+# Past this many, splitting a doc into words is faster than searching it for each.
+_FEW = 30
+
+
+class Traces(NamedTuple):
+    # The last parts of the files and folders that are gone.
+    paths: set[str]
+    # Definitions, scripts, targets and recipes that a file lost.
+    names: set[str]
+    # The last parts of the files whose lines or headings may have moved.
+    edited: set[str]
+
+    def are_in(self, text: str) -> bool:
+        if mentions_any(text, self.paths) or mentions_any(text, self.names):
+            return True
+        if len(self.edited) > _FEW:
+            return re.search(r":L?\d|\w#", text) is not None and mentions_any(text, self.edited)
+        return any(name in text and re.search(rf"{re.escape(name)}(?::L?\d|#)", text) for name in self.edited)
+
+
+def traces_of(project: Project, steps: Iterable[Step]) -> Traces:
+    traces = Traces(set(), set(), set())
+    snapshot = project.snapshot
+    for step in steps:
+        path = step.old_path
+        if not path:
+            continue
+        if step.new_path == path:
+            traces.edited.add(path.rpartition("/")[2])
+        while path and path not in snapshot.entries and path not in snapshot.folders:
+            path, _, name = path.rpartition("/")
+            traces.paths.add(name)
+        if step.new_oid not in step.old_oids:
+            traces.names.update(_lost_names(project, step))
+    return traces
+
+
+def mentions_any(text: str, words: set[str]) -> bool:
+    """May say yes in error, never no. A link spells a space or an accent as `%20`, so a piece is enough."""
+    if len(words) <= _FEW and all(word.isascii() and " " not in word for word in words):
+        return any(word in text for word in words)
+    pieces = {max(re.findall(r"[A-Za-z0-9_]+", word) or [""], key=len) for word in words}
+    return "" in pieces or not pieces.isdisjoint(re.findall(r"[A-Za-z0-9_]+", re.sub(r"%\w\w", " ", text)))
+
+
+def _lost_names(project: Project, step: Step) -> set[str]:
+    path = step.old_path or ""
+    family = family_of(path)
+    if is_markdown(path) or not (family or is_source(path, project.config.locations.vendored)):
+        return set()
+    old, new = (read_object(project.repo, oid) for oid in (step.old_oids[0], step.new_oid))
+    removed = set(old.splitlines()).difference(new.splitlines())
+    if not removed:
+        return set()
+    if family:
+        return (names_in(family, old) or set()) - (names_in(family, new) or set())
+    names = defined_in(line.removeprefix(b"\xef\xbb\xbf") for line in removed)
+    return names.difference(word.decode() for word in re.findall(rb"\w+", new)) if names else names

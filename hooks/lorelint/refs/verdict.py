@@ -1,0 +1,53 @@
+"""A stale reference, with its evidence."""
+
+from typing import NamedTuple
+
+from lorelint.diagnostic import Edit
+from lorelint.git.trail import Commit, Step
+from lorelint.refs.reference import Reference
+from lorelint.text import one_line
+
+_MAX_SUBJECT = 72
+
+
+class Stale(NamedTuple):
+    doc: str
+    line: int
+    reference: Reference
+    rule: str
+    message: str
+    hint: str
+    # The change that broke it. None for a link that has no target in the history that was read.
+    step: Step | None = None
+    new_place: str = ""
+    # Replacements in the doc's text, as (offset, old, new).
+    rewrites: tuple[tuple[int, str, str], ...] = ()
+    # The evidence is too weak for an error.
+    is_doubtful: bool = False
+
+    @property
+    def commit(self) -> Commit | None:
+        return self.step.commit if self.step else None
+
+    @property
+    def is_dead(self) -> bool:
+        """git proves it gone, and knows no new place."""
+        return self.step is not None and not self.new_place and self.rule != "refs/line"
+
+    def edits(self, text: str) -> tuple[Edit, ...]:
+        """None at all if the doc spells the reference with escapes."""
+        if not all(text.startswith(old, offset) and "\n" not in old for offset, old, _ in self.rewrites):
+            return ()
+        edits = []
+        for offset, old, new in self.rewrites:
+            column = offset - text.rfind("\n", 0, offset) - 1
+            edits.append(Edit(text.count("\n", 0, offset) + 1, column, column + len(old), new))
+        return tuple(edits)
+
+
+def when(step: Step) -> str:
+    if step.commit is None:
+        return "by this change"
+    subject = one_line(step.commit.subject)
+    subject = subject if len(subject) <= _MAX_SUBJECT else subject[: _MAX_SUBJECT - 1].rstrip() + "…"
+    return f'in {step.commit.id[:7]} ({step.commit.day}, "{subject}")'
