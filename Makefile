@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-prek lint bench
 
 install: $(VENV)/.installed
 
@@ -16,6 +16,9 @@ demo: install
 
 test: install
 	$(BIN)/python -m pytest -q -n auto
+
+test-prek: install
+	LORELINT_TEST_RUNNER=prek $(BIN)/python -m pytest -q tests/hooks/test_pre_commit.py
 
 lint: install
 	$(BIN)/ruff check .
