@@ -1,0 +1,101 @@
+"""Packs clusters and pairs into calls."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lorelint.contradictions import prompts
+from lorelint.contradictions.candidates import NEIGHBOURS, Pair
+from lorelint.contradictions.clusters import Cluster
+from lorelint.contradictions.digest import digest
+from lorelint.contradictions.options import Method
+from lorelint.contradictions.passages import Passage
+from lorelint.contradictions.sources import Source
+from lorelint.llm.model import Request
+
+# About a full cluster's size. A model overlooks more in a longer call, and a failure loses more.
+_DATA_TOKENS_A_CALL = 3600
+# A model's thinking counts against this.
+_MAX_OUTPUT_TOKENS = 8192
+
+
+class Call(NamedTuple):
+    method: Method
+    prompt: str
+    # The docs that it shows, by the names that it gives them.
+    names: dict[str, Source]
+    passages: tuple[Passage, ...]
+    # What counts as checked once it is answered: one cluster, or its pairs.
+    keys: tuple[str, ...]
+    topic: str = ""
+
+    @property
+    def request(self) -> Request:
+        return Request(prompts.SYSTEM, self.prompt, prompts.SCHEMA, _MAX_OUTPUT_TOKENS)
+
+    @property
+    def tokens(self) -> int:
+        return prompts.estimate_tokens(prompts.PREAMBLE + self.prompt)
+
+
+def cluster_call(cluster: Cluster) -> Call:
+    prompt = prompts.cluster_prompt(cluster)
+    return Call(
+        "clusters", prompt, {doc.slug: doc for doc in cluster.docs}, (), (digest(prompt),), cluster.topic
+    )
+
+
+def passage_calls(pairs: Iterable[Pair]) -> list[Call]:
+    return [_passage_call(batch) for batch in _batches(_groups(pairs))]
+
+
+class _Group(NamedTuple):
+    # The first is compared with each of the others.
+    passages: list[Passage]
+    keys: list[str]
+
+
+def _groups(pairs: Iterable[Pair]) -> list[_Group]:
+    groups: list[_Group] = []
+    led_by: dict[Passage, _Group] = {}
+    for a, b, key in pairs:
+        first, other = (b, a) if b in led_by and a not in led_by else (a, b)
+        if first not in led_by or len(led_by[first].keys) == NEIGHBOURS:
+            led_by[first] = _Group([first], [])
+            groups.append(led_by[first])
+        led_by[first].passages.append(other)
+        led_by[first].keys.append(key)
+    return groups
+
+
+def _batches(groups: Iterable[_Group]) -> Iterator[list[_Group]]:
+    batch: list[_Group] = []
+    listed: set[Source] = set()
+    size = 0
+    for group in groups:
+        if batch and size + _size(group, listed) > _DATA_TOKENS_A_CALL:
+            yield batch
+            batch, listed, size = [], set(), 0
+        size += _size(group, listed)
+        listed.update(passage.source for passage in group.passages)
+        batch.append(group)
+    if batch:
+        yield batch
+
+
+def _size(group: _Group, listed: set[Source]) -> int:
+    unlisted = {passage.source for passage in group.passages} - listed
+    lines = [prompts.legend_line(source, "d00") for source in unlisted]
+    return prompts.estimate_tokens(
+        "\n".join(lines + [prompts.passage_lines(each, "d00") for each in group.passages])
+    )
+
+
+def _passage_call(batch: Sequence[_Group]) -> Call:
+    passages = tuple(passage for group in batch for passage in group.passages)
+    names = {
+        source: f"d{number}"
+        for number, source in enumerate(dict.fromkeys(each.source for each in passages), 1)
+    }
+    prompt = prompts.passage_prompt([group.passages for group in batch], names)
+    keys = tuple(key for group in batch for key in group.keys)
+    return Call("passages", prompt, {name: source for source, name in names.items()}, passages, keys)

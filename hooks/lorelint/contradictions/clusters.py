@@ -1,0 +1,106 @@
+"""Groups of source docs on one topic, made as research-curate makes them."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from lorelint.contradictions.corpus import Corpus
+from lorelint.contradictions.sources import Source
+from lorelint.knowledge import source_doc
+from lorelint.knowledge.words import STOP_WORDS, words
+
+MIN_JACCARD = 0.4
+MIN_DOCS, MAX_DOCS = 3, 10
+EXCERPT_CHARACTERS = 1500
+_SMALL_WORDS = "not here only just very one two three four upon onto without within per"
+_STOP_WORDS = STOP_WORDS.union(_SMALL_WORDS.split())
+
+
+class Cluster(NamedTuple):
+    docs: tuple[Source, ...]
+
+    @property
+    def topic(self) -> str:
+        return shared_topic(self.docs)
+
+
+def find_clusters(corpus: Corpus) -> list[Cluster]:
+    """Those whose excerpts show something in the pass's focus."""
+    by_collection = defaultdict(list)
+    for source in corpus.sources.values():
+        if source.collection:
+            by_collection[source.collection.path].append(source)
+    shown = {source for docs in by_collection.values() for source in docs if _shows_focus(corpus, source)}
+    groups = (group for docs in by_collection.values() if shown.intersection(docs) for group in _groups(docs))
+    return [Cluster(docs) for docs in groups if len(docs) >= MIN_DOCS and shown.intersection(docs)]
+
+
+def excerpt(source: Source) -> str:
+    return source.document.body.lstrip("\n")[:EXCERPT_CHARACTERS].rstrip()
+
+
+def last_line_shown(source: Source) -> int:
+    document = source.document
+    return (
+        document.text.count(
+            "\n", 0, len(document.text) - len(document.body.lstrip("\n")) + len(excerpt(source))
+        )
+        + 1
+    )
+
+
+def shared_topic(docs: Sequence[Source]) -> str:
+    """The three commonest tags, or else the commonest words of the docs' topics."""
+    counts = Counter(tag.lower() for doc in docs for tag in source_doc.tags(doc.document))
+    counts = counts or Counter(word for doc in docs for word in _tokens(doc) if not word.isdigit())
+    return "+".join(sorted(counts, key=lambda tag: (-counts[tag], tag))[:3]) or "untitled"
+
+
+def _shows_focus(corpus: Corpus, source: Source) -> bool:
+    if corpus.added is None:
+        return corpus.is_named(source.path)
+    return any(
+        each.line <= last_line_shown(source) for each in corpus.passages[source.path] if each in corpus.focus
+    )
+
+
+def _tokens(source: Source) -> set[str]:
+    name = posixpath.splitext(posixpath.basename(source.path))[0]
+    found = words(f"{source_doc.topic(source.document)} {name}")
+    tags = {tag.lower() for tag in source_doc.tags(source.document)}
+    return tags | {word for word in found if len(word) >= 3 and word not in _STOP_WORDS}
+
+
+def _groups(docs: list[Source]) -> list[tuple[Source, ...]]:
+    parents = list(range(len(docs)))
+
+    def root(position: int) -> int:
+        while parents[position] != position:
+            parents[position] = parents[parents[position]]
+            position = parents[position]
+        return position
+
+    for one, other in _similar([_tokens(doc) for doc in docs]):
+        parents[root(one)] = root(other)
+    groups = defaultdict(list)
+    for position, doc in enumerate(docs):
+        groups[root(position)].append(doc)
+    return [tuple(group[:MAX_DOCS]) for group in groups.values()]
+
+
+def _similar(tokens: list[set[str]]) -> Iterator[tuple[int, int]]:
+    """Two sets this alike share one of the rarest tokens of each, so few pairs need comparing."""
+    counts = Counter(chain.from_iterable(tokens))
+    holders: dict[str, list[int]] = defaultdict(list)
+    for position, own in enumerate(tokens):
+        rarest = sorted(own, key=lambda token: (counts[token], token))[
+            : int(len(own) * (1 - MIN_JACCARD)) + 1
+        ]
+        for other in {other for token in rarest for other in holders[token]}:
+            shared = len(own & tokens[other])
+            if shared / (len(own) + len(tokens[other]) - shared) >= MIN_JACCARD:
+                yield position, other
+        for token in rarest:
+            holders[token].append(position)

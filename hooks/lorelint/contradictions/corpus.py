@@ -1,0 +1,108 @@
+"""Everything that one pass may show a model, and the part of it that the pass is about."""
+
+from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lorelint.contradictions.options import Options
+from lorelint.contradictions.passages import Passage, passages_of
+from lorelint.contradictions.sources import Source, homes, read_sources
+from lorelint.globs import is_inside
+from lorelint.knowledge.collection import Collection, collect
+from lorelint.knowledge.project import Project
+
+
+class Change(NamedTuple):
+    before: Project
+    after: Project
+
+
+class Corpus:
+    def __init__(self, sources: Iterable[Source], folders: Sequence[str], private: Sequence[str]) -> None:
+        self.sources = {source.path: source for source in sources}
+        self.passages = {path: list(passages_of(source)) for path, source in self.sources.items()}
+        # Ignored and untracked docs that were left out.
+        self.private = private
+        # A sentence for each doc that could not be read.
+        self.unread: list[str] = []
+        # For a change, the passages that it added.
+        self.added: set[Passage] | None = None
+        self._folders = folders
+
+    @cached_property
+    def focus(self) -> set[Passage]:
+        """Every pair that is checked or reported has one side here."""
+        passages = (
+            self.added if self.added is not None else (each for doc in self.passages.values() for each in doc)
+        )
+        return {each for each in passages if self.is_named(each.source.path)}
+
+    def is_named(self, path: str) -> bool:
+        return not self._folders or _is_in_any(path, self._folders)
+
+    def is_in_focus(self, passage: Passage) -> bool:
+        return self.is_named(passage.source.path) and (self.added is None or passage in self.added)
+
+
+def gather(disk: Project, collections: list[Collection], options: Options, change: Change | None) -> Corpus:
+    """`collections` are the named folders or, if none is named, the configured ones."""
+    named = collections if options.folders else []
+    folders = [collection.path for collection in named]
+    on_disk = homes(disk, _with_nested(disk, named))
+    private = {path: home for path, home in on_disk.items() if not is_tracked(disk, path)}
+    allowed = {
+        path: home
+        for path, home in private.items()
+        if options.include_ignored or _is_in_any(disk.snapshot.resolve(path) or path, folders)
+    }
+    left_out = [path for path in private if path not in allowed]
+    if change is None:
+        docs = {path: home for path, home in on_disk.items() if path not in private or path in allowed}
+        corpus = Corpus(read_sources(disk, docs), folders, left_out)
+        corpus.unread = _unread(disk, docs)
+        return corpus
+    committed = homes(change.after, _with_nested(change.after, named))
+    extra = {path: home for path, home in allowed.items() if path not in committed}
+    corpus = Corpus([*read_sources(change.after, committed), *read_sources(disk, extra)], folders, left_out)
+    corpus.added = _added(corpus, change, homes(change.before, _with_nested(change.before, named)), committed)
+    corpus.unread = _unread(change.after, committed) + (_unread(disk, extra) if extra else [])
+    return corpus
+
+
+def is_tracked(project: Project, path: str) -> bool:
+    """A tracked symlink does not make its target public."""
+    return project.snapshot.is_tracked(project.snapshot.resolve(path) or "")
+
+
+def _with_nested(project: Project, named: list[Collection]) -> list[Collection]:
+    """The named folders as `project` has them, and the configured collections that lie in them."""
+    if not named:
+        return project.collections
+    snapshot, folders = project.snapshot, [each.path for each in named]
+    here = [collect(snapshot, project.config, each.path, each.policy, snapshot.entries) for each in named]
+    return here + [each for each in project.collections if _is_in_any(each.path, folders)]
+
+
+def _added(
+    corpus: Corpus, change: Change, old: dict[str, Collection | None], new: dict[str, Collection | None]
+) -> set[Passage]:
+    """Text that only moved, within a doc or to another of the same scope, is not new."""
+    before, after = change.before.snapshot, change.after.snapshot
+    same = {
+        path
+        for path in old.keys() & new.keys()
+        if before.content_id(before.resolve(path) or path) == after.content_id(after.resolve(path) or path)
+    }
+    replaced = read_sources(change.before, {path: home for path, home in old.items() if path not in same})
+    known = {(each.text, source.scope) for source in replaced for each in passages_of(source)}
+    changed = (each for path in new.keys() - same for each in corpus.passages.get(path, ()))
+    return {each for each in changed if (each.text, each.source.scope) not in known}
+
+
+def _unread(project: Project, docs: Container[str]) -> list[str]:
+    reasons = project.reader.unreadable
+    return [f"{path} was not read: it {reasons[path]}." for path in reasons if path in docs]
+
+
+def _is_in_any(path: str, folders: Iterable[str]) -> bool:
+    return any(is_inside(path, folder) for folder in folders)

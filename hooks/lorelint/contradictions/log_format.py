@@ -1,0 +1,99 @@
+"""The text of CONTRADICTIONS.md. An entry's first line is research-curate's; the lines below it are ours."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from lorelint.contradictions.contradiction import Claim, Contradiction, make_id
+from lorelint.text import escape_markdown, one_line, printable
+
+TITLE = "# Contradictions\n\nlorelint appends here. To close an entry, mend a doc or dismiss its id.\n"
+_HEADING = re.compile(r"## +(\d{4}-\d\d-\d\d)\W*(.*)")
+_ENTRY = re.compile(r"[-*+] +\[\[(.{1,500}?)\]\] ↔ \[\[(.{1,500}?)\]\]:(.*)")
+_CLAIM = re.compile(r"\s+[-*+] +(`+)(?!`) ?(.{1,1000}?):(\d{1,9}) ?\1: (`+)(?!`)(.+)\4")
+_ID = re.compile(r"\s+[-*+] +id:? `?([0-9a-f]{12})\b", re.IGNORECASE)
+_DISMISSAL = re.compile(r"[-*+] +dismissed:? `?([0-9a-f]{12})\b", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    contradiction: Contradiction
+    date: str
+
+
+class Contents(NamedTuple):
+    entries: list[Entry]
+    dismissed: set[str]
+
+
+def heading(day: str, topic: str) -> str:
+    return f"\n## {day} — {escape_markdown(topic)}\n\n"
+
+
+def entry_text(found: Contradiction, slugs: list[str], folder: str) -> str:
+    """`folder` holds the log."""
+    a, b = map(escape_markdown, slugs)
+    claims = (
+        f"  - {_code(f'{_portable(path, folder)}:{line}')}: {_code(quote)}\n"
+        for path, line, quote in (found.a, found.b)
+    )
+    return (
+        f"- [[{a}]] ↔ [[{b}]]: {escape_markdown(found.explanation)}\n{''.join(claims)}  - id: `{found.id}`\n"
+    )
+
+
+def dismissal_text(name: str, reason: str) -> str:
+    return f"- Dismissed `{name}`: {escape_markdown(reason)}\n"
+
+
+def id_without_quotes(slugs: list[str], explanation: str) -> str:
+    """For research-curate's entries, which have nothing else to be known by."""
+    return make_id(*slugs, one_line(explanation))
+
+
+def parse_log(text: str, folder: str) -> Contents:
+    contents = Contents([], set())
+    day = topic = ""
+    for block in re.split(r"\n(?=\S)", text):
+        first, *below = block.rstrip().split("\n")
+        if match := _HEADING.match(first):
+            day, topic = match[1], _unescape(match[2])
+        elif match := _DISMISSAL.match(first):
+            contents.dismissed.add(match[1].lower())
+        elif match := _ENTRY.match(first):
+            contents.entries.append(Entry(_contradiction(match, below, topic, folder), day))
+    return contents
+
+
+def _contradiction(first: re.Match[str], below: list[str], topic: str, folder: str) -> Contradiction:
+    *slugs, explanation = map(_unescape, first.groups())
+    claims = [
+        Claim(_from_portable(match[2], folder), int(match[3]), match[5].strip())
+        for line in below
+        if (match := _CLAIM.match(line))
+    ]
+    if len(claims) != 2:
+        claims = [Claim(posixpath.join(folder, slug + ".md"), None, "") for slug in slugs]
+    written = next((match[1].lower() for line in below if (match := _ID.match(line))), None)
+    return Contradiction(
+        written or id_without_quotes(slugs, explanation), claims[0], claims[1], explanation, topic
+    )
+
+
+def _code(text: str) -> str:
+    """A code span keeps a quote exactly as it is, and keeps it text."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{printable(text)}{padding}{fence}"
+
+
+def _portable(path: str, folder: str) -> str:
+    """A folder outside the repo has a different path on every machine."""
+    return "./" + path[len(folder) + 1 :] if posixpath.isabs(path) and path.startswith(folder + "/") else path
+
+
+def _from_portable(path: str, folder: str) -> str:
+    return posixpath.join(folder, path[2:]) if path.startswith("./") else path
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\([^\w\s]|_)", r"\1", text.strip())

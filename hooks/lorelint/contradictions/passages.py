@@ -1,0 +1,36 @@
+"""A statement together with the doc that makes it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lorelint.contradictions.digest import digest
+from lorelint.contradictions.sources import Source
+from lorelint.knowledge.statements import statements_in
+
+MAX_CHARACTERS = 600
+_PIECE = re.compile(rf"\S.{{0,{MAX_CHARACTERS - 1}}}(?= |$)|\S{{{MAX_CHARACTERS}}}")
+
+
+class Passage(NamedTuple):
+    source: Source
+    text: str
+    line: int
+    headings: tuple[str, ...]
+    lead_in: str
+
+    @property
+    def trail(self) -> tuple[str, ...]:
+        """What it stands under, outermost first."""
+        return (*self.headings, self.lead_in) if self.lead_in else self.headings
+
+    @property
+    def key(self) -> str:
+        """It changes with what a model is told about the passage, but not with its line or its path."""
+        return digest(self.source.key, *self.trail, self.text)
+
+
+def passages_of(source: Source) -> Iterator[Passage]:
+    for text, line, headings, lead_in in statements_in(source.document):
+        for piece in (text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text):
+            yield Passage(source, piece, line, headings, lead_in)

@@ -1,0 +1,125 @@
+"""One pass: gather the docs, plan the calls, ask, check the replies, log."""
+
+import gc
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from itertools import islice
+
+from lorelint.contradictions.cache import Cache, cache_folder
+from lorelint.contradictions.calls import Call
+from lorelint.contradictions.corpus import Change, Corpus, gather
+from lorelint.contradictions.coverage import measure_coverage
+from lorelint.contradictions.evidence import Evidence
+from lorelint.contradictions.logs import Logs
+from lorelint.contradictions.options import Options
+from lorelint.contradictions.outcome import Outcome
+from lorelint.contradictions.plan import make_plan
+from lorelint.contradictions.replies import read_reply
+from lorelint.knowledge.collection import Collection
+from lorelint.knowledge.folders import open_collections
+from lorelint.knowledge.project import Project
+from lorelint.llm.batch import Answers, ask_all
+from lorelint.llm.model import Model, Reply
+from lorelint.text import plural
+
+_CANDIDATES_SHOWN = 10
+
+
+def find_contradictions(model: Model, options: Options, today: date, change: Change | None = None) -> Outcome:
+    """In the repo of the current folder. For a change, no log is written."""
+    project, collections = open_collections(options.folders, options.git_dir)
+    return run_pass(project, collections, model, options, today, change)
+
+
+def run_pass(
+    project: Project,
+    collections: list[Collection],
+    model: Model,
+    options: Options,
+    today: date,
+    change: Change | None = None,
+) -> Outcome:
+    cache = Cache(cache_folder(project, options.cache_dir), model.name)
+    with _without_cycle_collection():
+        corpus = gather(project, collections, options, change)
+        plan = make_plan(corpus, options, cache.checked)
+    planned = {key for call in plan.calls for key in call.keys}
+    answers, dropped = _ask(model, [] if options.dry_run else plan.calls, corpus, cache)
+    found = _in_focus(corpus, cache.evidence(corpus))
+    logs = Logs(project, collections, options.log_path)
+    still_open = [each for each in found if not logs.is_dismissed(each)]
+    appended = {} if options.dry_run or change else logs.append(still_open, today)
+    coverage = measure_coverage(corpus, plan, cache.checked | planned if options.dry_run else cache.checked)
+    gaps = [*corpus.unread, *logs.broken.values()]
+    if not plan.calls and coverage.pairs.checked + coverage.clusters.checked < len(plan.pairs) + len(
+        plan.clusters
+    ):
+        gaps.append(f"No call fits in {options.max_tokens:,} tokens. Raise `--max-tokens`.")
+    homes = (next(iter(call.names.values())).collection for call in plan.clusters)
+    return Outcome(
+        options=options,
+        model=model.name,
+        contradictions=[each.contradiction for each in still_open],
+        dismissed=len(found) - len(still_open),
+        dropped=dropped,
+        appended=appended,
+        calls=plan.calls,
+        failures=list(map(str, answers.failures)),
+        coverage=coverage,
+        clusters_by_collection=Counter(home.path for home in homes if home),
+        candidates=list(islice((pair for pair in plan.pairs if pair.key in planned), _CANDIDATES_SHOWN)),
+        input_tokens=answers.input_tokens,
+        output_tokens=answers.output_tokens,
+        tokens_are_estimated=answers.is_estimate,
+        notes=[*gaps, *logs.notes, *_notes(corpus, cache)],
+        is_incomplete=bool(answers.failures or gaps),
+    )
+
+
+def _ask(model: Model, calls: list[Call], corpus: Corpus, cache: Cache) -> tuple[Answers, int]:
+    """Each answer is cached as it arrives. Gives also how many entries were dropped."""
+    dropped = 0
+
+    def accept(index: int, reply: Reply) -> None:
+        nonlocal dropped
+        entries = read_reply(corpus, calls[index], reply.data)
+        dropped += entries.count(None)
+        cache.store(calls[index].keys, [each for each in entries if each])
+
+    answers = ask_all(model, [call.request for call in calls], accept, label="Contradictions")
+    return answers, dropped
+
+
+def _in_focus(corpus: Corpus, found: Iterable[Evidence]) -> list[Evidence]:
+    """Each once, with a side that is in focus first."""
+    by_id: dict[str, Evidence] = {}
+    # Replies arrive in any order, and the first of several accounts is the one that is kept.
+    for each in sorted(
+        found, key=lambda each: (not each.topic, each.a.claim, each.b.claim, each.explanation)
+    ):
+        for turned in (each, each._replace(a=each.b, b=each.a)):
+            if corpus.is_in_focus(turned.a.passage):
+                by_id.setdefault(turned.contradiction.id, turned)
+    return sorted(by_id.values(), key=lambda each: (each.a.claim, each.b.claim))
+
+
+def _notes(corpus: Corpus, cache: Cache) -> Iterator[str]:
+    if corpus.private:
+        count = plural(len(corpus.private), "ignored or untracked doc")
+        yield f"Left out as private: {count}, such as {corpus.private[0]}. `--include-ignored` sends them."
+    if not corpus.sources:
+        yield "There are no docs to compare."
+    if cache.write_failure:
+        yield f"Answers were not cached: {cache.write_failure}"
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Selection builds a great many small containers and frees none, so scanning them is time lost."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -1,0 +1,93 @@
+"""The docs that may be compared, each with the date and scope that a reader needs to judge it."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from lorelint.contradictions.digest import digest
+from lorelint.knowledge import source_doc
+from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.living import LivingDoc
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.scope import Scope
+
+
+class Source:
+    """A living doc, or else a source doc of `collection`."""
+
+    def __init__(self, document: Document, living: LivingDoc | None, collection: Collection | None) -> None:
+        self.document = document
+        self.path = document.path
+        self.living = living
+        self.collection = collection
+
+    @property
+    def slug(self) -> str:
+        """The name by which research-curate's protocol and log know a doc."""
+        return (self.collection.relative(self.path) if self.collection else self.path).removesuffix(".md")
+
+    @property
+    def is_plan(self) -> bool:
+        return self.collection is not None and self.collection.policy == "checklist"
+
+    @cached_property
+    def date(self) -> str:
+        if self.living:
+            return "in force today"
+        day = source_doc.stated_date(self.document)
+        return day.isoformat() if day else "undated"
+
+    @cached_property
+    def scope(self) -> str:
+        if self.living is None:
+            return "plan" if self.is_plan else "record"
+        folder = posixpath.basename(posixpath.dirname(self.path))
+        if self.living.kind == "learnings" or self.path.endswith("/MEMORY.md"):
+            return f"learnings of the agent {folder}"
+        if self.path.endswith("/SKILL.md"):
+            return f"the skill {folder}"
+        return " and ".join(dict.fromkeys(map(_describe, self.living.scopes)))
+
+    @cached_property
+    def key(self) -> str:
+        """Without the path, so that a moved doc is not paid for again."""
+        return digest(self.date, self.scope)
+
+
+def homes(project: Project, collections: Iterable[Collection]) -> dict[str, Collection | None]:
+    """Every doc's path and its innermost collection; None for a living doc. Nothing is parsed yet."""
+    by_depth = sorted(collections, key=lambda collection: len(collection.path))
+    found: dict[str, Collection | None] = {doc: each for each in by_depth for doc in each.docs}
+    found |= dict.fromkeys(project.living_docs)
+    return {path: found[path] for path in sorted(found) if not _is_generated(project, path)}
+
+
+def read_sources(project: Project, docs: dict[str, Collection | None]) -> Iterator[Source]:
+    for path, collection in docs.items():
+        document = project.document(path)
+        if document and not is_superseded(document):
+            yield Source(document, project.living_docs.get(path), collection)
+
+
+def is_superseded(document: Document) -> bool:
+    # Looking for a status can mean parsing the whole doc.
+    text = document.text.lower()
+    return ("supersed" in text or "superced" in text) and source_doc.is_superseded(document)
+
+
+def _is_generated(project: Project, path: str) -> bool:
+    name = posixpath.basename(path)
+    is_index = name == INDEX_FILE and posixpath.dirname(path) in project.config.collections
+    return is_index or name == LOG_FILE or path == project.config.contradictions.living_log
+
+
+def _describe(scope: Scope) -> str:
+    reader = "any agent" if scope.agent in (None, "generic", "codex") else scope.agent
+    if scope.globs:
+        return (
+            f"rules for {reader} in {', '.join(posixpath.join(scope.folder, glob) for glob in scope.globs)}"
+        )
+    if scope.folder:
+        return f"rules for {reader} in {scope.folder}/"
+    return f"rules for {reader}, {'everywhere' if scope.when == 'always' else 'on demand'}"
