@@ -62,3 +62,59 @@ def test_superseding_is_allowed_and_shows_in_the_index(repo, shape):
     assert problems(repo, {ADR: shape.format("Superseded by [2](0002-b.md)") + BODY}) == []
     ((line,),) = listed(repo).values()
     assert line.startswith("- [Use Postgres](0001-use%20postgres.md) (2020-01-05) — _superseded")
+
+
+ACCEPTED = SHAPES["section"].format("Accepted") + BODY
+
+
+def test_age_alone_does_not_make_a_decision_stale(repo):
+    adopt(repo, {ADR: ACCEPTED, "docs/adr/0002-b.md": ACCEPTED.replace("Accepted", "Deprecated")})
+    assert listed(repo) == {
+        "Current": ["- [Use Postgres](0001-use%20postgres.md) (2020-01-05)"],
+        "Likely Stale": ["- [Use Postgres](0002-b.md) (2020-01-05) — _not in force_"],
+    }
+
+
+@pytest.mark.parametrize(
+    "status", ["Superceded by 2", "Accepted\n\nSuperseded by 2", "~~Accepted~~ Superseded"]
+)
+def test_the_commit_that_supersedes_marks_the_index(repo, status):
+    adopt(repo, {ADR: ACCEPTED})
+    repo.stage({ADR: ACCEPTED.replace("Accepted", status)})
+    assert repo.problems("--staged", "--write-index") == [("index/outdated", INDEX, None)]
+    assert "— _superseded_" in repo.read(INDEX)
+    repo.stage()
+    assert repo.problems("--staged") == []
+
+
+def test_the_record_that_supersedes_is_not_marked(repo):
+    adopt(repo, {ADR: ACCEPTED.replace("Accepted", "Accepted\n\nSupersedes 0")})
+    assert list(listed(repo)) == ["Current"]
+
+
+@pytest.mark.parametrize(
+    "name", ["README.md", "template.md", "adr-template.md", "0000-template.md", "CLAUDE.md"]
+)
+def test_other_files_in_the_folder_are_no_records(repo, name):
+    adopt(repo, {ADR: ACCEPTED, f"docs/adr/{name}": "# Other\n"})
+    assert name not in repo.read(INDEX)
+    assert problems(repo, {f"docs/adr/{name}": "# Other\n\n- 0001\n"}) == []
+
+
+def test_a_sites_index_md_gets_no_twin(repo):
+    adopt(repo, {ADR: ACCEPTED, "docs/adr/index.md": "# Decisions\n"})
+    assert repo.problems("--all", "--write-index") == []
+    assert INDEX not in repo.git("ls-files", "--cached", "--others").split("\n")
+
+
+def test_a_status_may_be_wrapped(repo):
+    adopt(repo, {ADR: SHAPES["bullet"].format("Accepted") + BODY})
+    assert problems(repo, {ADR: SHAPES["bullet"].format("Superseded by\n  [2](0002-b.md)") + BODY}) == []
+
+
+def test_the_date_may_change_with_the_status_only(repo):
+    text = SHAPES["frontmatter"].format("accepted") + BODY
+    adopt(repo, {ADR: text})
+    redated = text.replace("2020", "2021")
+    assert problems(repo, {ADR: redated}) == ["immutable/frontmatter"]
+    assert problems(repo, {ADR: redated.replace("accepted", "deprecated")}) == []

@@ -105,3 +105,9 @@ def test_git_dir_names_where_references_resolve(repo, tmp_path):
 
 def test_missing_folder_is_bad_usage(repo):
     assert index(repo, "nowhere") == (2, "", "lorelint: nowhere is not a folder\n")
+
+
+def test_force_never_replaces_a_lower_case_index(repo):
+    repo.commit({**DOCS, f"{FOLDER}/index.md": "# Site\n"})
+    outcome = index(repo, "--force")
+    assert outcome.code == 2 and "Rename it first" in outcome.err and repo.git("status", "--short") == ""

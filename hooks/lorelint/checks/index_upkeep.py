@@ -18,6 +18,10 @@ def check_collection(run: Run, collection: Collection) -> Iterator[Diagnostic]:
     project, path = run.project, collection.index_path
     if not project.snapshot.is_tracked(path) and project.repo.ignored([path]):
         return
+    if listing.has_namesake(project, collection):
+        if run.scope == "all":
+            run.note(f"{path} is not kept: the folder has an index.md, which is the same name on macOS.")
+        return
     _note_unread_dates(run, collection)
     text = project.reader.text(path)
     if project.snapshot.is_symlink(path) or (text and text.strip() and not listing.is_generated(text)):

@@ -46,7 +46,9 @@ def _is_open(status: str, document: Document, policy: Policy, settings: Immutabl
 
 
 def _frontmatter_breach(old: Document, new: Document, policy: Policy, settings: Immutable) -> Breach | None:
-    for key in SEALED_KEYS:
+    # In MADR, `date` is the day of the last change of status.
+    may_redate = policy == "decision" and source_doc.status(old) != source_doc.status(new)
+    for key in (key for key in SEALED_KEYS if not (may_redate and key == "date")):
         # Filling in a key that was missing changes nothing that was on record.
         if old.field(key) and _meaning(key, old.field(key)) != _meaning(key, new.field(key)):
             return Breach("frontmatter", new.field_line(key), key)

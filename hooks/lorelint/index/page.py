@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from lorelint.config.sections.index import Index
 from lorelint.errors import UnreadableError
-from lorelint.index.listing import HEADINGS, is_generated, wiki_name
+from lorelint.index.listing import HEADINGS, has_namesake, is_generated, wiki_name
 from lorelint.index.scoring import ScoredDoc, Scores, Status
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
@@ -28,7 +28,7 @@ def render_page(scores: Scores, settings: Index) -> str:
 
 def is_foreign_on_disk(project: Project, collection: Collection) -> bool:
     """Whether writing the index would overwrite someone's work."""
-    if project.snapshot.is_symlink(collection.index_path):
+    if project.snapshot.is_symlink(collection.index_path) or has_namesake(project, collection):
         return True
     try:
         text = project.read_from_disk(collection.index_path)
@@ -44,13 +44,15 @@ def _entry(doc: ScoredDoc, collection: Collection, settings: Index) -> str:
         link = f"[[{name}]] — {topic}"
     else:
         link = f"[{topic}]({quote(relative, errors='surrogateescape')})"
-    reasons = _reasons(doc, settings)
+    reasons = _reasons(doc, collection, settings)
     return f"- {link} ({doc.date.isoformat()})" + (f" — _{'; '.join(reasons)}_" if reasons else "")
 
 
-def _reasons(doc: ScoredDoc, settings: Index) -> list[str]:
+def _reasons(doc: ScoredDoc, collection: Collection, settings: Index) -> list[str]:
     reasons = ["superseded"] if doc.is_superseded else []
-    if doc.status == "likely-stale":
+    if collection.policy == "decision":
+        reasons = reasons or ["not in force"] * (doc.status == "likely-stale")
+    elif doc.status == "likely-stale":
         reasons.append("old, with no recent commits on its topic")
     elif doc.age_days >= settings.needs_review_days:
         reasons.append("old enough to review")

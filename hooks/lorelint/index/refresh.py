@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lorelint import files
 from lorelint.errors import UsageError
+from lorelint.index.listing import has_namesake
 from lorelint.index.page import is_foreign_on_disk, render_page
 from lorelint.index.scoring import Scores, score
 from lorelint.knowledge.collection import INDEX_FILE, Collection
@@ -32,6 +33,8 @@ def refresh(project: Project, collection: Collection, today: date, dry_run: bool
         raise UsageError(
             f"{collection.index_path} is a symlink, which is never written through. Remove it first."
         )
+    if force and has_namesake(project, collection):
+        raise UsageError(f"{collection.path} has an index.md, which is INDEX.md on macOS. Rename it first.")
     if not force and is_foreign_on_disk(project, collection):
         return Refreshed(scores, None)
     project.write(collection.index_path, page)

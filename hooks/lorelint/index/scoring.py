@@ -61,6 +61,8 @@ def score(project: Project, collection: Collection, today: date) -> Scores:
         day = dates.get(path, today)
         age = max((today - day).days, 0)
         status = _classify(age, bool(broken[path]), activity[path], project.config.index)
+        if collection.policy == "decision":
+            status = _classify_decision(document, bool(broken[path]))
         facts = (source_doc.topic(document), tags[path], len(document.body.split()), age, broken[path])
         docs.append(ScoredDoc(path, day, *facts, activity[path], status, source_doc.is_superseded(document)))
     return Scores(collection, sorted(docs, key=lambda doc: (-doc.date.toordinal(), doc.path)), notes)
@@ -70,6 +72,14 @@ def _classify(age: int, has_broken_refs: bool, activity: int, settings: Index) -
     if age >= settings.likely_stale_days and not activity:
         return "likely-stale"
     return "needs-review" if age >= settings.needs_review_days or has_broken_refs else "current"
+
+
+def _classify_decision(document: Document, has_broken_refs: bool) -> Status:
+    """A decision stands until it is withdrawn, however old it is."""
+    withdrawn = ("deprecated", "rejected", "withdrawn", "obsolete")
+    if source_doc.is_superseded(document) or source_doc.has_status(source_doc.status(document), withdrawn):
+        return "likely-stale"
+    return "needs-review" if has_broken_refs else "current"
 
 
 def _dates(

@@ -1,6 +1,7 @@
 """A folder of source docs."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,10 @@ from lorelint.knowledge.reader import is_markdown
 
 INDEX_FILE = "INDEX.md"
 LOG_FILE = "CONTRADICTIONS.md"
+# What ADR tools keep beside the records, and what teams go on editing.
+_NOT_A_DECISION = (
+    r"(?:readme|index|_index|toc|claude|agents|gemini|(?:adr[-_]?)?(?:[0x]+[-_])?(?:adr[-_])?template)\."
+)
 
 
 class Collection(NamedTuple):
@@ -56,6 +61,8 @@ def collect(
         relative = "/" + doc[len(prefix) :]
         parts = relative.split("/")
         left_out = parts[-1] in (INDEX_FILE, LOG_FILE) or "/." in relative or not vendored.isdisjoint(parts)
+        if policy == "decision" and re.match(_NOT_A_DECISION, parts[-1].lower()):
+            continue
         if not left_out and not config.excludes(doc) and _counts_once(snapshot, doc, path):
             docs.append(doc)
     return Collection(path, policy, tuple(sorted(docs)))

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from datetime import date
+from itertools import takewhile
 
 from lorelint.knowledge import markdown
 from lorelint.knowledge.dates import date_problem, parse_date
@@ -13,6 +14,7 @@ MAX_TOPIC_LENGTH = 200
 # How far down a `Date:` or `Status:` line, or the title, is still looked for.
 _HEAD_LINES = 25
 _HEAD_CHARACTERS = 1000
+_SUPERSEDED = ("superseded", "superceded")
 
 
 def topic(document: Document) -> str:
@@ -48,16 +50,16 @@ def unread_date(document: Document) -> str | None:
 def status(document: Document) -> str:
     """From the frontmatter, a `Status` line near the top or a `Status` section; as `lower-case-words`."""
     written = document.field("status")
-    if not written and (lines := status_lines(document)):
-        written = _labelled_value(document.lines[lines[0] - 1], "status") or document.lines[lines[0] - 1]
-    return normalise_status(written)
+    return normalise_status(written or next(iter(_body_statuses(document)), ""))
 
 
 def status_lines(document: Document) -> range:
     """Where the body gives its status."""
     for number, line in _head(document):
         if _labelled_value(line, "status"):
-            return range(number, number + 1)
+            # A list item that was wrapped goes on, indented.
+            wrapped = takewhile(lambda each: re.match(r" +[^\s*|-]", each), document.lines[number:])
+            return range(number, number + 1 + len(list(wrapped)))
     if re.search(r"^[#*_ ]*status\b", document.body, re.IGNORECASE | re.MULTILINE):
         for section, following in zip(document.sections, [*document.sections[1:], None], strict=False):
             if section.title.lower().rstrip(":") == "status":
@@ -77,7 +79,14 @@ def has_status(written: str, statuses: tuple[str, ...]) -> bool:
 
 def is_superseded(document: Document) -> bool:
     successor = document.field("superseded_by") or document.field("superseded-by")
-    return bool(successor) or has_status(status(document), ("superseded", "superceded"))
+    # Some ADRs keep a history of statuses, one a line.
+    statuses = [document.field("status")] if document.field("status") else _body_statuses(document)
+    return bool(successor) or any(has_status(normalise_status(each), _SUPERSEDED) for each in statuses)
+
+
+def _body_statuses(document: Document) -> list[str]:
+    lines = (document.lines[number - 1] for number in status_lines(document))
+    return [re.sub(r"~~.*?~~", "", (_labelled_value(line, "status") or line)[:300]) for line in lines]
 
 
 def _first_heading(document: Document) -> str:
