@@ -24,6 +24,8 @@ def test_all_mistakes_come_together_with_lines_and_suggestions(repo):
         ("- a\n", "must hold `key: value` pairs"),
         ("caps: {\n", "not valid YAML"),
         ("exclude:\n  - *.md\n", "Quote a value that starts with `*`"),
+        ("caps:\n\tcore_lines: 1\n", "not tabs"),
+        ("default_branch:\xa0main\ncaps:\n", "Line 1 has a no-break space"),
         ("caps: {core_lines: 1}\ncaps: {core_lines: 2}\n", "set twice"),
         ("collections: {../notes: {}}", "must stay below the repo's root"),
         ("collections: {/etc: {}}", "must stay below the repo's root"),

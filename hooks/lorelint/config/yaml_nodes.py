@@ -18,13 +18,22 @@ def compose(text: str, path: str) -> Node | None:
         root: Node | None = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        advice = (
-            " Quote a value that starts with `*`." if "alias" in f"{error.context}{error.problem}" else ""
-        )
+        advice = _advice(text, f"{error.context}{error.problem}")
         raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}.{advice}") from None
     except YAMLError as error:
         raise UsageError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
     return root
+
+
+def _advice(text: str, problem: str) -> str:
+    if "alias" in problem:
+        return " Quote a value that starts with `*`."
+    if "\\t" in problem:
+        return " Indent with spaces, not tabs."
+    if "\xa0" in text:
+        line = text.count("\n", 0, text.index("\xa0")) + 1
+        return f" Line {line} has a no-break space; retype it as a plain one."
+    return ""
 
 
 def _refuse_bombs(text: str, path: str) -> None:
