@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from lorelint.checks.run import Parent, Run
 from lorelint.diagnostic import Diagnostic
 from lorelint.git.trail import Span
-from lorelint.refs.links import LinkJudge
-from lorelint.refs.places import Places
+from lorelint.refs.link_targets import LinkTargets
+from lorelint.refs.mention import Mention
 from lorelint.refs.rule_globs import dead_rules, scoped_rules
 from lorelint.refs.stale import Findings, find_stale, judge_mentions, mentions_in
 from lorelint.refs.traces import Traces
 from lorelint.refs.verdict import Stale
 from lorelint.refs.watched import Watched
-from lorelint.refs.wording import Mention
 
 
 def everything(run: Run) -> Iterator[Diagnostic]:
@@ -72,16 +71,16 @@ def _is_traced(mention: Mention, traces: Traces) -> bool:
 
 def _without_old_links(run: Run, parent: Parent, mentions: list[Mention]) -> list[Mention]:
     """A dead link needs no history, so it is new only if the parent had fewer of it."""
-    judge = LinkJudge(run.project, Places(run.project.snapshot))
-    broken = [each for each in mentions if judge.is_broken(each.doc, each.reference)]
+    targets = LinkTargets(run.project)
+    broken = [each for each in mentions if targets.is_broken(each)]
     if not broken:
         return mentions
-    old_judge = LinkJudge(parent.project, Places(parent.project.snapshot))
+    old_targets = LinkTargets(parent.project)
     new_names = {_old_name(parent, each.doc): each.doc for each in broken}
     allowance, old_lines = Counter[tuple[str, str]](), set()
     for document in parent.project.documents(list(new_names)):
         old_lines.update(document.lines)
-        old = (each for each in mentions_in(document) if old_judge.is_broken(each.doc, each.reference))
+        old = (each for each in mentions_in(document) if old_targets.is_broken(each))
         allowance.update((new_names[each.doc], each.reference.text) for each in old)
     inherited = set()
     for each in sorted(broken, key=lambda each: _line(run, each) not in old_lines):

@@ -14,8 +14,8 @@ _PLAIN = ("--no-show-signature", "--no-color", "--no-notes", "--no-follow", "--r
 _RAW = ("--raw", "--no-abbrev")
 # Any two empty files look like a rename.
 _RENAMES = ("--find-renames", "--no-rename-empty")
-# git matches each path against each pathspec, so past this many it is given their top folders.
-_MAX_PATHSPECS = 100
+# git matches each path against each pathspec, so past this many it is asked about all docs.
+_MAX_PATHSPECS = 50
 _MAX_ARGUMENTS = 500
 
 
@@ -59,12 +59,13 @@ def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> Log:
     return _log(repo, [*tips, *(f"^{commit}" for commit in common.split())], *_RAW, "-c", *_RENAMES)
 
 
-def commits_touching(repo: Repo, tips: Iterable[str], paths: set[str]) -> Log:
-    """The commits that changed any of `paths`, back to their creation, each with all that it changed."""
-    if len(paths) > _MAX_PATHSPECS or any("\n" in path for path in paths):
-        paths = {path.partition("/")[0] for path in paths}
-    query = (*_RAW, "-c", "--no-renames", "--full-diff", "--remove-empty")
-    return _log(repo, [*tips, "--", *sorted(paths)], *query)
+def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> Log:
+    """The commits that changed any of `docs`, back to their creation, each with all the docs it changed."""
+    query = (*_RAW, "-c", "--no-renames", "--remove-empty")
+    if len(docs) > _MAX_PATHSPECS or not all(map(str.isprintable, docs)):
+        endings = {doc.rpartition(".")[2] for doc in docs} | {"md"}
+        return _log(repo, [*tips, "--", *(f"*.{ending}" for ending in endings)], *query)
+    return _log(repo, [*tips, "--", *(f":(literal){doc}" for doc in docs)], *query, "--full-diff")
 
 
 def main_line(repo: Repo, tip: str) -> list[Commit]:
@@ -93,7 +94,7 @@ def uncommitted(snapshot: Snapshot) -> list[Step]:
 def _log(repo: Repo, revisions: Iterable[str], *options: str) -> Log:
     query = ("log", "-z", *_PLAIN, "--date-order", "--format=%H %P;%as;%s", *options, "--stdin")
     listing = "".join(f"{line}\n" for line in revisions).encode(errors="surrogateescape")
-    fields = iter(repo.records("--literal-pathspecs", *query, stdin=listing))
+    fields = iter(repo.records(*query, stdin=listing))
     log: Log = {}
     commit, steps = None, list[Step]()
     for field in fields:

@@ -1,22 +1,23 @@
 """refs/command: a script, target or recipe existed when it was cited, and is gone."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
+from lorelint.git.trail import Step
 from lorelint.knowledge.project import Project
 from lorelint.refs.judge import History
 from lorelint.refs.manifests import Family, dependencies_in, family_of, may_provide, names_in
+from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
-from lorelint.refs.paths import HINT_GONE
 from lorelint.refs.places import folders_above, readings
 from lorelint.refs.reference import Reference
 from lorelint.refs.timeline import Timeline
-from lorelint.refs.verdict import Stale, when
-from lorelint.refs.wording import Mention
+from lorelint.refs.verdict import HINT_GONE, Stale, when
 
 _FAMILIES: dict[str | None, Family] = {"make": "target", "just": "recipe"}
 
@@ -24,58 +25,51 @@ _FAMILIES: dict[str | None, Family] = {"make": "target", "just": "recipe"}
 class CommandJudge:
     def __init__(self, project: Project) -> None:
         self._snapshot = project.snapshot
+        self._reader = project.reader
         self._vendored = set(project.config.locations.vendored)
         self._provides = cache(self._manifest_provides)
 
     def suspects(self, mentions: list[Mention]) -> list[Mention]:
-        commands = (each for each in mentions if each.reference.kind == "command")
-        return [
-            each
-            for each in commands
-            if not self._providers(each.reference, _near(each.reference, each.doc, self._today))
-        ]
+        return [each for each in mentions if each.reference.kind == "command" and not self._runs(each)]
 
     def convict(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
-        changed = self._by_family(
-            step.old_path for step in history.timeline.steps if step.old_path and suspects
-        )
+        steps = history.timeline.steps if suspects else []
+        changed = self._by_family(step.old_path for step in steps if step.old_path)
         for mention, origin in history.dated(suspects):
-            reference = mention.reference
-            others = self._providers(reference, self._today[_family(reference)])
-            near = _near(reference, origin.doc, changed)
-            # With no manifest at hand, the reader was meant to know the folder, so any that has it will do.
-            for path in near + ([] if others or reference.folder else changed[_family(reference)]):
-                if stale := self._dropped(mention, origin, path, history.timeline):
-                    hint = f"It is still in {others[0]}: say where to run it." if others else HINT_GONE
-                    yield stale._replace(
-                        hint=hint, is_doubtful=path not in near or bool(others and not reference.folder)
-                    )
-                    break
+            others = self._providers(mention.reference, self._today[_family(mention.reference)])
+            homes = _near(mention.reference, origin.doc, changed) + (
+                [] if others else self._named(mention, changed)
+            )
+            losses = (self._loss(mention.reference, origin, path, history.timeline) for path in homes)
+            if step := next(filter(None, losses), None):
+                yield _stale(mention, step, others)
 
-    def _dropped(self, mention: Mention, origin: Origin, path: str, timeline: Timeline) -> Stale | None:
-        reference = mention.reference
-        family = _family(reference)
+    def _runs(self, mention: Mention) -> bool:
+        return bool(self._providers(mention.reference, _near(mention.reference, mention.doc, self._today)))
 
+    def _named(self, mention: Mention, manifests: dict[Family, list[str]]) -> list[str]:
+        """Those in a folder that the doc speaks of, as in "In `web/`, run"."""
+        text = "" if mention.reference.folder else (self._reader.text(mention.doc) or "").lower()
+        folders = {
+            path: posixpath.basename(posixpath.dirname(path))
+            for path in manifests[_family(mention.reference)]
+        }
+        return [
+            path
+            for path, name in folders.items()
+            if name and re.search(rf"\b{re.escape(name.lower())}\b", text)
+        ]
+
+    def _loss(self, reference: Reference, origin: Origin, path: str, timeline: Timeline) -> Step | None:
         def has_it(data: bytes) -> bool:
-            return reference.target.encode() in data and reference.target in (names_in(family, data) or ())
+            return reference.target in (names_in(_family(reference), data) or ())
 
         if not has_it(read_object(self._snapshot.repo, f"{origin.commit}:{path}")):
             return None
-        fate = timeline.fate(path)
-        place = path if self._snapshot.is_file(path) else fate and fate.place
-        losses = (
-            []
-            if place and self._providers(reference, [place])
-            else list(timeline.losses(path, origin.commit, has_it))
-        )
-        if not losses:
+        fate = None if self._snapshot.is_file(path) else timeline.fate(path)
+        if fate and fate.place and self._providers(reference, [fate.place]):
             return None
-        step = losses[-1]
-        message = (
-            f"`{reference.text}` no longer runs: the {family} `{reference.target}` was removed from"
-            f" {step.old_path} {when(step)}, after this line was written."
-        )
-        return Stale(*mention, "refs/command", message, HINT_GONE, step)
+        return next(reversed(list(timeline.losses(path, origin.commit, has_it))), None)
 
     def _providers(self, reference: Reference, manifests: list[str]) -> list[str]:
         return [path for path in manifests if self._provides(path, reference.target, reference.tool == "npm")]
@@ -115,3 +109,16 @@ def _near(reference: Reference, doc: str, manifests: dict[Family, list[str]]) ->
     return [
         path for path in candidates if posixpath.dirname(path) in folders or path.endswith((".mk", ".just"))
     ]
+
+
+def _stale(mention: Mention, step: Step, others: list[str]) -> Stale:
+    """`others` are manifests elsewhere that have the name, and that the writer may have meant."""
+    reference = mention.reference
+    message = (
+        f"`{reference.text}` no longer runs: the {_family(reference)} `{reference.target}` was removed from"
+        f" {step.old_path} {when(step)}, after this line was written."
+    )
+    if not others:
+        return Stale(*mention, "refs/command", message, HINT_GONE, step)
+    hint = f"It is still in {others[0]}: say where to run it."
+    return Stale(*mention, "refs/command", message, hint, step, others[0], is_doubtful=not reference.folder)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
+from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
 from lorelint.refs.timeline import Timeline
 from lorelint.refs.verdict import Stale
-from lorelint.refs.wording import Mention
 
 
 class History(NamedTuple):

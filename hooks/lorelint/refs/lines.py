@@ -7,12 +7,11 @@ from functools import lru_cache
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
 from lorelint.refs.judge import History
+from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
 from lorelint.refs.past_paths import PastPaths
-from lorelint.refs.paths import HINT_MOVED
 from lorelint.refs.places import Places
-from lorelint.refs.verdict import Stale, when
-from lorelint.refs.wording import Mention
+from lorelint.refs.verdict import HINT_MOVED, Rewrite, Stale, when
 
 _Lines = tuple[bytes, ...]
 
@@ -87,7 +86,7 @@ class LineJudge:
                 message=f"{subject} moved {when(step)}, and is now at {lines.replace('L', '')}.",
                 hint=HINT_MOVED,
                 new_place=f"{now}:{lines.replace('L', '')}",
-                rewrites=((reference.end - len(reference.lines), reference.lines, lines),),
+                rewrites=(Rewrite(reference.end - len(reference.lines), reference.lines, lines),),
             )
 
 

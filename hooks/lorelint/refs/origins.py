@@ -4,24 +4,24 @@
 back through one log, and needs one more only for text that came from another file.
 """
 
-import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from lorelint.git import trail
 from lorelint.git.contents import read_object
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.trail import Commit, Step
-from lorelint.knowledge.reader import is_markdown
-from lorelint.refs.wording import Mention, Wording
+from lorelint.refs.mention import Mention, Sentence
+from lorelint.refs.siblings import MAX_SOURCES, Siblings
 
-# How many of a commit's other docs are searched for a sentence that is new in one.
-_MAX_SOURCES = 40
+_MAX_LOGS = 20
 # With fewer words than this, the same sentence in two docs is chance, unless one of them lost it.
-_COPIED_WORDS = 5
+_COPIED_WORDS = 4
+# Up to this many lines, a search for each beats splitting the doc.
+_FEW_LINES = 8
 
 
 class Origin(NamedTuple):
@@ -32,138 +32,113 @@ class Origin(NamedTuple):
     is_cut_off: bool = False
 
 
-class Sought(NamedTuple):
-    mention: Mention
-    # The whole line: while it is unchanged, nothing else need be compared.
-    line: str
-    wording: Wording
+# Each sentence with its line as last seen. While that is unchanged, nothing else need be compared.
+_Sought = dict[Sentence, str]
 
 
-class _Version(NamedTuple):
+class _Lead(NamedTuple):
+    """A version of a doc that holds some of the sentences."""
+
     path: str
     oid: str
-    # Commits from which the log reaches the one that made this version.
-    tips: tuple[str, ...]
-
-
-_Trails = list[tuple[_Version, list[Sought]]]
+    sought: _Sought
+    # The commit that replaced it; None if none has.
+    successor: Commit | None
 
 
 class Origins:
     def __init__(self, snapshot: Snapshot, uncommitted: list[Step]) -> None:
         self._snapshot = snapshot
-        self._siblings: dict[Commit | None, _Siblings] = {None: _Siblings(uncommitted)}
-        self._text = lru_cache(2 * _MAX_SOURCES)(self._read)
+        self._uncommitted: dict[str | None, list[Step]] = defaultdict(list)
+        for step in uncommitted:
+            self._uncommitted[step.new_path].append(step)
+        self._siblings: dict[Commit | None, Siblings] = {None: Siblings(uncommitted)}
+        self._text = lru_cache(2 * MAX_SOURCES)(self._read)
         self._found: dict[Mention, Origin] = {}
 
-    def find(self, by_doc: Mapping[str, list[Sought]]) -> dict[Mention, Origin]:
+    def find(self, sentences: Iterable[Sentence]) -> dict[Mention, Origin]:
         """A mention that is not committed has no origin."""
-        trails = [trail for doc, sought in by_doc.items() for trail in self._committed(doc, sought)]
-        while trails:
-            tips = {tip for version, _ in trails for tip in version.tips}
-            log = trail.commits_touching(self._snapshot.repo, tips, {version.path for version, _ in trails})
-            makers = defaultdict(list)
-            for step in chain.from_iterable(log.values()):
-                makers[step.new_path, step.new_oid].append(step)
-            trails = [moved for each in trails for moved in self._follow(each, makers, log)]
+        by_doc: dict[str, _Sought] = defaultdict(dict)
+        for sentence in sentences:
+            by_doc[sentence.mention.doc][sentence] = sentence.line
+        leads = [lead for doc, sought in by_doc.items() for lead in self._committed(doc, sought)]
+        for _ in range(_MAX_LOGS):
+            unfinished = self._follow(leads) if leads else []
+            if unfinished == leads:
+                break
+            leads = unfinished
         return self._found
 
-    def _committed(self, doc: str, sought: list[Sought]) -> _Trails:
-        tips = self._snapshot.commits
-        siblings = self._siblings[None]
-        steps = siblings.by_path.get(doc, [])
+    def _committed(self, doc: str, sought: _Sought) -> list[_Lead]:
+        steps = self._uncommitted.get(doc, [])
         oids = [oid for step in steps if step.old_path == doc for oid in step.old_oids]
-        if len(steps) < len(tips):
+        if len(steps) < len(self._snapshot.commits):
             oids.append(self._snapshot.entries[doc][1])
-        trails, new = self._split([_Version(doc, oid, tips) for oid in oids], sought)
-        return trails + (self._moved(siblings, steps[0], new, tips)[0] if steps and new else [])
+        leads = [lead for oid in oids if (lead := self._take(_Lead(doc, oid, sought, None)))]
+        return leads + (self._take_moved(steps[0], sought) if steps else [])
 
-    def _follow(
-        self,
-        start: tuple[_Version, list[Sought]],
-        makers: Mapping[tuple[str | None, str], list[Step]],
-        log: trail.Log,
-    ) -> Iterator[tuple[_Version, list[Sought]]]:
-        """Dates what began in this file, and yields what came from another."""
-        pending = [(*start, frozenset[str]())]
+    def _follow(self, leads: list[_Lead]) -> list[_Lead]:
+        """Dates what it can from one log, and returns the leads that go beyond it."""
+        tips = {
+            tip
+            for lead in leads
+            for tip in (lead.successor.parents if lead.successor else self._snapshot.commits)
+        }
+        log = trail.commits_touching(self._snapshot.repo, tips, {lead.path for lead in leads})
+        ages: dict[Commit | None, int] = {commit: age for age, commit in enumerate(log)}
+        makers = defaultdict(list)
+        for step in chain.from_iterable(log.values()):
+            makers[step.new_path, step.new_oid].append(step)
+        pending, unfinished = leads[::-1], []
         while pending:
-            version, sought, passed = pending.pop()
+            lead = pending.pop()
             # A revert makes the same blob twice.
-            made = makers.get(version[:2], [])
-            step = next((each for each in made if each.commit and each.commit.id not in passed), None)
-            if step is None or step.commit is None:
-                continue
-            commit = step.commit
-            passed |= {commit.id} if len(made) > 1 or commit.parents[1:] else set()
-            kept, new = self._split([_Version(version.path, oid, ()) for oid in step.old_oids], sought)
-            pending += [(*each, passed) for each in kept]
-            if new:
-                if commit not in self._siblings:
-                    self._siblings[commit] = _Siblings(log[commit])
-                moved, new = self._moved(self._siblings[commit], step, new, commit.parents)
-                yield from moved
-            is_cut_off = self._snapshot.repo.is_shallow and not commit.parents
-            self._found.update((each.mention, Origin(commit.id, version.path, is_cut_off)) for each in new)
+            newest = ages.get(lead.successor, -1)
+            maker = next((each for each in makers.get(lead[:2], ()) if ages[each.commit] > newest), None)
+            if maker and maker.commit:
+                pending += self._step_back(maker, maker.commit, log[maker.commit], lead.sought)
+            else:
+                unfinished.append(lead)
+        return unfinished
 
-    def _split(self, versions: Iterable[_Version], sought: list[Sought]) -> tuple[_Trails, list[Sought]]:
-        """The mentions that each version holds, and those that none does."""
-        trails = []
-        for version in versions:
-            text, lines = self._text(version.oid)
-            held: dict[bool, list[Sought]] = {True: [], False: []}
-            for each in sought:
-                held[each.line in lines or each.wording.is_in(text)].append(each)
-            trails += [(version, held[True])] if held[True] else []
-            sought = held[False]
-        return trails, sought
+    def _step_back(self, step: Step, commit: Commit, beside: list[Step], sought: _Sought) -> list[_Lead]:
+        path = step.new_path or ""
+        leads = [lead for oid in step.old_oids if (lead := self._take(_Lead(path, oid, sought, commit)))]
+        if sought:
+            self._siblings[commit] = self._siblings.get(commit) or Siblings(beside)
+            leads += self._take_moved(step, sought)
+        origin = Origin(commit.id, path, self._snapshot.repo.is_shallow and not commit.parents)
+        self._found.update((sentence.mention, origin) for sentence in sought)
+        return leads
 
-    def _moved(
-        self, siblings: "_Siblings", step: Step, sought: list[Sought], tips: tuple[str, ...]
-    ) -> tuple[_Trails, list[Sought]]:
-        trails: _Trails = []
-        for source in siblings.sources_of(step):
-            if not sought:
-                break
-            version = _Version(source.old_path or "", source.old_oids[0], tips)
-            held = [each for _, found in self._split([version], sought)[0] for each in found]
-            if taken := [each for each in held if self._came_from(source, each.wording)]:
-                trails.append((version, taken))
-                sought = [each for each in sought if each not in set(taken)]
-        return trails, sought
+    def _take(self, lead: _Lead) -> _Lead | None:
+        """Moves the sentences that the version holds out of `lead.sought`, into a lead of their own."""
+        text = self._text(lead.oid) if lead.sought else ""
+        lines = set(text.split("\n")) if len(lead.sought) > _FEW_LINES else None
+        held = {}
+        for sentence, line in list(lead.sought.items()):
+            is_unchanged = f"\n{line}\n" in text if lines is None else line in lines
+            if seen := line if is_unchanged else sentence.line_in(text):
+                held[sentence] = seen
+                del lead.sought[sentence]
+        return lead._replace(sought=held) if held else None
 
-    def _came_from(self, source: Step, wording: Wording) -> bool:
-        if (
-            source.new_path != source.old_path
-            or len(f"{wording.before} {wording.after}".split()) >= _COPIED_WORDS
-        ):
+    def _take_moved(self, step: Step, sought: _Sought) -> list[_Lead]:
+        leads = []
+        for source in self._siblings[step.commit].sources_of(step):
+            text = self._text(source.old_oids[0]) if sought else ""
+            held = {
+                each: line for each in sought if (line := each.line_in(text)) and self._gave(source, each)
+            }
+            for sentence in held:
+                del sought[sentence]
+            leads += [_Lead(source.old_path or "", source.old_oids[0], held, step.commit)] if held else []
+        return leads
+
+    def _gave(self, source: Step, sentence: Sentence) -> bool:
+        if source.new_path != source.old_path or len(sentence.words) >= _COPIED_WORDS:
             return True
-        return not wording.is_in(self._text(source.new_oid)[0])
+        return sentence.line_in(self._text(source.new_oid)) is None
 
-    def _read(self, oid: str) -> tuple[str, frozenset[str]]:
-        text = read_object(self._snapshot.repo, oid).decode("utf-8-sig", errors="replace")
-        return text, frozenset(text.splitlines())
-
-
-class _Siblings:
-    """The docs that one commit changed, any of which may be where a sentence came from."""
-
-    def __init__(self, steps: list[Step]) -> None:
-        self.by_path: dict[str | None, list[Step]] = defaultdict(list)
-        for step in steps:
-            self.by_path[step.new_path].append(step)
-        docs = (step for step in steps if step.old_path and is_markdown(step.old_path))
-        self._docs = sorted(docs, key=lambda step: step.new_path == step.old_path)
-        self._by_oid = {step.old_oids[0]: step for step in self._docs}
-        self._by_name = {_last_parts(step.old_path): step for step in self._docs}
-
-    def sources_of(self, step: Step) -> list[Step]:
-        """The likeliest first."""
-        likely = [step, self._by_oid.get(step.new_oid), self._by_name.get(_last_parts(step.new_path))]
-        sources = dict.fromkeys(chain(likely, islice(self._docs, _MAX_SOURCES)))
-        return [each for each in sources if each and each.old_path not in (None, step.new_path)]
-
-
-def _last_parts(path: str | None) -> str:
-    """Every skill is called SKILL.md, so its folder is part of its name."""
-    folder, name = posixpath.split(path or "")
-    return f"{posixpath.basename(folder)}/{name}" if name == "SKILL.md" else name
+    def _read(self, oid: str) -> str:
+        return read_object(self._snapshot.repo, oid).decode("utf-8-sig", errors="replace")

@@ -26,6 +26,9 @@ def paths_in(text: str, start: int, end: int, is_code: bool) -> Iterator[Referen
         yield from _path(span, start, is_code)
     for match in _WORD.finditer(text, start, end):
         word = match[0]
+        # In prose, a quoted path is a value in some example.
+        if not is_code and text[match.start() - 1 : match.start()] in ("'", '"'):
+            continue
         if len(word) < MAX_PATH_LENGTH and ("/" in word or "." in word[:-1] or (is_code and ":" in word)):
             yield from _path(word, match.start(), is_code)
 

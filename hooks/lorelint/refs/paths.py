@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from lorelint.globs import is_inside
 from lorelint.refs.judge import History
+from lorelint.refs.mention import Mention
 from lorelint.refs.past_paths import PastPath, PastPaths
 from lorelint.refs.path_tokens import has_extension
 from lorelint.refs.places import Places
-from lorelint.refs.verdict import Stale, when
-from lorelint.refs.wording import Mention
+from lorelint.refs.respelling import respell_path
+from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale, outcome
 
 # Names that a doc may use of any project, whether or not this one has such a file.
 _GENERIC = re.compile(
@@ -19,8 +19,9 @@ _GENERIC = re.compile(
     r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue|)\.(?:local\.)?\w+",
     re.IGNORECASE,
 )
-HINT_GONE = "Update the line, or delete it."
-HINT_MOVED = "`lorelint check --fix` rewrites it."
+_GENERIC_FOLDERS = (
+    "api app bin build components config dist docs lib public scripts src test tests types utils"
+)
 
 
 class PathJudge:
@@ -57,52 +58,34 @@ class PathJudge:
         if past[0].base is not None:
             return True
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
-        is_vague = not (has_extension(written) or written.endswith("/")) or (past[1:] and _is_bare(written))
-        return not is_vague and not self._places.by_suffix(written, mention.doc)
+        is_shaped = has_extension(written) or written.endswith("/")
+        is_generic = _is_bare(written) and (past[1:] or written.rstrip("/") in _GENERIC_FOLDERS.split())
+        return is_shaped and not is_generic and not self._places.by_suffix(written, mention.doc)
 
     def _stale(self, mention: Mention, past: list[PastPath]) -> Stale:
-        reference, (path, fate, base) = mention.reference, past[0]
-        written = reference.target
-        place = "" if past[1:] else fate.place
-        subject = f"`{written}`" if written.strip("/") == path or past[1:] else f"`{written}` ({path})"
-        still_found = place in self._places.by_suffix(written, mention.doc)
-        outcome = f"{describe(fate.step.new_path, place)} {when(fate.step)}"
-        stale = Stale(
+        written, first = mention.reference.target, past[0]
+        fate = first.fate._replace(place="") if past[1:] else first.fate
+        is_literal = past[1:] or posixpath.normpath(written).lstrip("/") == first.path
+        subject = f"`{written}`" if is_literal else f"`{written}` ({first.path})"
+        return Stale(
             *mention,
             "refs/path",
-            f"{subject} {outcome}, after this line was written.",
-            HINT_MOVED if place else HINT_GONE,
+            f"{subject} {outcome(fate)}, after this line was written.",
+            HINT_MOVED if fate.place else HINT_GONE,
             fate.step,
-            place,
-            is_doubtful="/" not in written or (base is None and _is_bare(written)) or still_found,
+            fate.place,
+            (respell_path(mention, first, self._places),) if fate.place else (),
+            self._is_doubtful(mention, first),
         )
-        if not place:
-            return stale
-        new = self._respelled(mention, past[0]) + "/" * written.endswith("/")
-        return stale._replace(rewrites=((reference.start, written, new),))
 
-    def _respelled(self, mention: Mention, past: PastPath) -> str:
-        """The new place in the writer's own style, if that leads there and nowhere else."""
-        written, place = mention.reference.target, past.fate.place
-        if written.startswith("../"):
-            return posixpath.relpath(f"/{place}", f"/{posixpath.dirname(mention.doc)}")
-        prefix = re.match(r"(?:\.?/)?", written)
-        lead = prefix[0] if prefix and past.base is not None else ""
-        base = (
-            past.path.removesuffix(posixpath.normpath(written)).rstrip("/")
-            if past.base is None
-            else past.base
-        )
-        short = place[len(base) :].lstrip("/")
-        exact = self._places.exact(short, mention.doc)
-        leads_to = [exact] if exact else self._places.by_suffix(short, mention.doc)
-        return lead + short if is_inside(place, base) and leads_to == [place] else place
-
-
-def describe(renamed_to: str | None, place: str) -> str:
-    if place:
-        return f"was renamed to `{place}`"
-    return "was moved away" if renamed_to else "was removed"
+    def _is_doubtful(self, mention: Mention, past: PastPath) -> bool:
+        """A bare name, or a path that a reader may still find, since another ends the same way."""
+        written = mention.reference.target
+        if "/" not in written or (_is_bare(written) and past.base is None):
+            return True
+        namesakes = self._places.by_suffix(written, mention.doc)
+        is_plain = past.base in ("", posixpath.dirname(mention.doc)) and not _is_bare(written)
+        return past.fate.place in namesakes or (bool(namesakes) and not is_plain)
 
 
 def _is_bare(written: str) -> bool:

@@ -9,8 +9,8 @@ from lorelint.knowledge import source_doc
 from lorelint.knowledge.dates import parse_date
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
-from lorelint.refs.wording import Mention
 
 _PROVENANCE = re.compile(r"\b(?:added|updated|consolidated|triaged) ?: ?([^,;)\n]+)", re.IGNORECASE)
 _NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")

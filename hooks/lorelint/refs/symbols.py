@@ -12,10 +12,9 @@ from lorelint.git.trail import Step
 from lorelint.knowledge.project import Project
 from lorelint.refs.definitions import defines, is_code, is_source
 from lorelint.refs.judge import History
-from lorelint.refs.paths import HINT_GONE
+from lorelint.refs.mention import Mention
 from lorelint.refs.timeline import Timeline
-from lorelint.refs.verdict import Stale, when
-from lorelint.refs.wording import Mention
+from lorelint.refs.verdict import HINT_GONE, Stale, when
 
 # Up to this many names, a search for each beats splitting every file into words.
 _FEW_NAMES = 12

@@ -5,9 +5,18 @@ from typing import NamedTuple
 from lorelint.diagnostic import Edit
 from lorelint.git.trail import Commit, Step
 from lorelint.refs.reference import Reference
+from lorelint.refs.timeline import Fate
 from lorelint.text import one_line
 
+HINT_GONE = "Update the line, or delete it."
+HINT_MOVED = "`lorelint check --fix` rewrites it."
 _MAX_SUBJECT = 72
+
+
+class Rewrite(NamedTuple):
+    offset: int
+    old: str
+    new: str
 
 
 class Stale(NamedTuple):
@@ -20,8 +29,7 @@ class Stale(NamedTuple):
     # The change that broke it. None for a link that has no target in the history that was read.
     step: Step | None = None
     new_place: str = ""
-    # Replacements in the doc's text, as (offset, old, new).
-    rewrites: tuple[tuple[int, str, str], ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
     # The evidence is too weak for an error.
     is_doubtful: bool = False
 
@@ -43,6 +51,12 @@ class Stale(NamedTuple):
             column = offset - text.rfind("\n", 0, offset) - 1
             edits.append(Edit(text.count("\n", 0, offset) + 1, column, column + len(old), new))
         return tuple(edits)
+
+
+def outcome(fate: Fate) -> str:
+    if fate.place:
+        return f"was renamed to `{fate.place}` {when(fate.step)}"
+    return f"was {'moved away' if fate.step.new_path else 'removed'} {when(fate.step)}"
 
 
 def when(step: Step) -> str:

@@ -1,0 +1,61 @@
+"""A reference's new place, written in the way that the old one was."""
+
+import posixpath
+import re
+from urllib.parse import quote
+
+from lorelint.globs import is_inside
+from lorelint.refs.mention import Mention
+from lorelint.refs.past_paths import PastPath
+from lorelint.refs.places import Places, join
+from lorelint.refs.reference import Reference
+from lorelint.refs.verdict import Rewrite
+
+
+def respell_path(mention: Mention, past: PastPath, places: Places) -> Rewrite:
+    written = mention.reference.target
+    new = _in_same_style(written, mention.doc, past, places) + "/" * written.endswith("/")
+    return Rewrite(mention.reference.start, written, new)
+
+
+def respell_link(reference: Reference, bases: list[str], old: str, place: str, text: str) -> list[Rewrite]:
+    """`text` is the doc's. A label that only repeats the old path is a reference too."""
+    written = reference.target
+    base = next((each for each in bases if join(each, written) == old), bases[0])
+    new = f"/{place}" if written[0] == "/" else _relative(place, base)
+    new = "./" * (written.startswith("./") and not new.startswith("../")) + new + "/" * written.endswith("/")
+    destination = reference.text.removeprefix("mdc:")
+    raw = re.split(r"[#?]|:L?\d", destination)[0]
+    rewrites = [Rewrite(reference.end - len(destination), raw, _escaped(new, reference))]
+    start = reference.label_start
+    for label, renamed in {reference.name: posixpath.basename(place), old: place, written: new}.items():
+        if (
+            start >= 0
+            and text.startswith((f"{label}]", f"{label}`]"), start)
+            and text[reference.start - 1] in "(<"
+        ):
+            rewrites.append(Rewrite(start, label, renamed))
+    return rewrites
+
+
+def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> str:
+    """From the same folder as before if that leads there and nowhere else, else from the root."""
+    place = past.fate.place
+    if written.startswith("../"):
+        return _relative(place, posixpath.dirname(doc))
+    base = past.path.removesuffix(posixpath.normpath(written)).rstrip("/") if past.base is None else past.base
+    short = place[len(base) :].lstrip("/")
+    exact = places.exact(short, doc)
+    if not is_inside(place, base) or ([exact] if exact else places.by_suffix(short, doc)) != [place]:
+        return place
+    return next((lead for lead in ("./", "/") if written.startswith(lead)), "") + short
+
+
+def _relative(path: str, folder: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{folder}")
+
+
+def _escaped(path: str, reference: Reference) -> str:
+    if reference.kind == "import":
+        return path.replace(" ", "\\ ")
+    return re.sub(r"[\s()<>%#?\"'|]", lambda special: quote(special[0]), path)
