@@ -59,6 +59,13 @@ def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> Log:
     return _log(repo, [*tips, *(f"^{commit}" for commit in common.split())], *_RAW, "-c", *_RENAMES)
 
 
+def all_commits(repo: Repo, tips: Sequence[str], limit: int) -> Log | None:
+    """None if there are more than `limit`."""
+    if not tips or int(repo.run("rev-list", "--count", f"--max-count={limit + 1}", *tips, "--")) > limit:
+        return None
+    return _log(repo, tips, *_RAW, "-c", *_RENAMES)
+
+
 def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> Log:
     """The commits that changed any of `docs`, back to their creation, each with all the docs it changed."""
     query = (*_RAW, "-c", "--no-renames", "--remove-empty")

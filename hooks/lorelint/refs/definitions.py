@@ -8,8 +8,8 @@ _SOURCE = (
     "py rb rs scala sh sql svelte swift ts tsx vue zig zsh"
 )
 _NOT_CODE = (
-    "adoc csv gif gz ico jar jpeg jpg jsonl lock log map markdown md mdc mdx mp4 pdf png rst svg ttf txt "
-    "wasm webp woff woff2 zip"
+    "adoc csv gif gz ico jar jpeg jpg jsonl lock log map markdown md mdc mdx mp4 pdf png rst sarif svg "
+    "ttf txt wasm webp woff woff2 zip"
 )
 SOURCE_ENDINGS = tuple(f".{each}" for each in _SOURCE.split())
 _NOT_CODE_ENDINGS = tuple(f".{each}" for each in _NOT_CODE.split())
@@ -48,7 +48,9 @@ def is_source(path: str, vendored: tuple[str, ...]) -> bool:
 
 def is_code(path: str) -> bool:
     """Whether a name in this file still counts as being in the repo's code. Configuration does."""
-    return not path.lower().endswith(_NOT_CODE_ENDINGS)
+    # lorelint's baseline and report quote the very names that are gone.
+    is_ours = path.rpartition("/")[2].startswith((".lorelint", "lorelint-report"))
+    return not is_ours and not path.lower().endswith(_NOT_CODE_ENDINGS)
 
 
 def defined_in(lines: Iterable[bytes]) -> set[str]:

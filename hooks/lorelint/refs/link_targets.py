@@ -74,7 +74,7 @@ class LinkTargets:
 
     @cached_property
     def _other_names(self) -> dict[str, list[str]]:
-        names = defaultdict(list)
+        names: dict[str, list[str]] = defaultdict(list)
         for found in self._project.layout.found:
             names[found.path] += [found.name] if found.name != found.path else []
         return names

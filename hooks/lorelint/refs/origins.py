@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lorelint.git import trail
 from lorelint.git.contents import read_object
 from lorelint.git.snapshot import Snapshot
-from lorelint.git.trail import Commit, Step
+from lorelint.git.trail import Commit, Log, Step
 from lorelint.refs.mention import Mention, Sentence
 from lorelint.refs.siblings import MAX_SOURCES, Siblings
 
@@ -56,14 +56,14 @@ class Origins:
         self._text = lru_cache(2 * MAX_SOURCES)(self._read)
         self._found: dict[Mention, Origin] = {}
 
-    def find(self, sentences: Iterable[Sentence]) -> dict[Mention, Origin]:
+    def find(self, sentences: Iterable[Sentence], whole: Log | None = None) -> dict[Mention, Origin]:
         """A mention that is not committed has no origin."""
         by_doc: dict[str, _Sought] = defaultdict(dict)
         for sentence in sentences:
             by_doc[sentence.mention.doc][sentence] = sentence.line
         leads = [lead for doc, sought in by_doc.items() for lead in self._committed(doc, sought)]
         for _ in range(_MAX_LOGS):
-            unfinished = self._follow(leads) if leads else []
+            unfinished = self._follow(leads, whole or self._log_for(leads)) if leads else []
             if unfinished == leads:
                 break
             leads = unfinished
@@ -77,14 +77,14 @@ class Origins:
         leads = [lead for oid in oids if (lead := self._take(_Lead(doc, oid, sought, None)))]
         return leads + (self._take_moved(steps[0], sought) if steps else [])
 
-    def _follow(self, leads: list[_Lead]) -> list[_Lead]:
+    def _log_for(self, leads: list[_Lead]) -> Log:
+        starts = (lead.successor.parents if lead.successor else self._snapshot.commits for lead in leads)
+        return trail.commits_touching(
+            self._snapshot.repo, set().union(*starts), {lead.path for lead in leads}
+        )
+
+    def _follow(self, leads: list[_Lead], log: Log) -> list[_Lead]:
         """Dates what it can from one log, and returns the leads that go beyond it."""
-        tips = {
-            tip
-            for lead in leads
-            for tip in (lead.successor.parents if lead.successor else self._snapshot.commits)
-        }
-        log = trail.commits_touching(self._snapshot.repo, tips, {lead.path for lead in leads})
         ages: dict[Commit | None, int] = {commit: age for age, commit in enumerate(log)}
         makers = defaultdict(list)
         for step in chain.from_iterable(log.values()):
@@ -102,12 +102,12 @@ class Origins:
         return unfinished
 
     def _step_back(self, step: Step, commit: Commit, beside: list[Step], sought: _Sought) -> list[_Lead]:
-        path = step.new_path or ""
-        leads = [lead for oid in step.old_oids if (lead := self._take(_Lead(path, oid, sought, commit)))]
+        earlier = (_Lead(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
+        leads = list(filter(None, map(self._take, earlier)))
         if sought:
             self._siblings[commit] = self._siblings.get(commit) or Siblings(beside)
             leads += self._take_moved(step, sought)
-        origin = Origin(commit.id, path, self._snapshot.repo.is_shallow and not commit.parents)
+        origin = Origin(commit.id, step.new_path or "", self._snapshot.repo.is_shallow and not commit.parents)
         self._found.update((sentence.mention, origin) for sentence in sought)
         return leads
 

@@ -4,22 +4,19 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from lorelint.git import trail
-from lorelint.git.trail import Span, Step
+from lorelint.git.trail import Span
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
 from lorelint.refs.commands import CommandJudge
-from lorelint.refs.dating import date_mentions
 from lorelint.refs.extract import references_in
-from lorelint.refs.judge import History, Judge
+from lorelint.refs.history import read_history
+from lorelint.refs.judge import Judge
 from lorelint.refs.lines import LineJudge
 from lorelint.refs.links import LinkJudge
 from lorelint.refs.mention import Mention, Sentence
-from lorelint.refs.origins import Origin
 from lorelint.refs.paths import PathJudge
 from lorelint.refs.places import Places
 from lorelint.refs.symbols import SymbolJudge
-from lorelint.refs.timeline import Timeline
 from lorelint.refs.verdict import Stale
 from lorelint.refs.wording import is_example, says_it_is_gone
 
@@ -46,20 +43,17 @@ def mentions_in(document: Document) -> list[Mention]:
 def judge_mentions(project: Project, mentions: list[Mention], span: Span | None = None) -> Findings:
     """With a span, only what its steps took away is stale."""
     suspects = {judge: judge.suspects(mentions) for judge in _judges(project)}
+    if not any(suspects.values()):
+        return Findings([], [])
     sentences = {
         each: Sentence(document, each)
         for each in chain.from_iterable(suspects.values())
         if (document := project.document(each.doc))
     }
-    if not sentences:
-        return Findings([], [])
-    uncommitted = span.uncommitted if span else trail.uncommitted(project.snapshot)
-    origins, notes = date_mentions(project, list(sentences.values()), uncommitted, span)
-    history = History(origins, _timeline(project, span, uncommitted, origins))
-    stale = [each for judge, found in suspects.items() for each in judge.convict(found, history)]
-    return Findings(
-        _without_echoes(each for each in stale if _is_meant(each, sentences[Mention(*each[:3])])), notes
-    )
+    history, notes = read_history(project, list(sentences.values()), span)
+    stale = (each for judge, found in suspects.items() for each in judge.convict(found, history))
+    meant = (each for each in stale if _is_meant(each, sentences[Mention(*each[:3])]))
+    return Findings(_without_echoes(meant), notes)
 
 
 def _judges(project: Project) -> list[Judge]:
@@ -71,17 +65,6 @@ def _judges(project: Project) -> list[Judge]:
         SymbolJudge(project),
         CommandJudge(project),
     ]
-
-
-def _timeline(
-    project: Project, span: Span | None, uncommitted: list[Step], origins: dict[Mention, Origin]
-) -> Timeline:
-    snapshot = project.snapshot
-    commits = {origin.commit for origin in origins.values()}
-    if span:
-        return Timeline(snapshot, span.steps, span.commits, commits)
-    log = trail.commits_since(project.repo, snapshot.commits, sorted(commits)) if commits else {}
-    return Timeline(snapshot, [*uncommitted, *chain.from_iterable(log.values())], log, commits)
 
 
 def _is_meant(stale: Stale, sentence: Sentence) -> bool:
