@@ -155,3 +155,15 @@ def test_the_event_is_utf8_whatever_the_locale(project):
     command = (sys.executable, "-m", "lorelint", "check", "--agent-hook")
     outcome = project.run(*command, stdin=event(project, rule), env={"PYTHONIOENCODING": "cp1252"})
     assert heard(outcome) == [(rule, "caps/always-loaded")]
+
+
+def test_a_dead_link_is_heard_but_not_one_to_a_file_just_created(project):
+    project.write({"docs/new.md": "# New\n"})
+    assert edit(project, "CLAUDE.md", "See [new](docs/new.md).\n") == SILENT
+    assert heard(edit(project, "CLAUDE.md", "See [new](docs/nwe.md).\n")) == [("CLAUDE.md:1", "refs/link")]
+
+
+def test_a_renamed_heading_breaks_another_docs_link(project):
+    project.commit({"CLAUDE.md": "See [it](guide.md#setup).\n", "guide.md": "# Setup\n"})
+    assert edit(project, "guide.md", "# Setup\n\nMore.\n") == SILENT
+    assert heard(edit(project, "guide.md", "# Install\n")) == [("CLAUDE.md:1", "refs/link")]

@@ -60,6 +60,8 @@ def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
 
 def _is_about(project: Project, diagnostic: Diagnostic, path: str) -> bool:
     """Other files that are not yet committed may have problems too, which this edit did not cause."""
+    if diagnostic.rule.startswith("refs/"):
+        return True  # That check starts from the change.
     if diagnostic.rule == "caps/budget":
         return path in project.living_docs and project.living_docs[path].is_always_loaded
     return path in (diagnostic.path, *(place.path for place in diagnostic.related))
