@@ -1,0 +1,1 @@
+"""Gathers what `lorelint report` shows."""

@@ -1,0 +1,76 @@
+"""The state of a repo's knowledge on one day."""
+
+import os
+import re
+from datetime import date
+from typing import NamedTuple
+
+from lorelint.checks.engine import run_checks
+from lorelint.checks.run import Run
+from lorelint.contradictions.logged import Logged, logged_contradictions
+from lorelint.diagnostic import Diagnostic
+from lorelint.index.scoring import ScoredDoc, score
+from lorelint.knowledge.budget import Budget, budgets
+from lorelint.knowledge.project import Project
+from lorelint.report.learnings import Learnings, measure_learnings
+
+_MAX_QUOTE_LENGTH = 200
+
+
+class StaleReference(NamedTuple):
+    diagnostic: Diagnostic
+    # The doc's line, or the part of it around the reference.
+    quote: str
+
+
+class Health(NamedTuple):
+    name: str
+    commit: str
+    today: date
+    budgets: list[Budget]
+    learnings: list[Learnings]
+    # Newest first.
+    docs: list[ScoredDoc]
+    # Errors first.
+    stale: list[StaleReference]
+    open_contradictions: list[Logged]
+    resolved_contradictions: list[Logged]
+    notes: list[str]
+    is_incomplete: bool
+
+
+def examine(run: Run) -> Health:
+    project = run.project
+    # The report is where a team looks at its debt, so the baseline hides nothing here.
+    checked = run_checks(run, ["refs"], use_baseline=False)
+    stale = [_quoted(project, each) for each in checked.diagnostics if each.rule != "refs/unreadable"]
+    scores = [score(project, collection, run.today) for collection in project.collections]
+    logged = sorted(logged_contradictions(project), key=lambda each: each.date, reverse=True)
+    return Health(
+        name=os.path.basename(project.root),
+        commit=(project.repo.head or "")[:7],
+        today=run.today,
+        budgets=sorted(budgets(project), key=lambda budget: -budget.lines),
+        learnings=measure_learnings(project),
+        docs=sorted((doc for each in scores for doc in each.docs), key=lambda doc: doc.date, reverse=True),
+        stale=sorted(stale, key=lambda each: each.diagnostic.severity != "error"),
+        open_contradictions=[each for each in logged if not each.is_resolved],
+        resolved_contradictions=[each for each in logged if each.is_resolved],
+        notes=[*checked.notes, *(note for each in scores for note in each.notes)],
+        is_incomplete=checked.is_incomplete or bool(project.reader.unreadable),
+    )
+
+
+def _quoted(project: Project, diagnostic: Diagnostic) -> StaleReference:
+    document = project.document(diagnostic.path)
+    lines = document.lines[diagnostic.line - 1 : diagnostic.line] if document and diagnostic.line else []
+    line = re.sub(r"^[\s>#]*(?:(?:[-*+]|\d+\.) +)?|\*\*(?=\w)|(?<=[\w:.])\*\*", "", "".join(lines)).rstrip()
+    return StaleReference(diagnostic, _around(diagnostic.subject, line))
+
+
+def _around(word: str, line: str) -> str:
+    start = max(min(line.find(word) - _MAX_QUOTE_LENGTH // 3, len(line) - _MAX_QUOTE_LENGTH), 0)
+    end = start + _MAX_QUOTE_LENGTH
+    # A code span that is cut keeps both its backticks.
+    opening, closing = ("`" * (line.count("`", 0, cut) % 2) for cut in (start, end))
+    return f"…{opening}" * bool(start) + line[start:end] + f"{closing}…" * (end < len(line))
