@@ -18,7 +18,7 @@ class Received(NamedTuple):
 class Response(NamedTuple):
     # 0 drops the connection.
     status: int
-    # Text goes as it is, anything else as JSON.
+    # Text and bytes go as they are, anything else as JSON.
     body: object = ""
     headers: tuple | dict = ()
 
@@ -44,7 +44,8 @@ class LocalServer:
 class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         sent = self.rfile.read(int(self.headers.get("content-length", 0)))
-        received = Received(self.command, self.path, self.headers, json.loads(sent or "null"))
+        is_json = self.headers.get_content_type() == "application/json"
+        received = Received(self.command, self.path, self.headers, json.loads(sent) if is_json else sent)
         self.server.owner.received.append(received)
         response = self.server.owner.respond(received)
         if response.status:
@@ -55,8 +56,9 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_PATCH = answer
 
     def _send(self, response):
-        is_text = isinstance(response.body, str)
-        data = (response.body if is_text else json.dumps(response.body)).encode()
+        is_text = isinstance(response.body, str | bytes)
+        data = response.body if is_text else json.dumps(response.body)
+        data = data.encode() if isinstance(data, str) else data
         self.send_response(response.status)
         kind = "text/html" if is_text else "application/json"
         for name, value in {

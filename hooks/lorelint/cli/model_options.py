@@ -3,11 +3,8 @@
 import argparse
 import os
 
-from lorelint.errors import UsageError
-from lorelint.llm.choice import DEFAULT_TIMEOUT, PROVIDERS, Choice, choose, implied_provider
+from lorelint.llm.choice import DEFAULT_TIMEOUT, PROVIDERS, Choice, choose, implied_provider, seconds
 from lorelint.llm.model import Model
-
-_LONGEST_TIMEOUT = 86_400
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +25,7 @@ def chosen_model(args: argparse.Namespace) -> Choice:
         model=args.model or model,
         base_url=args.base_url or base_url,
         command=args.llm_cmd or command,
-        timeout=_seconds(args.llm_timeout or _variable("LLM_TIMEOUT")),
+        timeout=seconds(args.llm_timeout or _variable("LLM_TIMEOUT")),
     )
 
 
@@ -66,12 +63,3 @@ def _environment_for(args: argparse.Namespace) -> tuple[str, ...]:
 
 def _variable(name: str) -> str:
     return os.environ.get(f"LORELINT_{name}", "").strip()
-
-
-def _seconds(text: str) -> float:
-    try:
-        if 0 < (seconds := float(text or DEFAULT_TIMEOUT)) <= _LONGEST_TIMEOUT:
-            return seconds
-    except ValueError:
-        pass
-    raise UsageError(f"--llm-timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT:,}, not `{text}`")

@@ -11,6 +11,7 @@ from lorelint.text import did_you_mean
 PROVIDERS = ("claude-cli", "anthropic", "openai")
 COMMAND = "llm-cmd"
 DEFAULT_TIMEOUT = 300.0
+_LONGEST_TIMEOUT = 86_400
 HOW_TO_CHOOSE = """\
 Choose a model in one of these ways:
   install Claude Code and log in
@@ -39,6 +40,10 @@ class Choice(NamedTuple):
         url = urlsplit(self.base_url)
         server = url.netloc.rpartition("@")[2] + url.path.rstrip("/")
         return f"{self.provider} {self.model}" + (f" at {server}" if server else "")
+
+
+def without_server(name: str) -> str:
+    return name.partition(" at ")[0]
 
 
 def implied_provider(provider: str, base_url: str, command: str) -> str:
@@ -71,6 +76,15 @@ def choose(
         raise UsageError("--provider openai needs --model NAME")
     api_key = _checked_key(api_key or os.environ.get(f"{provider.upper()}_API_KEY", ""))
     return Choice(provider, model or _DEFAULT_MODELS[provider], base_url, "", api_key, timeout)
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 < (number := float(text or DEFAULT_TIMEOUT)) <= _LONGEST_TIMEOUT:
+            return number
+    except ValueError:
+        pass
+    raise UsageError(f"--llm-timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT:,}, not `{text}`")
 
 
 def _checked_url(url: str) -> str:

@@ -1,0 +1,107 @@
+name: lorelint
+description: Keeps what coding agents are told short, true and consistent.
+branding:
+  icon: book-open
+  color: purple
+
+inputs:
+  provider:
+    description: anthropic, openai or claude-cli. With a key and no provider, anthropic.
+  model:
+    description: The provider's name for the model.
+  api-key:
+    description: The provider's key. Without one, a hosted model's pass is skipped.
+  base-url:
+    description: Another server for the provider, such as Ollama or llama.cpp.
+  llm-cmd:
+    description: A shell command that reads the prompt on stdin and prints JSON, instead of a provider.
+  llm-timeout:
+    description: Seconds to wait for one reply.
+    default: "300"
+  max-tokens:
+    description: The token budget of one run.
+    default: "75000"
+  fail-on:
+    description: What fails the job. Any of error, warning and contradiction, or never.
+    default: error
+  comment:
+    description: Whether to keep one comment on the pull request up to date.
+    default: "true"
+  github-token:
+    description: Fetches the history and writes the comment.
+    default: ${{ github.token }}
+  working-directory:
+    description: Where the repository is checked out.
+    default: .
+
+outputs:
+  errors:
+    description: How many errors the checks found. Empty if they did not run.
+    value: ${{ steps.lorelint.outputs.errors }}
+  warnings:
+    description: How many warnings the checks found. Empty if they did not run.
+    value: ${{ steps.lorelint.outputs.warnings }}
+  contradictions:
+    description: How many contradictions the model found. Empty if its pass did not run.
+    value: ${{ steps.lorelint.outputs.contradictions }}
+  report-file:
+    description: A Markdown file of the results, short enough to describe a pull request.
+    value: ${{ steps.lorelint.outputs.report-file }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    # Without -I, Python would import a pip.py or venv.py that the pull request has added.
+    - id: install
+      name: Install lorelint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        venv="$RUNNER_TEMP/lorelint-venv"
+        python="$venv/bin/python"
+        if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python.exe"; fi
+        "$PYTHON" -I -m venv "$venv"
+        "$python" -I -m pip install --quiet --disable-pip-version-check --no-compile "${GITHUB_ACTION_PATH}[llm]"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+
+    # A saved cache cannot be changed, so each run saves under a new key and restores the latest.
+    - id: cache
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/lorelint-cache
+        key: lorelint-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: lorelint-
+
+    - id: lorelint
+      name: Run lorelint
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LORELINT_CACHE_DIR: ${{ runner.temp }}/lorelint-cache
+        INPUT_PROVIDER: ${{ inputs.provider }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_API_KEY: ${{ inputs.api-key }}
+        INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_LLM_CMD: ${{ inputs.llm-cmd }}
+        INPUT_LLM_TIMEOUT: ${{ inputs.llm-timeout }}
+        INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+      run: |
+        "$PYTHON" -I -X utf8 -m lorelint.action
+
+    # A job that fails has paid for its answers too.
+    - if: ${{ always() && steps.lorelint.outputs.save-cache == 'true' }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/lorelint-cache
+        key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -1,0 +1,1 @@
+"""The GitHub Action. action.yml only installs lorelint and runs this package."""

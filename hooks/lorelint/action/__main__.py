@@ -1,0 +1,3 @@
+from lorelint.action.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,26 @@
+"""Other people's text in a GitHub comment, where it must neither format, link nor notify."""
+
+import re
+
+from lorelint.text import escape_markdown, one_line, printable
+
+_MAX_CHARACTERS = 600
+# Mentions, issue numbers, addresses and emoji. No backslash turns these off, but a code span does.
+_LIVE = r"@|#\d|gh-\d|://|www\.|:[\w+-]+:"
+_CODE = re.compile(rf"((?:`[^`]+`|(?<![^\s`])[^\s`]*(?:{_LIVE})[^\s`]*)+)", re.IGNORECASE)
+
+
+def inert(text: str) -> str:
+    """Inline Markdown on one line, which keeps the text's code spans and no other markup."""
+    line = printable(one_line(text))
+    pieces = _CODE.split(line[:_MAX_CHARACTERS] + "…" * (len(line) > _MAX_CHARACTERS))
+    rendered = "".join(
+        f"`{piece.replace('`', '')}`" if is_code % 2 else _escaped(piece)
+        for is_code, piece in enumerate(pieces)
+    )
+    # At the start of a line these would open a heading, a list or a rule.
+    return re.sub(r"^(?=[#+=-])|^\d+(?=[.)])", r"\g<0>\\", rendered, count=1)
+
+
+def _escaped(piece: str) -> str:
+    return " ".join(map(escape_markdown, piece.split(" ")))

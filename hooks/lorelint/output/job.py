@@ -1,0 +1,70 @@
+"""Everything that one run of the Action has to tell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lorelint.checks.engine import Result
+from lorelint.contradictions.contradiction import Contradiction
+from lorelint.contradictions.outcome import Outcome
+from lorelint.diagnostic import Diagnostic
+from lorelint.errors import LorelintError
+from lorelint.llm.choice import without_server
+from lorelint.output import contradictions, research
+from lorelint.research import Researched
+
+
+@dataclass
+class Job:
+    # The commit whose line numbers are reported.
+    commit: str = ""
+    # For each reported file that this commit lacks, a commit that has it, if any does.
+    absent: dict[str, str | None] = field(default_factory=dict)
+    # Each is None unless that work was done.
+    checks: Result | None = None
+    outcome: Outcome | None = None
+    researched: Researched | None = None
+    notes: list[str] = field(default_factory=list)
+    # What ended the run early.
+    failure: LorelintError | None = None
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return self.checks.diagnostics if self.checks else []
+
+    @property
+    def contradictions(self) -> list[Contradiction]:
+        return self.outcome.contradictions if self.outcome else []
+
+    @property
+    def is_incomplete(self) -> bool:
+        return bool(self.failure) or any(part.is_incomplete for part in (self.checks, self.outcome) if part)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.diagnostics or self.contradictions or self.is_incomplete)
+
+    @property
+    def all_notes(self) -> list[str]:
+        notes = [note for part in (self, self.checks, self.outcome) if part for note in part.notes]
+        return list(dict.fromkeys([*notes, *(_index_notes(self.researched) if self.researched else [])]))
+
+    @property
+    def index_lines(self) -> list[str]:
+        return research.summary_lines(self.researched) if self.researched else []
+
+    @property
+    def model_lines(self) -> list[str]:
+        """Without the server's address: it may come from a secret, and GitHub masks none in a comment."""
+        if not self.outcome:
+            return []
+        return contradictions.summary(self.outcome._replace(model=without_server(self.outcome.model)))
+
+
+def _index_notes(researched: Researched) -> Iterator[str]:
+    for scores, written_to in researched.indexes:
+        yield from scores.notes
+        if written_to is None:
+            path = scores.collection.index_path
+            yield f"{path} was not generated, so it was left alone. `lorelint index --force` replaces it."
+    for path, reason in researched.project.reader.unreadable.items():
+        yield f"{path} was not read: it {reason}."
