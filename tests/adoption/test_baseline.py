@@ -257,3 +257,21 @@ def test_two_runs_at_once_leave_one_whole_file(repo):
     runs = [subprocess.Popen(command, cwd=repo.path, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [each.wait() for each in runs] == [0, 0]
     assert entries(repo) == [entry()]
+
+
+def test_the_baseline_is_not_code_in_which_a_removed_name_lives_on(repo):
+    repo.commit({"app.py": "def load_rates():\n    pass\n", "CLAUDE.md": "Call `load_rates()` first.\n"})
+    repo.commit({"app.py": "x = 1\n"})
+    repo.lorelint("baseline")
+    repo.commit()
+    assert notes(repo) == [HIDDEN]
+
+
+def test_a_known_problem_is_still_fixed(repo):
+    repo.commit({"src/a.py": "x = 1\n", "CLAUDE.md": "See `src/a.py`.\n"})
+    repo.git("mv", "src/a.py", "src/b.py")
+    repo.commit()
+    repo.lorelint("baseline")
+    assert repo.problems("--all") == []
+    assert repo.problems("--all", "--fix") == [("refs/path", "CLAUDE.md", 1)]
+    assert repo.read("CLAUDE.md") == "See `src/b.py`.\n"

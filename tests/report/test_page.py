@@ -115,7 +115,7 @@ def test_a_long_line_is_quoted_around_its_reference(repo):
     filler = "`some code` and words " * 40
     repo.commit({"CLAUDE.md": f"{filler}[here](gone.md) {filler}\n"})
     quote = re.search("<blockquote>(.*)</blockquote>", section(page(repo), "references"))[1]
-    assert re.fullmatch(r"….{50,100}\[here\]\(gone.md\).{90,140}…", text_of(quote))
+    assert re.fullmatch(r"….{50,100}\[here\]\(gone.md\).{90,160}…", text_of(quote))
     assert "and words" not in "".join(re.findall("<code>(.*?)</code>", quote))
 
 

@@ -1,7 +1,6 @@
 """The state of a repo's knowledge on one day."""
 
 import os
-import re
 from datetime import date
 from typing import NamedTuple
 
@@ -11,10 +10,8 @@ from lorelint.contradictions.logged import Logged, logged_contradictions
 from lorelint.diagnostic import Diagnostic
 from lorelint.index.scoring import ScoredDoc, score
 from lorelint.knowledge.budget import Budget, budgets
-from lorelint.knowledge.project import Project
 from lorelint.report.learnings import Learnings, measure_learnings
-
-_MAX_QUOTE_LENGTH = 200
+from lorelint.report.quotes import quote_for
 
 
 class StaleReference(NamedTuple):
@@ -43,7 +40,11 @@ def examine(run: Run) -> Health:
     project = run.project
     # The report is where a team looks at its debt, so the baseline hides nothing here.
     checked = run_checks(run, ["refs"], use_baseline=False)
-    stale = [_quoted(project, each) for each in checked.diagnostics if each.rule != "refs/unreadable"]
+    stale = [
+        StaleReference(each, quote_for(project, each))
+        for each in checked.diagnostics
+        if each.rule != "refs/unreadable"
+    ]
     scores = [score(project, collection, run.today) for collection in project.collections]
     logged = sorted(logged_contradictions(project), key=lambda each: each.date, reverse=True)
     return Health(
@@ -59,18 +60,3 @@ def examine(run: Run) -> Health:
         notes=[*checked.notes, *(note for each in scores for note in each.notes)],
         is_incomplete=checked.is_incomplete or bool(project.reader.unreadable),
     )
-
-
-def _quoted(project: Project, diagnostic: Diagnostic) -> StaleReference:
-    document = project.document(diagnostic.path)
-    lines = document.lines[diagnostic.line - 1 : diagnostic.line] if document and diagnostic.line else []
-    line = re.sub(r"^[\s>#]*(?:(?:[-*+]|\d+\.) +)?|\*\*(?=\w)|(?<=[\w:.])\*\*", "", "".join(lines)).rstrip()
-    return StaleReference(diagnostic, _around(diagnostic.subject, line))
-
-
-def _around(word: str, line: str) -> str:
-    start = max(min(line.find(word) - _MAX_QUOTE_LENGTH // 3, len(line) - _MAX_QUOTE_LENGTH), 0)
-    end = start + _MAX_QUOTE_LENGTH
-    # A code span that is cut keeps both its backticks.
-    opening, closing = ("`" * (line.count("`", 0, cut) % 2) for cut in (start, end))
-    return f"…{opening}" * bool(start) + line[start:end] + f"{closing}…" * (end < len(line))
