@@ -1,0 +1,1 @@
+"""Turns what one project learned into cards that the next can use."""

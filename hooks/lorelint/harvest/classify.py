@@ -1,0 +1,104 @@
+"""Gives each finding a category and a maturity, and sets it against the others and against the toolkit."""
+
+from lorelint.config.sections.harvest import Harvest
+from lorelint.harvest.card_text import as_entry
+from lorelint.harvest.cross_references import Names
+from lorelint.harvest.entry import Entry
+from lorelint.harvest.findings import Finding, Json, Session
+from lorelint.harvest.in_place import entries_in_place, require_readable_toolkit, toolkit_path
+from lorelint.harvest.matching import Match, Matcher
+from lorelint.harvest.maturity import first_level
+from lorelint.harvest.notes import new_parts
+from lorelint.harvest.signals import category_of
+from lorelint.harvest.similarity import Likeness
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.words import words
+
+
+def classify(project: Project, session: Session) -> None:
+    """A category that is already there stays: it may be the user's choice."""
+    raw = session.having("raw")
+    for finding in raw:
+        finding.data["category"] = finding.category or category_of(finding)
+        finding.data["maturity"] = first_level(finding.used_in)
+    _remove_repeats(session, project.config.harvest.repeat_similarity)
+    for finding in session.having("raw"):
+        finding.data["status"] = "classified"
+    compare_with_toolkit(project, session, [each for each in session.findings if each.is_open])
+    if raw:
+        session.data["status"] = "classifying"
+
+
+def compare_with_toolkit(project: Project, session: Session, findings: list[Finding]) -> None:
+    require_readable_toolkit(project)
+    settings = project.config.harvest
+    entries = entries_in_place(project)
+    matcher, names = Matcher(entries), Names(entries)
+    for finding in findings:
+        # An integration that was cut short may have placed it already, and it would meet its own card.
+        if finding.status == "approved" and "integration" in session.data:
+            continue
+        before = finding.data.get("duplicate_of")
+        entry = as_entry(session, finding, toolkit_path(project))
+        matches = matcher.matches(entry, min(settings.merge_similarity, settings.duplicate_similarity))
+        finding.data["see_also"] = names.references(finding)
+        _record_match(session, finding, entry, matches[0] if matches else None, settings)
+        if finding.data["duplicate_of"] != before:
+            finding.data["status"] = "classified"
+
+
+def _remove_repeats(session: Session, threshold: float) -> None:
+    def likeness(finding: Finding) -> Likeness:
+        return Likeness.of(finding.title, finding.text("content"))
+
+    kept = [(each, likeness(each)) for each in session.having("classified", "approved", "integrated")]
+    for finding in sorted(session.having("raw"), key=lambda each: -(each.confidence or 0)):
+        own = likeness(finding)
+        scores = ((own.similarity(theirs, threshold), other) for other, theirs in kept)
+        score, original = max(scores, key=lambda pair: pair[0], default=(0, None))
+        if original and score >= threshold:
+            finding.data["status"] = "removed"
+            finding.data["repeats"] = {"number": original.number, "similarity": round(score, 2)}
+        else:
+            kept.append((finding, own))
+
+
+def _record_match(
+    session: Session, finding: Finding, own: Entry, match: Match | None, settings: Harvest
+) -> None:
+    # Another tool or a person may know of a duplicate that we cannot see.
+    if finding.data.get("duplicate_of") and "duplicate_in" not in finding.data:
+        return
+    earlier = finding.proposal
+    finding.drop("duplicate_in", "merge_proposal")
+    finding.data["duplicate_of"] = None
+    if match is None:
+        return
+    if _is_proven_copy(session, finding, own, match.entry):
+        finding.data["maturity"] = match.entry.maturity
+    elif match.score >= settings.duplicate_similarity:
+        finding.data.update(duplicate_of=match.entry.name, duplicate_in=match.entry.path)
+        return
+    proposal = _proposal(finding, match)
+    if earlier and (earlier["entry"], earlier["path"]) == (proposal["entry"], proposal["path"]):
+        proposal = {**earlier, **proposal, "decision": earlier.get("decision")}
+    finding.data["merge_proposal"] = proposal
+
+
+def _is_proven_copy(session: Session, finding: Finding, own: Entry, entry: Entry) -> bool:
+    """A word-for-word copy of a beta or stable entry, which brings it a new project or new text."""
+    if entry.maturity not in ("beta", "stable") or words(own.content) != words(entry.content):
+        return False
+    return bool(new_parts(finding, entry)) or session.slug.casefold() not in map(str.casefold, entry.used_in)
+
+
+def _proposal(finding: Finding, match: Match) -> Json:
+    parts = ", ".join(new_parts(finding, match.entry)).lower()
+    adds = f"it brings new text ({parts})" if parts else "it adds a project that uses it"
+    return {
+        "entry": match.entry.name,
+        "path": match.entry.path,
+        "similarity": round(match.score, 2),
+        "reason": f"{match.score:.2f} alike by {match.by}, and {adds}",
+        "decision": None,
+    }

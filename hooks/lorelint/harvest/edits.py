@@ -1,0 +1,69 @@
+"""Insertions into Markdown that leave every character of the user's text where it was."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lorelint.harvest import markup
+from lorelint.harvest.entry import Entry
+from lorelint.knowledge.markdown import Node
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """Insertions at one place keep their order."""
+    pieces, position = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice.start):
+        pieces += [text[position:start], new]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def line_after(text: str, node: Node, line: str) -> Splice:
+    """Directly below the node's last line."""
+    end = text.index("\n", node.start + len(text[node.start : node.end].rstrip()))
+    return Splice(end, end, "\n" + line)
+
+
+def block_after(text: str, blocks: Sequence[Node], block: str) -> Splice:
+    """Below the last of `blocks`, though above a closing rule."""
+    last = next((node for node in reversed(blocks) if node.kind != "Rule"), blocks[-1])
+    splice = line_after(text, last, "\n" + block.rstrip("\n"))
+    is_crowded = text[splice.end + 1 : splice.end + 2] not in ("", "\n")
+    return splice._replace(text=splice.text + "\n" * is_crowded)
+
+
+def set_fields(card: Entry, values: dict[str, str]) -> list[Splice]:
+    """By label as it is shown. A field that the card lacks goes below its last."""
+    text = card.document.text
+    last = max(field.end for field in card.fields.values())
+    bullet = text[text.rfind("\n", 0, last) + 1 :][:2]
+    bullet = bullet if bullet in ("- ", "* ", "+ ") else ""
+    splices = []
+    for label, value in values.items():
+        if field := card.fields.get(label.lower()):
+            splices.append(Splice(field.start, field.end, " " * (text[field.start - 1] != " ") + value))
+        else:
+            splices.append(Splice(last, last, f"\n{bullet}**{label}:** {value}"))
+    return sorted(splices, key=lambda splice: splice.start == splice.end == last and splice.text[:1] == "\n")
+
+
+def add_to_log(card: Entry, lines: list[str]) -> Splice:
+    text, log = card.document.text, card.part_blocks("changelog")
+    if log and log[-1].kind == "List":
+        return line_after(text, log[-1], "\n".join(lines))
+    heading = [] if log else [f"{sub_heading(card)} Changelog\n"]
+    return block_after(text, log or card.blocks, "\n".join(heading + lines))
+
+
+def sub_heading(entry: Entry) -> str:
+    return "#" * min(int(entry.heading.value) + 1 if entry.heading else 2, 6)
+
+
+def fitted_row(table: Node, cells: Sequence[str]) -> str:
+    """The user's table may have more columns than ours."""
+    return markup.row(*cells, *[""] * (len(table.children[0].children) - len(cells)))

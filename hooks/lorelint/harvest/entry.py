@@ -1,0 +1,182 @@
+"""Something that the toolkit already holds: a card, a skill, a section, a table row or a list item."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lorelint.harvest.card_log import Log, read_log
+from lorelint.harvest.findings import distinct
+from lorelint.harvest.findings_fields import share
+from lorelint.harvest.labels import CARD_LABELS, label_of, labelled_values
+from lorelint.harvest.vocabulary import BADGES, LEVELS
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.markdown import Node
+from lorelint.text import one_line
+
+NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
+
+
+class Field(NamedTuple):
+    value: str
+    # Of the value, in the document's text.
+    start: int
+    end: int
+
+
+class Entry:
+    def __init__(self, document: Document, name: str, category: str, blocks: Sequence[Node]) -> None:
+        """`blocks` are the top-level ones that it covers, or the one row or item that it is."""
+        self.document = document
+        self.path = document.path
+        self.name = name
+        self.category = category
+        self.blocks = blocks
+        self.heading = blocks[0] if blocks and blocks[0].kind == "Heading" else None
+        # What an agent calls it, if it is a file of its own.
+        self.file_name = ""
+        # What stands in for a part that it has no heading for.
+        self.summary = ""
+        self.trigger = ""
+
+    @property
+    def line(self) -> int:
+        return self.document.line_at(self.blocks[0].start) if self.blocks else 1
+
+    @property
+    def is_section(self) -> bool:
+        return bool(self.heading or self.file_name)
+
+    @property
+    def source(self) -> str:
+        return self._source(self.blocks)
+
+    @cached_property
+    def head(self) -> Sequence[Node]:
+        """The blocks before its first sub-heading."""
+        body = self.blocks[1:] if self.heading else self.blocks
+        return body[: next((at for at, node in enumerate(body) if node.kind == "Heading"), len(body))]
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """The `**Label:** value` pairs of its head."""
+        fields: dict[str, Field] = {}
+        for node in self.head:
+            if node.kind in ("Paragraph", "List"):
+                for label, value, start, end in labelled_values(self.document.text, node.start, node.end):
+                    fields.setdefault(label, Field(value, start, end))
+        return fields
+
+    @property
+    def is_card(self) -> bool:
+        """One label alone, such as Maturity, is common in ordinary skills and older toolkits."""
+        return sum(label in self.fields for label in CARD_LABELS) >= 2
+
+    def value(self, label: str) -> str:
+        """A field, without its markup."""
+        value = self.fields[label].value if label in self.fields else ""
+        return re.sub(r"\\([^\w\s]|_)|`", lambda match: match[1] or "", value).strip()
+
+    def part(self, label: str) -> str:
+        """The Markdown under a sub-heading, after a label or in a table's column."""
+        if blocks := self._parts.get(label):
+            return self._source(blocks)
+        if label in self.fields:
+            return self.fields[label].value or self._after(self.fields[label])
+        return self._columns.get(label, "")
+
+    @cached_property
+    def content(self) -> str:
+        return self.part("description") or self.summary or self._source(self._unlabelled)
+
+    @property
+    def when_to_use(self) -> str:
+        return self.part("when to use") or self.trigger
+
+    @property
+    def maturity(self) -> str:
+        """Empty if it names no level."""
+        value = self.value("maturity").lower()
+        named = [level for level in LEVELS if re.search(rf"\b{level}\b", value)]
+        named = named or [level for level in LEVELS if value == BADGES[level]]
+        return named[0] if len(named) == 1 else ""
+
+    @property
+    def confidence(self) -> float | None:
+        try:
+            return share(self.value("confidence").partition(" (")[0])
+        except ValueError:
+            return None
+
+    @property
+    def used_in(self) -> list[str]:
+        value = self.value("used in") or self.value("extracted from")
+        return distinct(re.split(r"[,;]", value.replace("(source project)", "")))
+
+    @cached_property
+    def log(self) -> Log:
+        has_log = re.search("ED:|DEN:", self.source)
+        return read_log(self._prose_lines() if has_log else ())
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """Its own, and those of the findings that were merged into it."""
+        # A file's name is no title: another card that wants the name is a collision, not a duplicate.
+        own = [self.name] if self.heading or not self.file_name else []
+        if not re.search("MERGED:|Merged:|Variant:", self.source):
+            return own
+        notes = (NOTE_HEADING.match(node.text) for node in self.blocks[1:] if node.kind == "Heading")
+        return [*own, *self.log.merged_titles, *(note[1] for note in notes if note)]
+
+    def part_blocks(self, label: str) -> list[Node]:
+        return self._parts.get(label, [])
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Node]]:
+        parts: dict[str, list[Node]] = {}
+        blocks: list[Node] = []
+        level = 7
+        for node in self.blocks[1:] if self.heading else self.blocks:
+            if node.kind == "Heading" and ((label := label_of(node.text)) or int(node.value) <= level):
+                blocks, level = [], int(node.value)
+                parts.setdefault(label, blocks)
+            elif node.kind != "Rule":
+                blocks.append(node)
+        return parts
+
+    @cached_property
+    def _columns(self) -> dict[str, str]:
+        tables = (node.children for node in self.head if node.kind == "Table" and len(node.children) > 1)
+        cells = (pair for head, row, *_ in tables for pair in zip(head.children, row.children, strict=False))
+        return {label_of(title.text.rpartition(":")[2]): cell.text.strip() for title, cell in cells}
+
+    @property
+    def _unlabelled(self) -> list[Node]:
+        starts = [field.start for field in self.fields.values()]
+        prose = (node for node in self.blocks if node.kind not in ("Heading", "Rule", "HtmlBlock"))
+        return [node for node in prose if not any(node.start <= start <= node.end for start in starts)]
+
+    def _after(self, field: Field) -> str:
+        """A label with nothing beside it stands for the lines or the block below it."""
+        around = next(at for at, node in enumerate(self.head) if node.end >= field.end)
+        rest = self.document.text[field.end : self.head[around].end]
+        below = re.split(r"\n(?:[-*+] )?\*\*", rest)[0] if rest.strip() else ""
+        following = [] if rest.strip() else self.head[around + 1 : around + 2]
+        return below.strip() or re.sub(r"(?s)^\*\*[^*\n]+(?::\*\*|\*\*:).*", "", self._source(following))
+
+    def _source(self, blocks: Sequence[Node]) -> str:
+        return self.document.text[blocks[0].start : blocks[-1].end].strip() if blocks else ""
+
+    def _prose_lines(self) -> Iterator[str]:
+        for block in self.blocks:
+            for node in block.children if block.kind == "List" else [block]:
+                if node.kind in ("Paragraph", "Item"):
+                    leaves = (each for each in node.walk() if not each.inside("CodeBlock"))
+                    text = "".join(_seen(leaf) for leaf in leaves)
+                    yield from map(one_line, text.split("\n"))
+
+
+def _seen(node: Node) -> str:
+    if node.kind in ("Text", "Code"):
+        return node.value
+    return "\n" if node.kind in ("SoftBreak", "HardBreak", "Item") else ""

@@ -1,0 +1,138 @@
+"""Runs the lenses over a folder, and starts or resumes its findings file."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from lorelint.errors import IncompleteError, UsageError
+from lorelint.harvest import lenses
+from lorelint.harvest.findings import Json, Session
+from lorelint.harvest.in_place import entries_in_place
+from lorelint.harvest.names import file_name
+from lorelint.harvest.places import findings_folder
+from lorelint.harvest.sources import Sources, gather
+from lorelint.harvest.workspace import findings_files, load, save
+from lorelint.knowledge.folders import relative_to
+from lorelint.knowledge.project import Project
+from lorelint.llm.batch import ask_all
+from lorelint.llm.model import Model, ModelError, Reply
+
+_MOST_KNOWN_TITLES = 100
+
+
+class Order(NamedTuple):
+    folder: str
+    scopes: list[str]
+    max_tokens: int
+    now: datetime
+    # The findings file to add to, if the user named one.
+    path: str | None
+
+
+class Extracted(NamedTuple):
+    session: Session
+    # The new findings of each lens that ran. Empty if all had run before.
+    counts: dict[str, int]
+    failed: dict[str, str]
+    files_read: int = 0
+    tokens_used: str = ""
+
+
+def extract(project: Project, order: Order, open_model: Callable[[], Model]) -> Extracted:
+    """Lenses that the folder's findings file already has are not asked again."""
+    if not os.path.isdir(order.folder):
+        raise UsageError(f"{order.folder} is not a folder")
+    session = _session_for(project, order)
+    wanted = lenses.lenses_for(order.scopes)
+    due = [lens for lens in wanted if lens not in _finished_lenses(session)]
+    if not due:
+        return Extracted(session, {}, {})
+    known = _known_titles(project, session.slug)
+    overhead = lenses.tokens_per_call(order.scopes, known)
+    sources = gather(project, order.folder, order.max_tokens // len(wanted), overhead)
+    _require_files(order.folder, sources)
+    calls = [(lens, batch) for lens in due for batch in sources.batches]
+    found: dict[int, list[Json]] = {}
+
+    def accept(index: int, reply: Reply) -> None:
+        found[index] = lenses.findings_in(reply.data, *calls[index])
+
+    requests = [lenses.request(lens, order.scopes, known, batch) for lens, batch in calls]
+    answers = ask_all(open_model(), requests, accept, "Lenses")
+    results = zip(calls, answers.results, strict=True)
+    failed = {lens: str(result) for (lens, _), result in results if isinstance(result, ModelError)}
+    if not found:
+        raise IncompleteError("\n".join(["no lens gave an answer:", *dict.fromkeys(failed.values())]))
+    with project.locked():
+        session = _session_for(project, order)
+        counts = _add(session, due, [finding for index in sorted(found) for finding in found[index]])
+        _record_coverage(session, due, failed, sources, len(known))
+        save(project, session)
+    return Extracted(session, counts, failed, len(sources.read), answers.tokens_used)
+
+
+def _session_for(project: Project, order: Order) -> Session:
+    inside = relative_to(project.root, order.folder)
+    target = os.path.realpath(order.folder) if inside is None else inside or "."
+    if order.path:
+        session = load(project, order.path)
+        if target not in (session.data.get("target_paths") or [target]):
+            raise UsageError(f"{order.path} holds the findings of another folder")
+        return session
+    slug = file_name(os.path.basename(os.path.abspath(order.folder)))
+    existing = findings_files(project)
+    for session in (load(project, path) for path in existing if f"/findings-{slug}-" in path):
+        if target in map(os.path.normpath, session.data.get("target_paths") or ()):
+            return session
+    moment = order.now
+    folder = findings_folder(project.config.harvest)
+    while (path := f"{folder}/findings-{slug}-{moment:%Y%m%d%H%M%S}.json") in existing:
+        moment += timedelta(seconds=1)
+    head: Json = {
+        "session_id": f"{slug}-{moment:%Y%m%d%H%M%S}",
+        "status": "extracting",
+        "target_paths": [target],
+    }
+    head |= {"scope_filter": order.scopes or None, "created_at": moment.isoformat()}
+    return Session(path, {**head, "next_number": 1, "extractors_spawned": [], "findings": {}})
+
+
+def _finished_lenses(session: Session) -> set[str]:
+    spawned = {lens.removeprefix("extractor-") for lens in session.data.get("extractors_spawned") or ()}
+    return spawned - {each["lens"] for each in session.data.get("failed_lenses") or ()}
+
+
+def _known_titles(project: Project, slug: str) -> list[str]:
+    """Cards that this project has given before. Nothing is taken from a file that git ignores."""
+    cards = [entry for entry in entries_in_place(project) if entry.is_card and slug in entry.used_in]
+    ignored = project.repo.ignored({card.path for card in cards}) if project.in_repo else set()
+    return [card.name for card in cards if card.path not in ignored][-_MOST_KNOWN_TITLES:]
+
+
+def _require_files(folder: str, sources: Sources) -> None:
+    if not sources.read:
+        reasons = [f"{path} {reason}" for path, reason in sources.skipped.items()][:5]
+        cause = ":" if reasons else ". It is empty, or git ignores it."
+        raise UsageError("\n".join([f"{folder} has no file that can be sent to a model{cause}", *reasons]))
+
+
+def _add(session: Session, due: list[str], findings: list[Json]) -> dict[str, int]:
+    """A lens that is asked again repeats what its calls that did succeed had found."""
+    had = {(each.text("source_lens"), each.text("title")) for each in session.findings}
+    new = [each for each in findings if (each["source_lens"], each["title"]) not in had]
+    for finding in new:
+        session.add(finding)
+    return {lens: sum(each["source_lens"] == lens for each in new) for lens in due}
+
+
+def _record_coverage(
+    session: Session, due: list[str], failed: dict[str, str], sources: Sources, known: int
+) -> None:
+    data = session.data
+    earlier = [each for each in data.get("failed_lenses") or () if each["lens"] not in due]
+    data["failed_lenses"] = earlier + [{"lens": lens, "reason": reason} for lens, reason in failed.items()]
+    gaps = {each["path"]: each["reason"] for each in data.get("skipped_files") or ()} | sources.skipped
+    data["skipped_files"] = [{"path": path, "reason": reason} for path, reason in sorted(gaps.items())]
+    data["extractors_spawned"] = list(dict.fromkeys([*(data.get("extractors_spawned") or ()), *due]))
+    data.update(status="extracting", patterns_loaded=known)

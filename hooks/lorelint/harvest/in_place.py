@@ -1,0 +1,56 @@
+"""All that a new finding could repeat: the toolkit's entries, and the skills, commands and rules in place."""
+
+import posixpath
+
+from lorelint.errors import UsageError
+from lorelint.harvest.entry import Entry
+from lorelint.harvest.places import placed_files
+from lorelint.harvest.toolkit import Toolkit, section_entry
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.project import Project
+
+
+def toolkit_path(project: Project) -> str:
+    path = project.config.harvest.toolkit
+    return project.snapshot.resolve(path) or path
+
+
+def entries_in_place(project: Project) -> list[Entry]:
+    files = {found.path: "rules" for found in project.layout.found if found.kind == "rule"}
+    files |= {found.path: "skills" for found in project.layout.found if found.name.endswith("/SKILL.md")}
+    files |= placed_files(project.snapshot)
+    paths = [toolkit_path(project), *sorted(files)]
+    return [entry for path in paths for entry in entries_of(project, path, files.get(path, ""))]
+
+
+def require_readable_toolkit(project: Project) -> None:
+    """Without it every duplicate would pass."""
+    path = toolkit_path(project)
+    project.writable_path(path)
+    if project.document(path) is None and path in project.reader.unreadable:
+        raise UsageError(f"{path} {project.reader.unreadable[path]}")
+
+
+def entries_of(project: Project, path: str, category: str) -> list[Entry]:
+    """With no category, the file is the toolkit."""
+    document = project.document(path)
+    return entries_in(document, category) if document else []
+
+
+def entries_in(document: Document, category: str) -> list[Entry]:
+    return [file_entry(document, category)] if category else Toolkit(document).entries
+
+
+def file_entry(document: Document, category: str) -> Entry:
+    blocks = [node for node in document.nodes if node.parent is None]
+    folder, name = posixpath.split(document.path)
+    file_name = posixpath.basename(folder) if name == "SKILL.md" else name.partition(".")[0]
+    title = next((at for at, node in enumerate(blocks[:3]) if node.kind == "Heading"), None)
+    entry = Entry(document, file_name, category, blocks)
+    if title is not None:
+        titled = section_entry(document, blocks[title:], category)
+        # A file that opens with `## Usage` has no title.
+        entry = titled if titled.is_card or blocks[title].value == "1" else entry
+    entry.category, entry.file_name = category, file_name
+    entry.trigger = document.field("when_to_use") or document.field("description")
+    return entry

@@ -1,0 +1,43 @@
+"""The labels and sub-headings of a card, in the spellings that people and other tools use."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lorelint.knowledge.words import words
+
+CARD_LABELS = ("maturity", "confidence", "used in", "validated by", "extracted from")
+_SPELLINGS = {
+    "category": ["категория"],
+    "maturity": ["зрелость"],
+    "confidence": ["reusability confidence", "уверенность"],
+    "used in": ["использован в", "используется в"],
+    "validated by": ["проверено"],
+    "extracted from": ["извлечено из"],
+    "last updated": ["обновлено"],
+    "demotion reason": [],
+    "description": ["content", "fix", "описание"],
+    "problem": ["problem statement", "проблема"],
+    "when to use": ["use when", "когда использовать", "когда применять"],
+    "when not to use": ["do not use when", "когда не использовать", "когда не применять"],
+    "example": ["examples", "пример", "примеры"],
+    "changelog": ["log", "promotion log", "история изменений"],
+}
+_LABELS = {spelling: label for label, others in _SPELLINGS.items() for spelling in (label, *others)}
+# At the start of a line or a list item, or after a bar: `**Category:** rules | **Maturity**: Alpha`.
+_FIELD = re.compile(
+    r"(?:^ {0,3}(?:[-*+] +)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:(?! \| \*\*).)*)", re.MULTILINE
+)
+
+
+@lru_cache(maxsize=1024)
+def label_of(text: str) -> str:
+    """Empty if it is none of ours."""
+    return _LABELS.get(" ".join(words(text)), "")
+
+
+def labelled_values(text: str, start: int, end: int) -> Iterator[tuple[str, str, int, int]]:
+    """Each label, its value, and where the value starts and ends."""
+    for match in _FIELD.finditer(text, start, end):
+        if label := label_of(match[1]):
+            yield label, match[2].strip(), match.start(2), match.end(2)

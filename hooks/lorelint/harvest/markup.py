@@ -1,0 +1,95 @@
+"""Fits a finding's text into a card, where it may be Markdown but may not reach beyond its own place."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.harvest.card_log import LOG_LINE
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.imports import imports_in
+from lorelint.text import escape_markdown, one_line, printable
+
+_ENDING = "\n\n# end\n"
+_LINK_DEFINITION = re.compile(r"^[ >]*\[[^\]\n]{1,1000}\]:", re.MULTILINE)
+_CODE_LINE = re.compile(r"[;{}(\\]$|^\s*(?:[$>] |(?:def|class|function|const|import|return|for|if) )|^\S+ = ")
+
+
+def block(text: str) -> str:
+    """As it was written, or in a fence if it holds headings, HTML blocks, log lines or bare code."""
+    text = _harmless("\n".join(map(printable, text.split("\n"))))
+    if not _stays_in_place(text):
+        return fenced(text)
+    return _without_tags_and_imports(text)
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def inline(text: str) -> str:
+    """Renders as exactly this text, in a heading or after a label."""
+    escaped = re.sub(r"#(?=#*$)", r"\\#", escape_markdown(text))
+    return re.sub(r"(?<![^\s(*_>])@(?=\S)", r"\\@", escaped)
+
+
+def cell(text: str) -> str:
+    """Keeps code spans and emphasis."""
+    line = _harmless(printable(one_line(text)))
+    # The prefix keeps the line from being read as the start of a block.
+    return re.sub(r"\\?\|", r"\\|", _without_tags_and_imports(f"x {line}")[2:])
+
+
+def row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def table_head(*titles: str) -> str:
+    return f"{row(*titles)}\n{'|---' * len(titles)}|"
+
+
+def is_one_line_of_prose(text: str) -> bool:
+    return "\n" not in text and not _is_bare_code(text)
+
+
+def _harmless(text: str) -> str:
+    """Claude Code runs !`this` and ```! fences in a skill or command, and lorelint obeys comments."""
+    text = re.sub(r"(?<!\S)!(?=`)", "! ", text).replace("```!", "``` !")
+    return re.sub(r"(?i)<!--(?=\s*lorelint-ignore)", "<!-- (quoted)", text)
+
+
+def _stays_in_place(text: str) -> bool:
+    nodes = Document("", text + _ENDING, has_frontmatter=False).nodes
+    # An unclosed fence swallows the heading that we put after it.
+    headings = [node.start for node in nodes if node.kind == "Heading"]
+    if headings != [len(text) + 2] or any(node.kind == "HtmlBlock" for node in nodes):
+        return False
+    if LOG_LINE.search(text) or any(
+        node.kind in ("Paragraph", "Item") and LOG_LINE.search(node.text) for node in nodes
+    ):
+        return False
+    return not (_LINK_DEFINITION.search(text) or _is_bare_code(text))
+
+
+def _is_bare_code(text: str) -> bool:
+    lines = [line for line in text.split("\n") if line.strip()]
+    is_marked_up = (
+        "```" in text or "~~~" in text or any(re.match(r" *(?:[-*]|\d+\.) ", each) for each in lines)
+    )
+    return not is_marked_up and 2 * sum(bool(_CODE_LINE.search(line)) for line in lines) >= max(len(lines), 2)
+
+
+def _without_tags_and_imports(text: str) -> str:
+    pieces, position = [], 0
+    for start, end, replacement in sorted(_escapes(Document("", text, has_frontmatter=False))):
+        if start >= position:
+            pieces += [text[position:start], replacement]
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _escapes(document: Document) -> Iterator[tuple[int, int, str]]:
+    for node in document.nodes:
+        if node.kind == "InlineHtml":
+            yield node.start, node.end, document.text[node.start : node.end].replace("<", "\\<")
+    for each in imports_in(document):
+        yield each.offset - 1, each.offset + len(each.written), f"`@{each.written}`"

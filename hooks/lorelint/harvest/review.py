@@ -1,0 +1,70 @@
+"""What the user may do to findings between classify and gate. Doing one twice changes nothing."""
+
+from lorelint.errors import UsageError
+from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, distinct
+from lorelint.harvest.maturity import first_level
+
+
+def remove(finding: Finding) -> None:
+    if finding.status != "removed":
+        _require_open(finding)
+        finding.data.update(status="removed", removed_by="user")
+
+
+def reclassify(finding: Finding, category: str) -> None:
+    _require_classified(finding)
+    if finding.category != category:
+        finding.data.update(category=category, status="classified")
+
+
+def merge(session: Session, numbers: list[int]) -> None:
+    """The first finding takes in the text of the others, and must pass the gates again."""
+    first, *others = map(session.numbered, dict.fromkeys(numbers))
+    _require_classified(first)
+    for other in others:
+        if other.number not in (first.data.get("merged_from") or ()):
+            _require_classified(other)
+            _absorb(first, other)
+
+
+def accept(finding: Finding, decision: str) -> None:
+    """`decision` is `merge` or `variant`."""
+    _require_classified(finding)
+    if not finding.proposal:
+        advice = f" To merge findings, name them all: --merge {finding.number},N." * (decision == "merge")
+        raise UsageError(f"finding #{finding.number} has no merge proposal.{advice}")
+    finding.proposal["decision"] = decision
+
+
+def keep(finding: Finding) -> None:
+    """Bring a removed finding back, or turn its merge proposal down."""
+    if finding.status == "removed":
+        finding.data["status"] = "classified" if finding.category else "raw"
+        finding.drop("removed_by", "repeats")
+        return
+    _require_classified(finding)
+    if finding.proposal:
+        finding.proposal["decision"] = "keep"
+
+
+def _absorb(first: Finding, other: Finding) -> None:
+    for key in TEXT_FIELDS:
+        if other.text(key) not in first.text(key):
+            first.data[key] = f"{first.text(key)}\n\n{other.text(key)}".lstrip("\n")
+    confidences = [each.confidence for each in (first, other) if each.confidence is not None]
+    merged = [*(first.data.get("merged_from") or ()), other.number, *(other.data.get("merged_from") or ())]
+    used_in = distinct(first.used_in + other.used_in)
+    first.data.update(confidence=max(confidences, default=None), merged_from=merged, used_in=used_in)
+    first.data.update(status="classified", maturity=first_level(used_in), gate_results={}, gate_overrides=[])
+    other.data.update(status="merged", merged_into=first.number)
+
+
+def _require_classified(finding: Finding) -> None:
+    _require_open(finding)
+    if finding.status == "raw":
+        raise UsageError(f"finding #{finding.number} is raw. Run `lorelint harvest classify` first.")
+
+
+def _require_open(finding: Finding) -> None:
+    if not finding.is_open:
+        raise UsageError(f"finding #{finding.number} is already {finding.status}")
