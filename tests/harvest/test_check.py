@@ -1,0 +1,177 @@
+import sys
+
+import pytest
+
+from tests.harvest.harvesting import FINDINGS, TOOLKIT, card, finding, findings_json, toolkit
+
+UP = 'PROMOTED: "Transactional outbox" alpha -> beta — evidence: depot'
+TOP = 'PROMOTED: "Transactional outbox" beta -> stable — validation: score 8'
+BETA = {"Maturity": "🟡 Beta", "Used_in": "shop, depot"}
+STABLE = {"Maturity": "[STABLE]", "Used_in": "shop, depot, mill", "Validated_by": "8.5", "log": [UP, TOP]}
+SAGA = card("Saga", "Undo each step.")
+
+
+def messages(repo, files, scope="--staged"):
+    repo.stage(files)
+    found = repo.check("harvest", scope)["diagnostics"]
+    return [f"{each['rule']} {each['message'].partition(chr(34) + ' ')[2]}" for each in found]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {},
+        BETA,
+        {**BETA, "log": [UP.replace("->", "→")]},
+        STABLE,
+        {**STABLE, "log": [TOP]},
+        {**STABLE, "Validated_by": "/bto-test Layer 2: 7.5 (passed)"},
+        {**STABLE, "Validated_by": "the on-call lead"},
+        {"log": [UP, 'DEMOTED: "Transactional outbox" beta -> alpha — reason: it lost events']},
+        {"Confidence": "0.2", "When_to_use": None, "log": ["OVERRIDDEN: G1, G5 — reason: an early idea"]},
+        {"Confidence": None, "Reusability_Confidence": "85%"},
+        {"When_to_use": None, "WHEN_TO_USE": "Two writes go together."},
+        {"content": "```\nPROMOTED: alpha -> stable\n**Maturity:** STABLE\n```"},
+    ],
+)
+def test_sound_cards(repo, fields):
+    assert messages(repo, {TOOLKIT: toolkit(card(**fields))}) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"When_to_use": None}, 'gate fails G1: "When to use" is missing'),
+        ({"When_NOT_to_use": "Never."}, 'gate fails G2: "When NOT to use" is not over 10 characters'),
+        ({"Confidence": "0.4"}, "gate fails G5: confidence 0.4 is under 0.5"),
+        ({"Confidence": None}, "gate fails G5: it gives no confidence from 0 to 1"),
+        ({"Maturity": "proven"}, "gate fails G7: its maturity is not alpha, beta or stable"),
+        ({"log": ["OVERRIDDEN: G8 — reason: x"]}, "override overrides G8, which can never be overridden"),
+        ({"log": ["OVERRIDDEN: G3 — reason:"]}, "override overrides G3 without a reason"),
+        (
+            {**BETA, "Used_in": "shop, Shop"},
+            "maturity is beta, but beta needs use in 2 distinct projects, not 1",
+        ),
+        (
+            {**BETA, "log": ["EXTRACTED: as alpha"]},
+            "maturity is beta, but no step from alpha to beta is logged",
+        ),
+        ({**BETA, "log": [UP[:-5]]}, "maturity is beta, but its log gives no evidence for alpha -> beta"),
+        ({**STABLE, "log": []}, "maturity is stable, but no step from beta to stable is logged"),
+        ({**STABLE, "log": ["EXTRACTED: as stable"]}, "maturity is stable, but no card starts at stable"),
+        (
+            {**STABLE, "log": [UP.replace("beta", "stable")]},
+            "maturity is stable, but its log has alpha -> stable, which is not one level up",
+        ),
+        (
+            {**STABLE, "log": [UP, UP, TOP]},
+            "maturity is stable, but its log has alpha -> beta where the card was beta",
+        ),
+        (
+            {**STABLE, "Validated_by": "not yet validated"},
+            "maturity is stable, but stable needs a score, a test case or a second reviewer",
+        ),
+        (
+            {**STABLE, "Validated_by": "BTO score 5.5 (Layer 2)"},
+            "maturity is stable, but stable needs a score from 7.0 to 10, not 5.5",
+        ),
+    ],
+)
+def test_faulty_cards(repo, fields, message):
+    assert messages(repo, {TOOLKIT: toolkit(card(**fields))}) == [f"harvest/{message}."]
+
+
+def test_only_added_or_changed_cards_are_judged(repo):
+    weak = card(Confidence="0.1")
+    base = repo.commit({TOOLKIT: toolkit(weak)})
+    repo.stage({TOOLKIT: toolkit(SAGA, weak)})
+    assert repo.problems("harvest", "--staged") == []
+    assert repo.problems("harvest", "--all") == [("harvest/gate", TOOLKIT, 28)]
+    repo.commit({TOOLKIT: toolkit(weak.replace("Loss is fine", "Loss is all right"))})
+    assert repo.problems("harvest", "--base", base) == [("harvest/gate", TOOLKIT, 9)]
+
+
+def test_a_level_raised_by_hand_needs_its_logged_step(repo):
+    repo.commit({TOOLKIT: toolkit(card())})
+    unlogged = "harvest/maturity is beta, but no step from alpha to beta is logged."
+    assert messages(repo, {TOOLKIT: toolkit(card(**BETA))}) == [unlogged]
+    assert messages(repo, {TOOLKIT: toolkit(card(**{**STABLE, "log": [TOP]}))}) != []
+    assert messages(repo, {TOOLKIT: toolkit(card(**STABLE))}) == []
+
+
+def test_the_new_card_is_the_duplicate_wherever_it_stands(repo):
+    repo.commit({TOOLKIT: toolkit(card())})
+    twin = card("Events table", log=["OVERRIDDEN: G6 — reason: mine"])
+    repo.stage({TOOLKIT: toolkit(twin, card())})
+    assert repo.problems("harvest", "--staged") == [
+        ("harvest/gate", TOOLKIT, 5),
+        ("harvest/override", TOOLKIT, 5),
+    ]
+
+
+def test_of_two_new_twins_one_is_reported(repo):
+    repo.stage({TOOLKIT: toolkit(card()), ".claude/rules/outbox.md": card(level=1)})
+    (found,) = repo.check("harvest", "--staged")["diagnostics"]
+    assert (found["path"], found["related"]) == (".claude/rules/outbox.md", [{"path": TOOLKIT, "line": 5}])
+
+
+def test_a_cards_own_entries_are_no_duplicates(repo):
+    listing = "## Rules\n\n- [x] Transactional outbox\n\n| Name |\n|---|\n| Transactional outbox [ALPHA] |\n"
+    assert messages(repo, {TOOLKIT: listing, ".claude/rules/outbox.md": card(level=1)}) == []
+
+
+def test_a_renamed_file_is_not_a_changed_card(repo):
+    repo.commit({".claude/rules/a.md": card(level=1, Confidence="0.1")})
+    repo.git("mv", ".claude/rules/a.md", ".claude/rules/b.md")
+    assert repo.problems("harvest", "--staged") == []
+
+
+def test_a_merge_is_not_blamed_for_the_other_sides_card(repo):
+    repo.commit({TOOLKIT: toolkit()})
+    repo.git("switch", "--quiet", "--create", "side")
+    repo.commit({TOOLKIT: toolkit(card(Confidence="0.1"))})
+    repo.git("switch", "--quiet", "main")
+    repo.commit({"a.py": ""})
+    repo.git("merge", "--no-commit", "side")
+    assert repo.problems("harvest", "--staged") == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".claude/rules/style.md": "# Style\n\nUse tabs.\n"},
+        {".claude/rules/learned.md": "# Tabs\n\n**Category:** style\n**Confidence:** 0.3\n"},
+        {".claude/skills/a/SKILL.md": "# A\n\n**Maturity:** stable\n\n## When to use\n\nNow.\n"},
+        {".claude/commands/new-card.md": f"# New card\n\n```\n{card(Confidence='0')}```\n"},
+        {TOOLKIT: toolkit("#### P1: Saga\n**Category:** Design\n**Maturity:** production\n")},
+        {"docs/card.md": card(Confidence="0"), "findings-a.json": "{"},
+        {FINDINGS: findings_json(finding())},
+        {TOOLKIT: toolkit(card(Confidence="0")), ".lorelint.yaml": f"exclude: [{TOOLKIT}]"},
+        {TOOLKIT: toolkit(card(Confidence="0.3")), ".lorelint.yaml": "harvest: {min_confidence: 0.3}"},
+        {TOOLKIT: toolkit("<!-- lorelint-ignore harvest/gate -->", card(When_to_use=None))},
+        {TOOLKIT: "\ufeff" + toolkit(card()).replace("\n", "\r\n").rstrip()},
+    ],
+)
+def test_what_is_left_alone(repo, files):
+    assert messages(repo, files) == messages(repo, {}, "--all") == []
+
+
+def test_malformed_and_unreadable_files(repo):
+    broken = ".keysarium/harvest/findings-b.json"
+    repo.stage({FINDINGS: findings_json(finding(confidence="high")), broken: "{\n,", TOOLKIT: b"\xff"})
+    assert repo.problems("harvest", "--staged") == [
+        ("harvest/findings", broken, 2),
+        ("harvest/findings", FINDINGS, None),
+        ("harvest/unreadable", TOOLKIT, None),
+    ]
+    repo.commit()
+    repo.stage({broken: None, "a.py": ""})
+    assert repo.problems("harvest", "--staged") == []
+
+
+def test_a_commit_without_cards_loads_no_parser(repo):
+    repo.commit({TOOLKIT: toolkit(card())})
+    repo.stage({"a.py": "", ".claude/rules/style.md": "Use tabs.\n"})
+    outcome = repo.run(sys.executable, "-X", "importtime", "-m", "lorelint", "check", "harvest", "--staged")
+    assert "lorelint.harvest.places" in outcome.err
+    assert [name for name in ("pyromark", "rapidfuzz", "harvest.entry") if name in outcome.err] == []

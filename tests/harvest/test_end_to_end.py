@@ -1,0 +1,101 @@
+"""The fixture, from folder to placed cards."""
+
+import json
+import shutil
+from unittest import mock
+
+import pytest
+
+from fixtures.harvest import model
+from lorelint.llm.model import Reply
+from tests.harvest.harvesting import MEMORY, TOOLKIT, files_of, step, stored
+from tests.sandbox import PROJECT_ROOT
+
+FIXTURE = PROJECT_ROOT / "fixtures/harvest"
+TAKEN = ".claude/rules/released-migrations-are-frozen.md"
+HEADINGS = {
+    "en": "Patterns (2), Rules, Snippets, Skills, Commands, Hooks, Templates, Processed projects",
+    "ru": "Паттерны (2), Правила, Сниппеты, Скиллы, Команды, Хуки, Шаблоны, Обработанные проекты",
+}
+
+
+@pytest.fixture(autouse=True)
+def stand_in(no_model, monkeypatch):
+    fake = mock.Mock(ask=lambda request: Reply(model.answer(f"{request.system}\n{request.prompt}"), 1, 1))
+    fake.name = "stand-in"
+    monkeypatch.setattr("lorelint.llm.providers.connect", lambda choice: fake)
+
+
+def findings_path(repo):
+    (path,) = repo.path.glob(".keysarium/harvest/findings-*.json")
+    return path
+
+
+@pytest.mark.parametrize("language", HEADINGS)
+def test_from_folder_to_cards(repo, language):
+    shutil.copytree(FIXTURE / "parcel-tracker", repo.path / "parcel-tracker")
+    before = (FIXTURE / f"toolkit-{language}.md").read_text(encoding="utf-8")
+    repo.commit({TOOLKIT: before, TAKEN: "# Ask first\n\nSchema changes need a second reader.\n"})
+
+    assert step(repo, "extract", "parcel-tracker").out.endswith("Next: lorelint harvest classify\n")
+    path = findings_path(repo)
+    classified = step(repo, "classify").out
+    assert " ".join(stored(repo, "category", path)) == (
+        "patterns skills patterns patterns patterns commands hooks rules patterns rules rules rules rules "
+        "templates templates snippets"
+    )
+    assert "Dedup: #9 removed (duplicate of #1, similarity: 1.00)" in classified
+    assert 'MERGE PROPOSAL: Finding #4 improves existing entry "Idempotent webhook receiver" — ' in classified
+
+    session = json.loads(path.read_text(encoding="utf-8"))
+    session["findings"]["12"]["maturity"] = "proven"
+    path.write_text(json.dumps(session), encoding="utf-8")
+    step(repo, "gate")
+    failed = {
+        each["number"]: [gate for gate, result in each["gate_results"].items() if not result["passed"]]
+        for each in stored(repo, path=path)
+        if each["status"] == "blocked"
+    }
+    assert failed == {3: ["G6"], 5: ["G3"], 10: ["G8"], 11: ["G1", "G2"], 12: ["G5", "G7"], 15: ["G4"]}
+
+    for number, gate in (("3", "G6"), ("10", "G8")):
+        assert (
+            "can never be overridden" in step(repo, "override", number, gate, "--reason", "x", expect=2).err
+        )
+    step(repo, "override", "12", "G5,G7", "--reason", "It saved a weekend")
+    step(repo, "gate")
+    waiting = step(repo, "integrate", expect=1).out
+    assert f"#8 Released migrations are frozen waits: {TAKEN} already exists." in waiting
+    assert "#4 Receiving repeated deliveries waits: its merge proposal is open." in waiting
+
+    step(repo, "review", "--variant", "4")
+    repo.git("mv", TAKEN, ".claude/rules/ask-first.md")
+    step(repo, "integrate")
+    assert not path.exists()
+    assert sorted(name for name in files_of(repo) if name.startswith(".claude/")) == [
+        ".claude/commands/release-notes.md",
+        ".claude/rules/ask-first.md",
+        ".claude/rules/deploy-freeze-on-fridays.md",
+        ".claude/rules/logi-bez-personalnykh-dannykh.md",
+        TAKEN,
+        ".claude/skills/hunting-a-flaky-test/SKILL.md",
+    ]
+    lines = repo.read(TOOLKIT).split("\n")
+    headings = [line[3:] for line in lines if line.startswith("## ")]
+    in_a_fence = ["Impact", "Timeline", "What we will change"]
+    assert ", ".join(each for each in headings if each not in in_a_fence) == HEADINGS[language]
+    assert lines[-2] == "| parcel-tracker | 2026-01-02 | 10 approved / 16 total |"
+    remaining = iter(lines)
+    assert all(line in remaining for line in before.split("\n"))
+    assert repo.read(MEMORY).count("\n") == 1
+
+    repo.stage()
+    assert repo.problems("--staged") == repo.problems("--all") == []
+
+    def cards():
+        return {name: data for name, data in files_of(repo).items() if not name.startswith(".keysarium/")}
+
+    placed = cards()
+    for again in (("extract", "parcel-tracker"), ("classify",), ("gate",), ("integrate",)):
+        step(repo, *again)
+    assert cards() == placed
