@@ -167,3 +167,9 @@ def test_a_renamed_heading_breaks_another_docs_link(project):
     project.commit({"CLAUDE.md": "See [it](guide.md#setup).\n", "guide.md": "# Setup\n"})
     assert edit(project, "guide.md", "# Setup\n\nMore.\n") == SILENT
     assert heard(edit(project, "guide.md", "# Install\n")) == [("CLAUDE.md:1", "refs/link")]
+
+
+def test_an_agent_cannot_lift_the_seal_first(project):
+    project.commit({".lorelint.yaml": "# Defaults.\n"})
+    project.write({".lorelint.yaml": "severity: {immutable: off}\n"})
+    assert heard(edit(project, DOC, "# Cache\n\nOne hour.\n")) == [(f"{DOC}:3", "immutable/edited")]

@@ -4,16 +4,33 @@ import json
 import os
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 
 from lorelint.checks.engine import Result, run_checks
 from lorelint.checks.run import Run
 from lorelint.diagnostic import Diagnostic
 from lorelint.errors import UsageError
 from lorelint.git.changes import Change
+from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+
+
+class _AfterEdit(WorkTree):
+    def __init__(self, repo: Repo, name: str) -> None:
+        super().__init__(repo)
+        self._name = name
+
+    @cached_property
+    def edited(self) -> str | None:
+        return self.resolve(self._name)
+
+    def content_id(self, path: str) -> str | None:
+        """Other docs count as git has them, which spares comparing every sealed one after every edit."""
+        is_other_doc = path != self.edited and is_markdown(path) and self.is_tracked(path)
+        return self.entries[path][1] if is_other_doc else None
 
 
 def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
@@ -52,9 +69,9 @@ def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
     for folder in filter(os.path.isdir, (os.path.dirname(file), agent_folder)):
         repo = find_repo(folder)
         if repo and (name := relative_to(repo.root, file)):
-            project = Project.on_disk(WorkTree(repo))
-            path = project.snapshot.resolve(name)
-            return (project, path) if path and path in project.snapshot.entries else None
+            tree = _AfterEdit(repo, name)
+            project = Project.on_disk(tree)
+            return (project, tree.edited) if tree.edited and tree.edited in tree.entries else None
     return None
 
 
