@@ -54,7 +54,7 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
     offset = _character_offsets(body, start)
     block: list[Node] = []
     parent: Node | None = None
-    for event, span in _events(body):
+    for event, span in events(body):
         kind, detail = _unpack(event)
         if kind == "End":
             parent = parent.parent if parent else None
@@ -75,7 +75,7 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
             block = []
 
 
-def _events(text: str) -> Any:
+def events(text: str) -> Any:
     import pyromark
 
     options = pyromark.Options
