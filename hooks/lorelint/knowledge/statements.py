@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from lorelint.knowledge import markdown
 from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import events
 
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)[*_\"”)]*\s+(?=[^\sa-zа-яё])|[。！？]\s*(?=\S)"
@@ -75,7 +75,7 @@ class _Outline:
 
 def _blocks(body: str) -> Iterator[tuple[str, int, int, str]]:
     """Kind, byte span and, for `H1` to `H6`, the title. A tight list item's text counts as a paragraph."""
-    events = iter(events(body))
+    events = iter(markdown.events(body))
     start = end = -1
     for event, span in events:
         tag = (event.get("Start") or event.get("End")) if type(event) is dict else None
