@@ -2,4 +2,7 @@ from typing import NamedTuple
 
 
 class Curate(NamedTuple):
-    pass
+    entry_aging_days: int = 14
+    entry_stale_days: int = 60
+    rule_aging_days: int = 30
+    rule_stale_days: int = 90

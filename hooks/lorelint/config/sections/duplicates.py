@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+from lorelint.config.types import Share
+
 
 class Duplicates(NamedTuple):
-    pass
+    repeat_share: Share = 0.8

@@ -1,0 +1,1 @@
+"""Decides which learnings and rules still earn their place."""

@@ -1,0 +1,116 @@
+"""The agents of a repo, and where their files are."""
+
+import os
+import posixpath
+import re
+import shlex
+from typing import NamedTuple
+
+from lorelint.curate.team import TEAM_FILES, Member, read_team
+from lorelint.errors import UsageError
+from lorelint.git.repo import Repo
+from lorelint.git.worktree import WorkTree
+from lorelint.knowledge.project import Project
+from lorelint.text import did_you_mean
+
+DOMAINS_FILE = "docs/domains.md"
+_ARCHIVE = "archive.md"
+_USUAL_MEMORY_FOLDERS = (".claude/tackline/memory", ".claude/memory", "memory")
+
+
+class Agent(NamedTuple):
+    member: Member
+    learnings: str
+    # False for a member of the team that has no learnings yet.
+    has_learnings: bool
+
+    @property
+    def name(self) -> str:
+        return self.member.name
+
+    @property
+    def archive(self) -> str:
+        return posixpath.join(posixpath.dirname(self.learnings), _ARCHIVE)
+
+
+class Roster:
+    """The repo on disk, with those of curate's inputs that git ignores."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._tree = WorkTree(repo)
+        self.project = Project.on_disk(self._tree)
+        for path in (*TEAM_FILES, DOMAINS_FILE):
+            self._tree.include(path)
+        team = read_team(self.project)
+        found = (each.path for each in self.project.layout.found if each.kind == "learnings")
+        paths = [path for path in dict.fromkeys(found) if posixpath.basename(path) != _ARCHIVE]
+        self.agents = [Agent(_member(team, path), path, True) for path in paths]
+        self.memory_folder = _memory_folder(paths[0]) if paths else self._usual_memory_folder()
+        known = {agent.name.casefold() for agent in self.agents}
+        new = (member for member in team.values() if member.name.casefold() not in known)
+        self.agents += [Agent(member, self._new_path(member, paths), False) for member in new]
+        for agent in self.agents:
+            self._tree.include(agent.archive)
+
+    def named(self, name: str) -> Agent:
+        """By name in any letter case, or by the path of its learnings."""
+        path = os.path.relpath(os.path.realpath(name), os.path.realpath(self.project.root)).replace(
+            os.sep, "/"
+        )
+        for found in (
+            [agent for agent in self.agents if agent.name == name],
+            [agent for agent in self.agents if agent.name.casefold() == name.casefold()],
+            [agent for agent in self.agents if agent.learnings in (name, path, f"{path}/learnings.md")],
+        ):
+            if len(found) == 1:
+                return found[0]
+            if found:
+                choices = "".join(f"\n  lorelint curate {shlex.quote(agent.learnings)}" for agent in found)
+                raise UsageError(f"several agents are called `{name}`. Name one by its path:{choices}")
+        names = sorted({agent.name for agent in self.agents})
+        advice = did_you_mean(name, [*names, "rules"]) or (
+            f" There are: {', '.join(names)}." if names else ""
+        )
+        raise UsageError(f"`{name}` has no learnings and is not in {TEAM_FILES[0]}.{advice}")
+
+    def memory_of(self, agent: Agent | None) -> str:
+        return _memory_folder(agent.learnings) if agent else self.memory_folder
+
+    def epics(self, agent: Agent | None) -> list[str]:
+        folder = posixpath.join(self.memory_of(agent), "epics")
+        self._tree.include(folder)
+        is_epic = re.compile(rf"{re.escape(folder)}/[^/]+/epic\.md", re.IGNORECASE).fullmatch
+        return sorted(filter(is_epic, self._tree.entries))
+
+    def is_bookkeeping(self, path: str) -> bool:
+        """Whether `path` records work instead of being work."""
+        folders = {self.memory_folder, *(self.memory_of(agent) for agent in self.agents)} - {""}
+        own = (*TEAM_FILES, *(path for agent in self.agents for path in (agent.learnings, agent.archive)))
+        kinds = ("agents", "epics", "scratch", "sessions", "team")
+        inside = tuple(f"{folder}/{kind}/" for folder in folders for kind in kinds)
+        return path in own or path.startswith((*inside, ".lorelint", ".beads/", ".tacks/"))
+
+    def _usual_memory_folder(self) -> str:
+        signs = ("agents", "epics", "scratch", "sessions", "team")
+        for folder in _USUAL_MEMORY_FOLDERS:
+            if any(os.path.isdir(self._tree.disk_path(f"{folder}/{sign}")) for sign in signs):
+                return folder
+        return _USUAL_MEMORY_FOLDERS[0]
+
+    def _new_path(self, member: Member, others: list[str]) -> str:
+        if re.search(r"[/\\\0]|^\.*$", member.name):
+            raise UsageError(f"{TEAM_FILES[0]}: `{member.name}` cannot be the name of a folder")
+        like = others[0] if others else f"{self.memory_folder}/agents/any/learnings.md"
+        return posixpath.join(
+            posixpath.dirname(posixpath.dirname(like)), member.name, posixpath.basename(like)
+        )
+
+
+def _member(team: dict[str, Member], learnings: str) -> Member:
+    name = posixpath.basename(posixpath.dirname(learnings))
+    same = (member for member in team.values() if member.name.casefold() == name.casefold())
+    return next(same, Member(name))._replace(name=name)
+
+
+def _memory_folder(learnings: str) -> str:
+    return "/".join(learnings.split("/")[:-3])

@@ -1,0 +1,128 @@
+"""What a text is about: the files, symbols, commands and words in it."""
+
+import math
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from lorelint.curate.common_words import COMMON_WORDS
+from lorelint.git.snapshot import Snapshot
+from lorelint.knowledge.citations import PathFinder
+from lorelint.knowledge.words import stem
+
+_MAX_CHARACTERS = 50_000
+_TOKEN = re.compile(r"[\w.@*/-]+")
+_CODE = re.compile(r"`([^`\n]{1,200})`")
+_RUNNERS = "npm|npx|pnpm|yarn|bun|cargo|pytest|uv|poetry|docker|kubectl|terraform|git|gh|mvn|gradle"
+_COMMAND = re.compile(
+    rf"(?:`|\b(?=(?:{_RUNNERS}) ))([a-z][\w-]{{1,30}}(?: run)? [a-z][\w:-]{{1,30}})\b(?![.(/]\w)"
+)
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+\d?[^\W\dA-Z_]*")
+_COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_[^\W_]")
+_KEYWORD = re.compile(
+    r"(?:as|const|let|var|new|export|import|from|type|return|if|for|def|class|async|await) "
+)
+# A bare name that more files than this have, such as `index.ts`, names none of them.
+_MOST_NAMESAKES = 3
+
+
+class Terms(NamedTuple):
+    # From the root where the repo has them, else as written.
+    files: frozenset[str]
+    folders: frozenset[str]
+    # By a key under which `PresenceTracker` and `presence-tracker.ts` meet: as written.
+    symbols: Mapping[str, str]
+    commands: frozenset[str]
+    # By stem: as written.
+    words: Mapping[str, str]
+
+    @property
+    def areas(self) -> frozenset[str]:
+        return (self.folders | {posixpath.dirname(path) for path in self.files}) - {""}
+
+
+class TermReader:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._finder = PathFinder(snapshot.entries)
+        self._read = cache(self._read_token)
+
+    def terms(self, text: str, files: Iterable[str] = ()) -> Terms:
+        """`files` count as named, and so does what they are called."""
+        text = re.sub(r"\bhttps?://\S+", "", text[:_MAX_CHARACTERS])
+        in_code = {token for code in _CODE.findall(text) for token in _TOKEN.findall(code)}
+        found = [self._read(token, token in in_code) for token in dict.fromkeys(_TOKEN.findall(text))]
+        found += [_of_file(path, [path]) for path in files]
+        return Terms(
+            frozenset(path for each in found for path in each.files),
+            frozenset(path for each in found for path in each.folders),
+            {key: name for each in reversed(found) for key, name in each.symbols.items()},
+            frozenset(each for each in _COMMAND.findall(text) if not _KEYWORD.match(each)),
+            {key: word for each in reversed(found) for key, word in each.words.items()},
+        )
+
+    def _read_token(self, token: str, in_code: bool) -> Terms:
+        token = token.rstrip(".-").removeprefix("./")
+        token = token if "/" in token else token.strip("*_")
+        if "/" in token or "." in token:
+            if found := self._finder.find(token, ""):
+                return _of_file(token, found if len(found) <= _MOST_NAMESAKES else [])
+            if re.fullmatch(r"[\w./-]*[\w/-][\w-]\.[a-z]{1,5}", token) and self._finder.could_be_file(token):
+                return _of_file(token, [token])
+            if folder := self._folder(token):
+                return Terms(
+                    frozenset(), frozenset([folder]), {}, frozenset(), _words(posixpath.basename(folder))
+                )
+        names = [
+            name for name in re.split(r"[./@*]", token) if _COMPOUND.search(name) or (in_code and "-" in name)
+        ]
+        return Terms(frozenset(), frozenset(), _symbols(names), frozenset(), _words(token))
+
+    def _folder(self, token: str) -> str:
+        """An existing folder, or a new one in it."""
+        folder = re.split(r"[^/]*\*", token)[0].strip("/")
+        is_new = token.endswith(("/", "*")) and posixpath.dirname(folder) in self._snapshot.folders
+        return folder if "/" in token and (is_new or folder in self._snapshot.folders) else ""
+
+
+class Rarity:
+    """How much sharing a word or symbol says, going by how many of the repo's entries and rules hold it."""
+
+    def __init__(self, texts: Iterable[Terms]) -> None:
+        listed = list(texts)
+        self._total = len(listed)
+        self._counts = Counter(
+            key for terms in listed for key in {*terms.words, *terms.symbols, *terms.files}
+        )
+
+    def weight(self, key: str) -> float:
+        return math.log((self._total + 2) / (self._counts[key] + 1))
+
+    def is_rare(self, key: str) -> bool:
+        return self._counts[key] <= max(4, self._total // 20)
+
+    def rarest_first(self, keys: Iterable[str]) -> list[str]:
+        return sorted(keys, key=lambda key: (self._counts[key], key))
+
+
+def _of_file(written: str, paths: list[str]) -> Terms:
+    name = posixpath.basename(written).lstrip(".").partition(".")[0]
+    is_compound = len(_PARTS.findall(name)) > 1
+    return Terms(frozenset(paths), frozenset(), _symbols([name] * is_compound), frozenset(), _words(name))
+
+
+def _symbols(names: list[str]) -> dict[str, str]:
+    keyed = {re.sub(r"[\W_]", "", name).lower(): name for name in names}
+    return {key: name for key, name in keyed.items() if len(key) > 3 and key not in COMMON_WORDS}
+
+
+def _words(token: str) -> dict[str, str]:
+    if token.lower() in COMMON_WORDS or re.search(r"\d\d", token):
+        return {}
+    parts = (part.lower() for part in _PARTS.findall(token[:200]))
+    return {
+        stem(part): part for part in parts if len(part) > 2 and COMMON_WORDS.isdisjoint((part, stem(part)))
+    }

@@ -1,0 +1,81 @@
+"""Whether two living docs are ever, or always, in force together."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from lorelint.globs import is_inside, matches
+from lorelint.knowledge.layout import uses_claude
+from lorelint.knowledge.living import LivingDoc, claude_reads_agents_file
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.scope import Scope
+
+
+class Reach:
+    def __init__(self, project: Project) -> None:
+        self._claude_reads_agents_file = claude_reads_agents_file(project.layout)
+        self._uses_claude = uses_claude(project.snapshot)
+
+    def is_loaded_with(self, doc: LivingDoc, other: LivingDoc, files: Sequence[str] = ()) -> bool:
+        """Whether every agent that has `other` has `doc` too. Learnings apply to `files`, if given."""
+        if other.kind == "learnings":
+            wanted = [Scope("claude", "scoped", globs=tuple(files)) if files else Scope("claude", "always")]
+            scopes = [scope._replace(agent="claude") for scope in doc.scopes if self._reaches_learners(scope)]
+        else:
+            wanted, scopes = list(other.scopes), [*doc.scopes, *self._as_read_by_claude(doc)]
+        return all(any(_includes(scope, each) for scope in scopes) for each in wanted)
+
+    def _reaches_learners(self, scope: Scope) -> bool:
+        is_fallback = scope.agent == "codex" and self._claude_reads_agents_file
+        return scope.agent == "claude" or is_fallback or (scope.agent is not None and not self._uses_claude)
+
+    def _as_read_by_claude(self, doc: LivingDoc) -> list[Scope]:
+        fallback = doc.scopes if self._claude_reads_agents_file else ()
+        return [scope._replace(agent="claude") for scope in fallback if scope.agent == "codex"]
+
+
+def overlap(doc: LivingDoc, other: LivingDoc) -> bool:
+    """Whether they speak of the same files, to whichever agents.
+
+    A narrower doc that differs from a wider one may be making an exception, but nothing in its words says so.
+    """
+    if "learnings" in (doc.kind, other.kind):
+        return doc.is_always_loaded or other.is_always_loaded
+    pairs = ((one._replace(agent=each.agent), each) for one in doc.scopes for each in other.scopes)
+    return any(one.agent and _meet(one, each) for one, each in pairs)
+
+
+def patterns_of(scope: Scope) -> tuple[str, ...]:
+    """The files that it applies to, from the root."""
+    # Claude Code reads `*.py` as the root's files only; the others match it in any folder.
+    anywhere = "" if scope.agent == "claude" else "**/"
+    globs = [glob.removeprefix("./").lstrip("/") for glob in scope.globs] or ["**/*"]
+    globs = [
+        glob + "**/*" if glob.endswith("/") else glob if "/" in glob else anywhere + glob for glob in globs
+    ]
+    return tuple(posixpath.join(scope.folder, glob) for glob in globs)
+
+
+def _includes(scope: Scope, other: Scope) -> bool:
+    if scope.agent != other.agent or scope.when == "on-demand":
+        return False
+    return scope.when == "always" or (
+        other.when == "scoped" and all(_within(pattern, scope) for pattern in patterns_of(other))
+    )
+
+
+def _meet(one: Scope, other: Scope) -> bool:
+    if "on-demand" in (one.when, other.when):
+        return False
+    pairs = ((one, other), (other, one))
+    return any(_within(pattern, outer) for inner, outer in pairs for pattern in patterns_of(inner))
+
+
+def _within(pattern: str, scope: Scope) -> bool:
+    """A pattern is tried as if it were a path, with `**` standing for no folder and for several."""
+    if not scope.globs:
+        return is_inside(pattern, scope.folder)
+    samples = (re.sub(r"\*\*(?:/|$)", folders, pattern) for folders in ("", "*/*/"))
+    return pattern in patterns_of(scope) or all(
+        matches(sample + "*" * (sample.endswith("/") or not sample), patterns_of(scope)) for sample in samples
+    )

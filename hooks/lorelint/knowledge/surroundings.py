@@ -1,0 +1,57 @@
+"""Whether two alike passages speak of the same case, going by the headings and lines that introduce them.
+
+"Never squash" under "Release branches" does not contradict "Always squash" under "Feature branches", and
+a step that two procedures share is not said twice.
+"""
+
+import re
+
+from lorelint.knowledge.passages import Passage
+from lorelint.knowledge.words import content_words, stem
+
+_GENERAL = """
+rule convention guideline guide note general important critical key project overview style code coding
+practice best principle gotcha tip misc other instruction standard workflow git commit policy reminder
+pattern preference requirement don t dont not never always avoid must claude agent md configuration default
+setting
+"""
+_CASES = """
+production prod staging development dev local ci frontend backend client server mobile desktop web test unit
+e2e integration release feature hotfix legacy old new windows linux macos ios android exception except
+unless when if before after v1 v2 public private internal external generated
+"""
+# Headings with only these words file a statement away without narrowing it.
+_GENERAL_WORDS = frozenset(map(stem, _GENERAL.split()))
+_CASE_WORDS = frozenset(map(stem, _CASES.split()))
+# A link in a list of links, or one field of a record.
+_POINTER = re.compile(
+    r"(?:(?:\*\*[^*]{1,40}\*\*|see(?: also)?):? ?)?(?:`[^`]+`|\[[^\]]+\]\([^)]+\))\.?", re.IGNORECASE
+)
+# How many words a passage needs to mean the same wherever it stands.
+_STANDS_ALONE = {"entry": 2, "bullet": 3, "paragraph": 4, "step": 8}
+
+
+def stands_alone(passage: Passage) -> bool:
+    is_pointer = passage.form != "entry" and _POINTER.fullmatch(passage.text)
+    return not (passage.is_label or is_pointer) and len(passage.claim.words) >= _STANDS_ALONE[passage.form]
+
+
+def are_side_by_side(passage: Passage, other: Passage) -> bool:
+    """Entries of one file, or bullets of one list or section."""
+    return passage.context == other.context and passage.form == other.form in ("entry", "bullet")
+
+
+def share_a_setting(passage: Passage, other: Passage) -> bool:
+    if passage.context == other.context:
+        return True
+    mine, theirs = _narrowing_words(passage, other), _narrowing_words(other, passage)
+    if passage.path == other.path:
+        return not (mine and theirs) and _CASE_WORDS.isdisjoint(mine | theirs)
+    # Two files seldom head the same topic alike, so only the signs of a special case count.
+    return _CASE_WORDS.isdisjoint(mine | theirs) or not (mine and theirs) or mine == theirs
+
+
+def _narrowing_words(passage: Passage, other: Passage) -> set[str]:
+    own = (above for above in passage.context if above not in other.context)
+    stems = {stem(word) for above in own for word in content_words(above)}
+    return stems - _GENERAL_WORDS - set(passage.claim.words)
