@@ -173,3 +173,10 @@ def test_an_agent_cannot_lift_the_seal_first(project):
     project.commit({".lorelint.yaml": "# Defaults.\n"})
     project.write({".lorelint.yaml": "severity: {immutable: off}\n"})
     assert heard(edit(project, DOC, "# Cache\n\nOne hour.\n")) == [(f"{DOC}:3", "immutable/edited")]
+
+
+def test_a_learning_that_repeats_a_rule(project):
+    entry = "- Store every amount as an integer number of cents, never as a float.\n"
+    project.commit({"CLAUDE.md": entry, LEARNINGS: "- Pickup bookings close at noon.\n"})
+    outcome = edit(project, LEARNINGS, project.read(LEARNINGS) + entry, "--strict")
+    assert heard(outcome) == [(f"{LEARNINGS}:2", "duplicates/repeat")]
