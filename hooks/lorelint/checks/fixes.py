@@ -6,6 +6,8 @@ from itertools import groupby
 from lorelint import files
 from lorelint.checks.run import Run
 from lorelint.diagnostic import Diagnostic, Edit
+from lorelint.errors import UnreadableError
+from lorelint.knowledge.project import Project
 
 
 def apply_fixes(run: Run, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -22,9 +24,17 @@ def apply_fixes(run: Run, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     return result
 
 
+def _is_as_checked(project: Project, path: str) -> bool:
+    """Line endings aside, which git may convert on checkout."""
+    try:
+        return project.read_from_disk(path) == project.reader.text(path)
+    except UnreadableError:
+        return False
+
+
 def _rewrite(run: Run, path: str, edits: set[Edit]) -> bool:
     project = run.project
-    if project.read_from_disk(path) != project.reader.text(path):
+    if not _is_as_checked(project, path):
         run.note(f"{path} was not fixed: the file on disk differs from the one that was checked.")
         return False
     on_disk = project.writable_path(path)

@@ -17,9 +17,10 @@ def broken_by_change(run: Run) -> Iterator[Diagnostic]:
     traces = traces_of(project, span.steps)
     watched = Watched(project)
     touches_docs = any(map(is_markdown, run.touched))
-    docs = watched.living | watched.linked
     concerned = [
-        doc for doc in sorted(docs) if doc in run.touched or traces.are_in(project.reader.text(doc) or "")
+        doc
+        for doc in sorted(watched.all)
+        if doc in run.touched or traces.are_in(project.reader.text(doc) or "")
     ]
     if concerned:
         from lorelint.checks.refs_report import in_change

@@ -23,10 +23,19 @@ def run(args: argparse.Namespace) -> int:
     project, collections = open_collections(args.folders, args.git_dir)
     results = [refresh(project, each, args.today, args.dry_run, args.force) for each in collections]
     if args.format == "json":
-        sys.stdout.write(render_json(results))
+        _print_json(project, results)
     else:
         sys.stdout.writelines(summary_line(result) + "\n" for result in results)
     return finish(project, collections, results)
+
+
+def _print_json(project: Project, results: list[Refreshed]) -> None:
+    from lorelint.refs.evidence import gather_evidence
+
+    unresolved = {doc.path: doc.broken for result in results for doc in result.scores.docs}
+    evidence, notes = gather_evidence(project, unresolved)
+    sys.stdout.write(render_json(results, evidence))
+    print_notes(notes)
 
 
 def finish(project: Project, collections: list[Collection], results: list[Refreshed]) -> int:

@@ -68,7 +68,7 @@ def all_commits(repo: Repo, tips: Sequence[str], limit: int) -> Log | None:
 
 def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> Log:
     """The commits that changed any of `docs`, back to their creation, each with all the docs it changed."""
-    query = (*_RAW, "-c", "--no-renames", "--remove-empty")
+    query = (*_RAW, "-c", *_RENAMES, "--remove-empty")
     if len(docs) > _MAX_PATHSPECS or not all(map(str.isprintable, docs)):
         endings = {doc.rpartition(".")[2] for doc in docs} | {"md"}
         return _log(repo, [*tips, "--", *(f"*.{ending}" for ending in endings)], *query)

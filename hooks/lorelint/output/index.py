@@ -1,11 +1,15 @@
 """What `lorelint index` prints."""
 
-from typing import get_args
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, get_args
 
 from lorelint.index.refresh import Refreshed
 from lorelint.index.scoring import ScoredDoc, Status
 from lorelint.output.json_format import dumps
 from lorelint.text import printable
+
+if TYPE_CHECKING:
+    from lorelint.refs.evidence import Broken, Evidence
 
 
 def summary_line(refreshed: Refreshed) -> str:
@@ -14,15 +18,18 @@ def summary_line(refreshed: Refreshed) -> str:
     return printable(f"{scores.collection.path or '.'}: {counts} → {refreshed.written_to or 'not written'}")
 
 
-def render_json(results: list[Refreshed]) -> str:
+def render_json(results: list[Refreshed], evidence: Mapping[str, "Evidence"]) -> str:
     collections = [
-        {"path": scores.collection.path or ".", "docs": [_fields(doc) for doc in scores.docs]}
+        {
+            "path": scores.collection.path or ".",
+            "docs": [_fields(doc, evidence[doc.path]) for doc in scores.docs],
+        }
         for scores, _ in results
     ]
     return dumps({"collections": collections})
 
 
-def _fields(doc: ScoredDoc) -> dict[str, object]:
+def _fields(doc: ScoredDoc, evidence: "Evidence") -> dict[str, object]:
     return {
         "path": doc.path,
         "date": doc.date.isoformat(),
@@ -33,4 +40,19 @@ def _fields(doc: ScoredDoc) -> dict[str, object]:
         "broken_refs": len(doc.broken),
         "topic_activity_30d": doc.activity,
         "status": doc.status,
+        "evidence": {
+            "broken": [_broken_fields(each) for each in evidence.broken],
+            "moved_citations": evidence.moved_citations,
+            "changed_citations": evidence.changed_citations,
+        },
+    }
+
+
+def _broken_fields(broken: "Broken") -> dict[str, object]:
+    commit = broken.since
+    return {
+        "reference": broken.reference,
+        "line": broken.line,
+        "since": commit and {"commit": commit.id, "date": commit.day.isoformat(), "subject": commit.subject},
+        "new_place": broken.new_place or None,
     }

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
+from lorelint.git.trail import Step
 from lorelint.refs.judge import History
 from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
@@ -47,9 +48,8 @@ class LineJudge:
     def _compare(
         self, mention: Mention, origin: Origin, then: str, now: str, history: History
     ) -> Iterator[Stale]:
-        reference = mention.reference
         old = _lines(read_object(self._snapshot.repo, f"{origin.commit}:{then}"))
-        spans = _spans(reference.lines)
+        spans = _spans(mention.reference.lines)
         cited = [old[span] for span in spans]
         # A citation that was wrong from the start proves nothing.
         if not all(re.search(rb"\w", b"".join(block)) for block in cited):
@@ -70,24 +70,44 @@ class LineJudge:
         if step is None:
             return
         found = [_starts(block, _lines(current), span) for span, block in zip(spans, cited, strict=True)]
-        subject = f"The text that `{reference.text}` cited"
-        stale = Stale(
-            *mention, "refs/line", "", "Read the code again, and cite a name rather than a line.", step
+        was_unique = all(len(_starts(block, old)) == 1 for block in cited)
+        yield _stale(mention, step, now, found, was_unique)
+
+
+def _stale(mention: Mention, step: Step, path: str, found: list[list[int]], was_unique: bool) -> Stale:
+    """`found` has, for each cited range, where its text starts now."""
+    reference = mention.reference
+    subject = f"The text that `{reference.text}` cited"
+    hint = "Read the code again, and cite a name rather than a line."
+    if not all(found):
+        return Stale(
+            *mention,
+            "refs/line",
+            f"{subject} has changed or gone; it left those lines {when(step)}.",
+            hint,
+            step,
         )
-        if not all(found):
-            yield stale._replace(message=f"{subject} has changed or gone; it left those lines {when(step)}.")
-        elif any(starts[1:] for starts in found) or any(len(_starts(block, old)) > 1 for block in cited):
-            yield stale._replace(message=f"{subject} moved {when(step)}, and is not unique in the file.")
-        else:
-            lines = _shifted(
-                reference.lines, [starts[0] - span.start for starts, span in zip(found, spans, strict=True)]
-            )
-            yield stale._replace(
-                message=f"{subject} moved {when(step)}, and is now at {lines.replace('L', '')}.",
-                hint=HINT_MOVED,
-                new_place=f"{now}:{lines.replace('L', '')}",
-                rewrites=(Rewrite(reference.end - len(reference.lines), reference.lines, lines),),
-            )
+    if not was_unique or any(starts[1:] for starts in found):
+        return Stale(
+            *mention,
+            "refs/line",
+            f"{subject} moved {when(step)}, and is not unique in the file.",
+            hint,
+            step,
+            path,
+        )
+    lines = ",".join(map(_starting_at, reference.lines.split(","), (starts[0] + 1 for starts in found)))
+    place = f"{path}:{lines.replace('L', '')}"
+    rewrite = Rewrite(reference.end - len(reference.lines), reference.lines, lines)
+    return Stale(
+        *mention,
+        "refs/line",
+        f"{subject} moved {when(step)}, and is now at {place}.",
+        HINT_MOVED,
+        step,
+        place,
+        (rewrite,),
+    )
 
 
 @lru_cache(32)
@@ -109,8 +129,6 @@ def _starts(block: _Lines, lines: _Lines, cited_at: slice | None = None) -> list
     return [start for start in starts if lines[start : start + len(block)] == block]
 
 
-def _shifted(lines: str, shifts: list[int]) -> str:
-    def shift(part: str, by: int) -> str:
-        return re.sub(r"\d+", lambda number: str(int(number[0]) + by), part)
-
-    return ",".join(map(shift, lines.split(","), shifts))
+def _starting_at(cited: str, first: int) -> str:
+    shift = first - int(re.split(r"\D", cited)[0])
+    return re.sub(r"\d+", lambda number: str(int(number[0]) + shift), cited)

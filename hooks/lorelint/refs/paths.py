@@ -19,6 +19,7 @@ _GENERIC = re.compile(
     r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue|)\.(?:local\.)?\w+",
     re.IGNORECASE,
 )
+_PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")
 _GENERIC_FOLDERS = (
     "api app bin build components config dist docs lib public scripts src test tests types utils"
 )
@@ -66,6 +67,8 @@ class PathJudge:
         written, first = mention.reference.target, past[0]
         fate = first.fate._replace(place="") if past[1:] else first.fate
         is_literal = past[1:] or posixpath.normpath(written).lstrip("/") == first.path
+        is_shipped = _may_mean_another_repo(mention.doc, first.path)
+        fate = fate._replace(place="") if is_shipped else fate
         subject = f"`{written}`" if is_literal else f"`{written}` ({first.path})"
         return Stale(
             *mention,
@@ -75,7 +78,7 @@ class PathJudge:
             fate.step,
             fate.place,
             (respell_path(mention, first, self._places),) if fate.place else (),
-            self._is_doubtful(mention, first),
+            is_shipped or self._is_doubtful(mention, first),
         )
 
     def _is_doubtful(self, mention: Mention, past: PastPath) -> bool:
@@ -86,6 +89,13 @@ class PathJudge:
         namesakes = self._places.by_suffix(written, mention.doc)
         is_plain = past.base in ("", posixpath.dirname(mention.doc)) and not _is_bare(written)
         return past.fate.place in namesakes or (bool(namesakes) and not is_plain)
+
+
+def _may_mean_another_repo(doc: str, path: str) -> bool:
+    """A plugin's rules and skills are read in the repos that install it. Only its own parts go with it."""
+    top = doc.partition("/")[0]
+    is_shipped = top == "rules" or (doc.endswith("/SKILL.md") and top in ("skills", "plugin", "plugins"))
+    return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
 
 
 def _is_bare(written: str) -> bool:

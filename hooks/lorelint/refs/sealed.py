@@ -10,29 +10,24 @@ from lorelint.refs.places import Places
 from lorelint.refs.traces import mentions_any
 from lorelint.text import plural
 
-_SHOWN = 3
-
 
 def broken_source_docs(project: Project, parents: list[Project], names: set[str]) -> Iterator[Diagnostic]:
     """`names` are the last parts of the paths that the change took away."""
     now, before = Places(project.snapshot), [Places(parent.snapshot) for parent in parents]
-    lost: dict[str, Place] = {}
-    first_places: dict[str, Place] = {}
+    lost: dict[str, list[Place]] = {}
     for doc in sorted(project.layout.source_docs):
         if not all(doc in parent.snapshot.entries for parent in parents):
             continue
         for line, written in _cited(project.reader.text(doc) or "", names):
             if not _resolves(now, written, doc) and all(_resolves(each, written, doc) for each in before):
-                lost.setdefault(written, first_places.setdefault(doc, Place(doc, line)))
+                lost.setdefault(written, []).append(Place(doc, line))
     ignored = project.repo.ignored(lost)
     if paths := sorted(lost.keys() - ignored, key=lambda path: (-len(path), path)):
-        first, *others = first_places.values()
+        docs = {place.path for path in paths for place in lost[path]}
         more = " and other paths" if any(not paths[0].endswith(path) for path in paths) else ""
-        message = (
-            f"This change takes away `{paths[0]}`{more}, cited in {plural(len(first_places), 'source doc')}."
-        )
+        message = f"This change takes away `{paths[0]}`{more}, cited in {plural(len(docs), 'source doc')}."
         hint = "Source docs are records: leave them as they are."
-        yield Diagnostic("refs/sealed", *first, message, hint, tuple(others[:_SHOWN]))
+        yield Diagnostic("refs/sealed", *lost[paths[0]][0], message, hint)
 
 
 def _cited(text: str, names: set[str]) -> Iterator[tuple[int, str]]:

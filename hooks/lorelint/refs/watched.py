@@ -23,17 +23,23 @@ class Watched:
         self._project = project
 
     @cached_property
-    def living(self) -> set[str]:
-        project = self._project
-        return {path for path in project.loaded_paths if self._counts(path)}
+    def all(self) -> set[str]:
+        """Living docs, and those that an instruction file links to or names, which get only warnings."""
+        named = {path for doc in self.instructions for path in self._named_by(doc)}
+        return self._living.union(filter(self.may_be_linked, named - self._living))
 
     @cached_property
-    def linked(self) -> set[str]:
-        """Docs that an instruction file links to or names. They count as living, for warnings."""
-        project = self._project
-        others = {each.path for each in project.layout.found if each.kind != "instructions"}
-        named = {path for doc in self.living - others for path in self._named_by(doc)}
-        return {path for path in named - self.living if self._counts(path) and not re.search(_RECORD, path)}
+    def instructions(self) -> set[str]:
+        return self._living - {
+            each.path for each in self._project.layout.found if each.kind != "instructions"
+        }
+
+    def may_be_linked(self, path: str) -> bool:
+        return self._counts(path) and not re.search(_RECORD, path)
+
+    @cached_property
+    def _living(self) -> set[str]:
+        return set(filter(self._counts, self._project.loaded_paths))
 
     def _counts(self, path: str) -> bool:
         project = self._project

@@ -32,6 +32,8 @@ _EXAMPLE = re.compile(
     r"(?:[\s,:*_\"'(/]|`[^`]*`|\[[^\]]*\]\([^)]*\)|\bor\b|\band\b)*(?:\[[^\]]*\]\(|`[^`]*)?$",
     re.IGNORECASE,
 )
+# Its arguments are whatever the user types.
+_SLASH_COMMAND = re.compile(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
 
 
 def says_it_is_gone(sentence: Sentence) -> bool:
@@ -44,7 +46,8 @@ def says_it_is_gone(sentence: Sentence) -> bool:
 
 
 def is_example(sentence: Sentence) -> bool:
-    return _EXAMPLE.search(_flowed(sentence.before)) is not None
+    before = _flowed(sentence.before)
+    return bool(_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
 
 
 def _flowed(text: str) -> str:

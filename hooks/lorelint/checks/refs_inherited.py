@@ -1,0 +1,45 @@
+"""What a change only inherited from its parents."""
+
+from collections import Counter
+
+from lorelint.checks.run import Parent, Run
+from lorelint.refs.link_targets import LinkTargets
+from lorelint.refs.mention import Mention
+from lorelint.refs.stale import mentions_in
+from lorelint.refs.verdict import Stale
+
+
+def without_old_links(run: Run, parent: Parent, mentions: list[Mention]) -> list[Mention]:
+    """A dead link needs no history, so it is new only if the parent had fewer of it."""
+    targets = LinkTargets(run.project)
+    broken = [each for each in mentions if targets.is_broken(each)]
+    if not broken:
+        return mentions
+    old_targets = LinkTargets(parent.project)
+    new_names = {_old_name(parent, each.doc): each.doc for each in broken}
+    allowance, old_lines = Counter[tuple[str, str]](), set()
+    for document in parent.project.documents(list(new_names)):
+        old_lines.update(document.lines)
+        old = (each for each in mentions_in(document) if old_targets.is_broken(each))
+        allowance.update((new_names[each.doc], each.reference.text) for each in old)
+    inherited = set()
+    for each in sorted(broken, key=lambda each: _line(run, each) not in old_lines):
+        allowance[each.doc, each.reference.text] -= 1
+        if allowance[each.doc, each.reference.text] >= 0:
+            inherited.add(each)
+    return [each for each in mentions if each not in inherited]
+
+
+def _line(run: Run, mention: Mention) -> str:
+    return run.project.documents([mention.doc])[0].lines[mention.line - 1]
+
+
+def _old_name(parent: Parent, doc: str) -> str:
+    return next((old for old, new in parent.renames.items() if new == doc), doc)
+
+
+def merged_in(parent: Parent, stale: Stale) -> bool:
+    """In a merge: this side has the mention, and the loss is no news to it."""
+    if stale.step is None or any(change.old_path == stale.step.old_path for change in parent.changes):
+        return False
+    return stale.reference.text in (parent.project.reader.text(_old_name(parent, stale.doc)) or "")
