@@ -41,13 +41,12 @@ def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
 
 
 def _commits(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
-    if cited := _cited_file(repo):
-        git(repo, "mv", cited, f"{cited}.moved")
-        yield bench.measure(HOOK, repo, expect=(1,)).row(f"Commit that renames a cited file, {name}", time=25)
-        git(repo, "reset", "--quiet", "--hard")
+    commit(repo, {_MODULE: _CODE, "src/bench/CLAUDE.md": f"Start with `cited_step_7()` in `{_MODULE}`.\n"})
+    cited = _cited_file(repo) or _MODULE
+    git(repo, "mv", cited, f"{cited}.moved")
+    yield bench.measure(HOOK, repo, expect=(1,)).row(f"Commit that renames a cited file, {name}", time=25)
 
-    rule = "Start with `cited_step_7()`.\n"
-    commit(repo, {_MODULE: _CODE, "src/bench/CLAUDE.md": rule})
+    git(repo, "reset", "--quiet", "--hard")
     stage(repo, {_MODULE: _CODE.replace("cited_step_7", "other_step")})
     # The warning fails the run under --strict, which shows that it was found.
     measured = bench.measure((*HOOK, "--strict"), repo, expect=(1,))

@@ -1,13 +1,15 @@
 """Finds the few docs that a change may have broken, before anything costly is imported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from lorelint.checks.run import Run
 from lorelint.diagnostic import Diagnostic
 from lorelint.git import trail
-from lorelint.knowledge.reader import is_markdown
-from lorelint.refs.traces import traces_of
+from lorelint.git.contents import files_with_text
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import MARKDOWN_SUFFIXES, is_markdown
+from lorelint.refs.traces import FEW_NEEDLES, finder, traces_of
 from lorelint.refs.watched import Watched
 
 
@@ -17,11 +19,11 @@ def broken_by_change(run: Run) -> Iterator[Diagnostic]:
     traces = traces_of(project, span.steps)
     watched = Watched(project)
     touches_docs = any(map(is_markdown, run.touched))
-    concerned = [
-        doc
-        for doc in sorted(watched.all)
-        if doc in run.touched or traces.are_in(project.reader.text(doc) or "")
-    ]
+    if run.scope == "staged" and not (touches_docs or traces.paths or traces.names):
+        # Most commits only shift lines of code, and must not pay for reading every skill.
+        concerned = _having(project, sorted(watched.everyday), traces.needles)
+    else:
+        concerned = watched.among(_docs_with(project, traces.needles, watched) | run.touched)
     if concerned:
         from lorelint.checks.refs_report import in_change
 
@@ -32,6 +34,20 @@ def broken_by_change(run: Run) -> Iterator[Diagnostic]:
         from lorelint.refs.sealed import broken_source_docs
 
         yield from broken_source_docs(project, [parent.project for parent in run.parents], traces.paths)
+
+
+def _docs_with(project: Project, needles: set[str], watched: Watched) -> set[str]:
+    if not 0 < len(needles) <= FEW_NEEDLES:
+        return set(_having(project, watched.all if needles else (), needles))
+    sources = [f":(exclude,literal){collection.path}" for collection in project.collections]
+    return files_with_text(
+        project.snapshot, needles, [*(f":(icase)*{each}" for each in MARKDOWN_SUFFIXES), *sources]
+    )
+
+
+def _having(project: Project, docs: Iterable[str], needles: set[str]) -> list[str]:
+    has_needle = finder(needles)
+    return [doc for doc in docs if has_needle(project.reader.text(doc) or "")]
 
 
 def _span(run: Run) -> trail.Span:

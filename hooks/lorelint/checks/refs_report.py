@@ -11,7 +11,7 @@ from lorelint.knowledge.project import Project
 from lorelint.refs.mention import Mention
 from lorelint.refs.rule_globs import dead_rules, scoped_rules
 from lorelint.refs.stale import Findings, find_stale, judge_mentions, mentions_in
-from lorelint.refs.traces import Traces
+from lorelint.refs.traces import Traces, finder
 from lorelint.refs.verdict import Stale
 from lorelint.refs.watched import Watched
 
@@ -29,7 +29,10 @@ def in_change(
 
 
 def _broken_by(run: Run, span: Span, traces: Traces, docs: list[str]) -> Findings:
-    everywhere = (each for document in run.project.documents(docs) for each in mentions_in(document))
+    has_needle = finder(traces.needles)
+    everywhere = (
+        each for document in run.project.documents(docs) for each in mentions_in(document, has_needle)
+    )
     mentions = [each for each in everywhere if _is_concerned(each, run, traces)]
     for parent in run.parents:
         mentions = without_old_links(run, parent, mentions)

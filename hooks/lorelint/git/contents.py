@@ -1,6 +1,6 @@
 """Questions about what files hold, now or in a past commit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lorelint.errors import UnreadableError
 from lorelint.files import TOO_LARGE
@@ -8,7 +8,8 @@ from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, Snapshot
 from lorelint.git.worktree import WorkTree
 
-_GREP = ("grep", "-z", "-I", "--fixed-strings", "--word-regexp", "--no-color", "--no-recurse-submodules")
+_GREP = ("grep", "-z", "-I", "--fixed-strings", "--no-color", "--no-recurse-submodules")
+_LARGE_REPO = 1000
 
 
 def read_object(repo: Repo, name: str) -> bytes:
@@ -29,13 +30,14 @@ def existed(repo: Repo, commit: str, path: str) -> bool:
 
 def words_in_files(snapshot: Snapshot, words: Iterable[str]) -> set[tuple[str, str]]:
     """Each (path, word) where the file holds the whole word. git searches once for each word."""
-    is_commit = isinstance(snapshot, CommitSnapshot)
-    where = (
-        snapshot.commits if is_commit else ["--untracked" if isinstance(snapshot, WorkTree) else "--cached"]
-    )
-    query = (*_GREP, "--only-matching", "--no-line-number", "--no-column", *_patterns(words), *where, "--")
-    hits = (line.rpartition("\0") for line in snapshot.repo.run(*query, ok=(0, 1)).split("\n")[:-1])
-    return {(path.partition(":")[2] if is_commit else path, word) for path, _, word in hits}
+    options = ("--word-regexp", "--only-matching", "--no-line-number", "--no-column")
+    hits = (line.rpartition("\0") for line in _grep(snapshot, words, options, ()).split("\n")[:-1])
+    return {(_path_in(snapshot, name), word) for name, _, word in hits}
+
+
+def files_with_text(snapshot: Snapshot, texts: Iterable[str], pathspecs: Sequence[str]) -> set[str]:
+    names = _grep(snapshot, texts, ("--files-with-matches",), pathspecs).split("\0")[:-1]
+    return {_path_in(snapshot, name) for name in names}
 
 
 def files_that_held(
@@ -45,5 +47,26 @@ def files_that_held(
     return repo.records(*_GREP, "--files-with-matches", *_patterns(words), *commits, "--", *globs, ok=(0, 1))
 
 
+def _grep(snapshot: Snapshot, texts: Iterable[str], options: Sequence[str], pathspecs: Sequence[str]) -> str:
+    where = _where(snapshot, pathspecs)
+    return snapshot.repo.run(*_GREP, *options, *_patterns(texts), *where, "--", *pathspecs, ok=(0, 1))
+
+
+def _where(snapshot: Snapshot, pathspecs: Sequence[str]) -> Sequence[str]:
+    if isinstance(snapshot, CommitSnapshot):
+        return snapshot.commits
+    if isinstance(snapshot, WorkTree):
+        return ["--untracked"]
+    if len(snapshot.entries) < _LARGE_REPO:
+        return ["--cached"]
+    # The disk is four times faster to search than git's objects, and pre-commit sees that it is the same.
+    tags = snapshot.repo.records("ls-files", "-z", "-t", "--cached", "--modified", "--", *pathspecs)
+    return [] if all(record[0] == "H" for record in tags) else ["--cached"]
+
+
+def _path_in(snapshot: Snapshot, name: str) -> str:
+    return name.partition(":")[2] if isinstance(snapshot, CommitSnapshot) else name
+
+
 def _patterns(words: Iterable[str]) -> list[str]:
-    return [f"-e{word}" for word in sorted(words)]
+    return [part for word in sorted(words) for part in ("-e", word)]

@@ -1,7 +1,7 @@
 """Finds the references in a doc. It asks git nothing, so most of them are only candidates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
 from lorelint.knowledge.document import Document
@@ -19,9 +19,18 @@ _NOT_FOR_READING = re.compile(r"\s*<(?:!--|pre|script|style|[\w-]*example)", re.
 _MAX_SYMBOL_SPAN = 200
 
 
-def references_in(document: Document) -> list[Reference]:
-    """In order. An `@import` is also listed as a path, which is all that it is to agents without imports."""
-    found = [each for node in document.nodes for each in _in_node(document.text, node)]
+def references_in(document: Document, is_wanted: Callable[[str], bool] | None = None) -> list[Reference]:
+    """In order. An `@import` is also listed as a path, which is all that it is to agents without imports.
+
+    `is_wanted` saves time: code and prose that it turns down are not searched. Links always are.
+    """
+    text = document.text
+    nodes = (
+        node
+        for node in document.nodes
+        if not is_wanted or node.kind not in ("Text", "Code") or is_wanted(node.value)
+    )
+    found = [each for node in nodes for each in _in_node(text, node)]
     found += [
         Reference("import", each.written, each.written.partition("#")[0].replace("\\ ", " "), each.offset)
         for each in imports_in(document)
@@ -69,7 +78,7 @@ def _in_code(text: str, start: int, end: int) -> Iterator[Reference]:
     start += raw.find(code)
     symbols = list(_symbols(code, start))
     yield from symbols
-    if not (symbols and "(" in code):
+    if ("/" in code or "." in code or ":" in code) and not (symbols and "(" in code):
         yield from paths_in(text, start, start + len(code), is_code=True)
     if " " in code:
         yield from commands_in(text, start, start + len(code))

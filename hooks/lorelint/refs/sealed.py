@@ -1,24 +1,25 @@
 """refs/sealed: source docs cannot be mended, so a change that breaks them hears of it once."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.knowledge.project import Project
 from lorelint.refs.path_tokens import paths_in
 from lorelint.refs.places import Places
-from lorelint.refs.traces import mentions_any
+from lorelint.refs.traces import finder, needle
 from lorelint.text import plural
 
 
 def broken_source_docs(project: Project, parents: list[Project], names: set[str]) -> Iterator[Diagnostic]:
     """`names` are the last parts of the paths that the change took away."""
     now, before = Places(project.snapshot), [Places(parent.snapshot) for parent in parents]
+    has_name = finder(set(map(needle, names)))
     lost: dict[str, list[Place]] = {}
     for doc in sorted(project.layout.source_docs):
         if not all(doc in parent.snapshot.entries for parent in parents):
             continue
-        for line, written in _cited(project.reader.text(doc) or "", names):
+        for line, written in _cited(project.reader.text(doc) or "", names, has_name):
             if not _resolves(now, written, doc) and all(_resolves(each, written, doc) for each in before):
                 lost.setdefault(written, []).append(Place(doc, line))
     ignored = project.repo.ignored(lost)
@@ -30,12 +31,10 @@ def broken_source_docs(project: Project, parents: list[Project], names: set[str]
         yield Diagnostic("refs/sealed", *lost[paths[0]][0], message, hint)
 
 
-def _cited(text: str, names: set[str]) -> Iterator[tuple[int, str]]:
+def _cited(text: str, names: set[str], has_name: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
     """Raw lines are read, code blocks too: parsing hundreds of docs would be felt."""
-    if not mentions_any(text, names):
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        if any(name in line for name in names):
+    for number, line in enumerate(text.split("\n") if has_name(text) else (), 1):
+        if has_name(line):
             plain = re.sub(r"\]\(", " ", line)
             found = paths_in(plain, 0, len(plain), is_code=False)
             yield from ((number, each.target) for each in found if each.name in names)

@@ -1,6 +1,6 @@
 """Finds stale references: the thing existed when the line was written, and a commit took it away."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple
 
@@ -36,8 +36,11 @@ def find_stale(project: Project, docs: Iterable[str]) -> Findings:
     )
 
 
-def mentions_in(document: Document) -> list[Mention]:
-    return [Mention(document.path, document.line_at(each.start), each) for each in references_in(document)]
+def mentions_in(document: Document, is_wanted: Callable[[str], bool] | None = None) -> list[Mention]:
+    return [
+        Mention(document.path, document.line_at(each.start), each)
+        for each in references_in(document, is_wanted)
+    ]
 
 
 def judge_mentions(project: Project, mentions: list[Mention], span: Span | None = None) -> Findings:

@@ -1,7 +1,7 @@
 """What a change took away, as words to look for in docs. Every commit runs this, so it parses nothing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lorelint.git.contents import read_object
@@ -12,7 +12,7 @@ from lorelint.refs.definitions import defined_in, is_source
 from lorelint.refs.manifests import family_of, names_in
 
 # Past this many, splitting a doc into words is faster than searching it for each.
-_FEW = 30
+FEW_NEEDLES = 30
 
 
 class Traces(NamedTuple):
@@ -23,12 +23,14 @@ class Traces(NamedTuple):
     # The last parts of the files whose lines or headings may have moved.
     edited: set[str]
 
-    def are_in(self, text: str) -> bool:
-        if mentions_any(text, self.paths) or mentions_any(text, self.names):
-            return True
-        if len(self.edited) > _FEW:
-            return re.search(r":L?\d|\w#", text) is not None and mentions_any(text, self.edited)
-        return any(name in text and re.search(rf"{re.escape(name)}(?::L?\d|#)", text) for name in self.edited)
+    @property
+    def needles(self) -> set[str]:
+        """A doc that the change broke has one of these in it."""
+        return (
+            set(map(needle, self.paths))
+            | self.names
+            | {needle(name) + mark for name in self.edited for mark in ":#"}
+        )
 
 
 def traces_of(project: Project, steps: Iterable[Step]) -> Traces:
@@ -48,12 +50,17 @@ def traces_of(project: Project, steps: Iterable[Step]) -> Traces:
     return traces
 
 
-def mentions_any(text: str, words: set[str]) -> bool:
-    """May say yes in error, never no. A link spells a space or an accent as `%20`, so a piece is enough."""
-    if len(words) <= _FEW and all(word.isascii() and " " not in word for word in words):
-        return any(word in text for word in words)
-    pieces = {max(re.findall(r"[A-Za-z0-9_]+", word) or [""], key=len) for word in words}
-    return "" in pieces or not pieces.isdisjoint(re.findall(r"[A-Za-z0-9_]+", re.sub(r"%\w\w", " ", text)))
+def needle(name: str) -> str:
+    """A link may spell a space or an accent as `%20`, so only what follows the last of them is certain."""
+    return re.split(r"[^A-Za-z0-9_.-]", name)[-1]
+
+
+def finder(needles: set[str]) -> Callable[[str], bool]:
+    """Tells whether a text has any of the needles. It may say yes in error, never no."""
+    if len(needles) <= FEW_NEEDLES:
+        return lambda text: any(each in text for each in needles)
+    words = {max(re.split(r"[^A-Za-z0-9_]", each), key=len) for each in needles}
+    return lambda text: "" in words or not words.isdisjoint(re.split(r"%\w\w|[^A-Za-z0-9_%]+|%", text))
 
 
 def _lost_names(project: Project, step: Step) -> set[str]:
