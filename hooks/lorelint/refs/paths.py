@@ -16,7 +16,8 @@ from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale, outcome
 _GENERIC = re.compile(
     r"(?:index|main|mod|lib|app|types|utils|config|settings|setup|conftest|__init__|readme|changelog|license"
     r"|contributing|claude|agents|gemini|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"
-    r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue|)\.(?:local\.)?\w+",
+    r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue)\.(?:local\.)?\w+"
+    r"|\.(?:env|gitignore)",
     re.IGNORECASE,
 )
 _PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")

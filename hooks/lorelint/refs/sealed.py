@@ -20,15 +20,16 @@ def broken_source_docs(project: Project, parents: list[Project], names: set[str]
         if not all(doc in parent.snapshot.entries for parent in parents):
             continue
         for line, written in _cited(project.reader.text(doc) or "", names, has_name):
-            if not _resolves(now, written, doc) and all(_resolves(each, written, doc) for each in before):
-                lost.setdefault(written, []).append(Place(doc, line))
-    ignored = project.repo.ignored(lost)
-    if paths := sorted(lost.keys() - ignored, key=lambda path: (-len(path), path)):
-        docs = {place.path for path in paths for place in lost[path]}
-        more = " and other paths" if any(not paths[0].endswith(path) for path in paths) else ""
-        message = f"This change takes away `{paths[0]}`{more}, cited in {plural(len(docs), 'source doc')}."
-        hint = "Source docs are records: leave them as they are."
-        yield Diagnostic("refs/sealed", *lost[paths[0]][0], message, hint)
+            meant = [] if _resolve(now, written, doc) else [_resolve(each, written, doc) for each in before]
+            if meant and all(meant):
+                lost.setdefault(meant[0], []).append(Place(doc, line))
+    if paths := sorted(lost.keys() - project.repo.ignored(lost)):
+        docs = plural(len({place.path for path in paths for place in lost[path]}), "source doc")
+        more = f" and {plural(len(paths) - 1, 'other path')}" if paths[1:] else ""
+        message = f"This change takes away `{paths[0]}`{more}, cited in {docs}."
+        yield Diagnostic(
+            "refs/sealed", *lost[paths[0]][0], message, "They are records: leave them as they are."
+        )
 
 
 def _cited(text: str, names: set[str], has_name: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
@@ -40,5 +41,5 @@ def _cited(text: str, names: set[str], has_name: Callable[[str], bool]) -> Itera
             yield from ((number, each.target) for each in found if each.name in names)
 
 
-def _resolves(places: Places, written: str, doc: str) -> bool:
-    return places.exact(written, doc) is not None or bool(places.by_suffix(written, doc))
+def _resolve(places: Places, written: str, doc: str) -> str:
+    return places.exact(written, doc) or next(iter(places.by_suffix(written, doc)), "")

@@ -1,0 +1,202 @@
+import pytest
+
+from tests.refs.helpers import DOC, code, files, found, gone, messages, move
+
+
+def test_names_the_commit_its_date_and_subject(repo):
+    repo.commit({**files("src/run.py"), DOC: "# Guide\n\nStart in `src/run.py`.\n"})
+    removal = repo.commit(gone("src/run.py"), "Drop the runner", "2026-02-03")
+    repo.commit(files("later.py"))
+    assert found(repo) == ["error path CLAUDE.md:3"]
+    assert messages(repo) == [
+        f'`src/run.py` was removed in {removal[:7]} (2026-02-03, "Drop the runner"), after this line was written.'
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "path", "severity"),
+    [
+        ("See src/run.py, then build.", "src/run.py", "error"),
+        ("See **src/run.py**.", "src/run.py", "error"),
+        ("(See ./src/run.py)", "src/run.py", "error"),
+        ("Run `python src/run.py --fast`.", "src/run.py", "error"),
+        ("Run `pytest src/run.py::test_one`.", "src/run.py", "error"),
+        ("Run `${CLAUDE_PLUGIN_ROOT}/bin/go.sh`.", "bin/go.sh", "error"),
+        ("See `src/run.py:3-4`.", "src/run.py", "error"),
+        ("| Runner | `src/run.py` |\n|---|---|", "src/run.py", "error"),
+        ("## `src/run.py`", "src/run.py", "error"),
+        ("- `sdk-go/` - the client", "sdk-go/client.go", "error"),
+        ("It is in `src/jobs`.", "src/jobs/run.py", "error"),
+        ("See `jobs/run.py`.", "packages/core/jobs/run.py", "error"),
+        ("See `app/[slug]/(shop)/page.tsx`.", "app/[slug]/(shop)/page.tsx", "error"),
+        ("See `docs/adr/0001 use queues.md`.", "docs/adr/0001 use queues.md", "error"),
+        ("See `src/café.py`.", "src/café.py", "error"),
+        ("`src/run.py` lists deleted files.", "src/run.py", "error"),
+        ("`src/run.py` returns a body; three tools were removed.", "src/run.py", "error"),
+        ("The cache was removed. Start in `src/run.py`.", "src/run.py", "error"),
+        ("Never edit `src/run.py`.", "src/run.py", "error"),
+        ("See `runner.py`.", "src/runner.py", "warning"),
+        ("See `.eslintrc.cjs`.", ".eslintrc.cjs", "warning"),
+        ("See `.eslintrc`.", ".eslintrc", "warning"),
+        ("Look in `workers/`.", "src/workers/a.py", "warning"),
+    ],
+)
+def test_forms(repo, line, path, severity):
+    repo.commit({**files(path), DOC: line + "\n"})
+    assert found(repo) == []
+    repo.stage(gone(path))
+    assert found(repo, "--staged") == [f"{severity} path CLAUDE.md:1"]
+    repo.commit()
+    assert found(repo) == [f"{severity} path CLAUDE.md:1"]
+
+
+LOOK_ALIKES = """\
+Call `GET /api/users`, `/api/users/:id` or https://example.com/old/run.js.
+
+Use `10.0.0.0/8`, `release/3.2.0`, `@types/node` and `host.example.com:8080`.
+
+Write to `~/old/run.js`, `$HOME/old/run.js`, `old/<name>.js`, `old/{name}.js` or `path/to/run.js`.
+
+The build/test cycle matches `old/*.js`. Type `/review old/run.js`.
+
+Content-only projects have no `package.json`, `index.ts` or `src/`.
+
+We removed `old/run.js`.
+
+`old/run.js` was deleted last year.
+
+`old/run.js` (removed) did this.
+
+The runner, formerly `old/run.js`, is fast.
+
+Do not reintroduce `old/` without a decision.
+
+~~Start in `old/run.js`.~~
+
+Name tasks like `task_001.txt`.
+
+Follow the naming conventions (`task_001.txt`).
+
+Pick a script (e.g., `a.js`, `old/run.js`).
+
+[`old/run.js`](https://example.com/other/repo) is theirs.
+
+Each package has a `helper.js`.
+
+It prints (default: "old/run.js").
+
+<!-- See `old/run.js` -->
+
+```js
+import "old/run.js";
+```
+
+## Removed
+
+- `old/run.js`
+"""
+
+
+def test_look_alikes_stay_silent_though_such_files_existed_and_went(repo):
+    paths = [
+        "old/run.js",
+        "api/users",
+        "build/test/a.js",
+        "package.json",
+        "demo/src/index.ts",
+        "tasks/task_001.txt",
+    ]
+    paths += ["a/helper.js", "b/helper.js", "path/to/run.js"]
+    repo.commit({**files(*paths), DOC: LOOK_ALIKES})
+    repo.stage(gone(*paths))
+    assert found(repo, "--staged") == []
+    repo.commit()
+    assert found(repo) == []
+
+
+def test_text_inside_prompt_tags_counts(repo):
+    repo.commit({**files("src/a.py"), DOC: "<important>\nEdit `src/a.py`.\n</important>\n"})
+    repo.commit(gone("src/a.py"))
+    assert found(repo) == ["error path CLAUDE.md:2"]
+
+
+def test_a_path_that_came_only_after_the_line_is_no_proof(repo):
+    repo.commit({DOC: "Write the plan to `notes/plan.txt`.\n"})
+    repo.commit(files("notes/plan.txt"))
+    repo.stage(gone("notes/plan.txt"))
+    assert found(repo, "--staged") == []
+    repo.commit()
+    assert found(repo) == []
+
+
+@pytest.mark.parametrize("on_disk", [True, False])
+def test_a_path_that_became_ignored_is_silent(repo, on_disk):
+    repo.commit({**files("out/app.js"), DOC: "The bundle is `out/app.js`, in `out/`.\n"})
+    repo.commit({**gone("out/app.js"), ".gitignore": "out/\n"})
+    repo.write(files("out/app.js") if on_disk else {})
+    assert found(repo) == []
+
+
+def test_a_file_that_came_back_is_silent(repo):
+    repo.commit({**files("src/a.py"), DOC: "See `src/a.py`.\n"})
+    repo.commit(gone("src/a.py"))
+    repo.commit(files("src/a.py"))
+    assert found(repo) == []
+
+
+def test_a_nested_doc_means_its_own_package(repo):
+    repo.commit(
+        {
+            **files("a/src/index.ts", "b/src/index.ts"),
+            **{f"{each}/{DOC}": "See `src/index.ts`.\n" for each in "ab"},
+        }
+    )
+    repo.commit(gone("a/src/index.ts"))
+    assert found(repo) == ["error path a/CLAUDE.md:1"]
+
+
+def test_a_path_that_can_still_be_found_by_its_ending_is_a_warning(repo):
+    repo.commit({**files("src/a.py", "x/lib/b.py"), DOC: "See `src/a.py`.\n\nSee `lib/b.py`.\n"})
+    move(repo, "src", "core/src")
+    move(repo, "x", "y")
+    repo.commit()
+    assert found(repo) == ["warning path CLAUDE.md:1"]
+
+
+def test_a_plugins_rule_may_mean_the_repo_that_installs_it(repo):
+    rule = "Log to `memory/log.txt`.\n\nRun `hooks/check.sh`.\n"
+    repo.commit({**files("memory/log.txt", "hooks/check.sh"), DOC: "", "rules/log.md": rule})
+    repo.commit(gone("memory/log.txt", "hooks/check.sh"))
+    assert found(repo) == ["warning path rules/log.md:1", "error path rules/log.md:3"]
+
+
+def test_a_doc_that_instructions_name_gets_warnings_and_other_docs_nothing(repo):
+    names = ["docs/linked.md", "docs/named.md", "docs/imported.md", "docs/other.md", "CHANGELOG.md"]
+    guide = "[A](docs/linked.md), `docs/named.md`, `CHANGELOG.md` and @docs/imported.md\n"
+    repo.commit({**files("src/a.py"), DOC: guide, **dict.fromkeys(names, "See `src/a.py`.\n")})
+    repo.stage(gone("src/a.py"))
+    expected = [
+        "error path docs/imported.md:1",
+        "warning path docs/linked.md:1",
+        "warning path docs/named.md:1",
+    ]
+    assert found(repo, "--staged") == found(repo) == expected
+
+
+def test_a_deletion_on_disk_counts_under_all(repo):
+    repo.commit({**files("src/a.py"), DOC: "See `src/a.py`.\n"})
+    repo.write(gone("src/a.py"))
+    assert messages(repo) == ["`src/a.py` was removed by this change, after this line was written."]
+
+
+def test_an_ignore_comment_silences_it(repo):
+    repo.commit({**files("src/a.py"), DOC: "See `src/a.py`. <!-- lorelint-ignore refs/path -->\n"})
+    repo.commit(gone("src/a.py"))
+    assert found(repo) == []
+
+
+def test_a_submodule_hides_what_is_in_it(repo):
+    repo.commit({"lib/a.py": code("a"), DOC: "See `lib/a.py` and [b](lib/b.md).\n"})
+    repo.git("rm", "-rq", "lib")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
+    assert found(repo, "--staged") == []
