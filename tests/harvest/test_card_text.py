@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lorelint.harvest.card_text import card, placed_file
@@ -123,6 +123,8 @@ def test_a_card_cannot_break_the_toolkit(title, content, when, reason):
 
 @seeded
 @given(st.sampled_from(["skills", "commands", "rules"]), texts, texts, texts, texts)
+@example("skills", "", "!@README.md ", "@README.md```<script>", "")
+@example("rules", "", "@README.md``` ", "```!```!", "")
 def test_a_card_cannot_break_or_command_its_file(category, title, content, when, reason):
     finding = hostile(category, title, content, when, reason)
     text = placed_file(SESSION, finding, "2026-01-02")

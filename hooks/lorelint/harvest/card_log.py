@@ -1,8 +1,11 @@
 """The lines in which a card records its own history, so that the check needs nothing but the card."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from lorelint.knowledge.markdown import Node
+from lorelint.text import one_line
 
 LOG_LINE = re.compile(
     r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?(EXTRACTED|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
@@ -29,7 +32,6 @@ class Log(NamedTuple):
 
 
 def read_log(lines: Iterable[str]) -> Log:
-    """`lines` are as a reader sees them, without markup."""
     first_level, steps, merged = "", [], []
     overrides: dict[str, str] = {}
     for kind, rest in (match.groups() for line in lines if (match := LOG_LINE.match(line))):
@@ -45,8 +47,22 @@ def read_log(lines: Iterable[str]) -> Log:
     return Log(first_level, steps, overrides, merged)
 
 
+def prose_lines(blocks: Iterable[Node]) -> Iterator[str]:
+    """The lines of paragraphs and lists as a reader sees them. Code blocks are left out."""
+    for block in blocks:
+        if block.kind in ("Paragraph", "List"):
+            text = "".join(_seen(node) for node in block.walk() if not node.inside("CodeBlock"))
+            yield from map(one_line, text.split("\n"))
+
+
 def quoted(name: str) -> str:
     return '"' + name.replace('"', "'") + '"'
+
+
+def _seen(node: Node) -> str:
+    if node.kind in ("Text", "Code"):
+        return node.value
+    return "\n" if node.kind in ("SoftBreak", "HardBreak", "Item", "Paragraph") else ""
 
 
 def _grounds(text: str) -> str:

@@ -8,6 +8,7 @@ from lorelint.harvest.findings import TEXT_FIELDS, Finding, Json
 from lorelint.knowledge.words import words
 
 _EXTENDS = re.compile(r"\b(?:extend|builds? on|built on|based on|variant of|refin|расширя|на основе|развива)")
+_CALL = re.compile(r"(?<![\w/.])/([\w-]++)(?!/)|`([\w-]++)`|(?<![\w-])([\w-]++) (?:skill|command)\b")
 _WORDS_BEFORE = 5
 
 
@@ -38,6 +39,6 @@ class Names:
                     before = " ".join(said[max(at - _WORDS_BEFORE, 0) : at])
                     yield entry, "extends" if _EXTENDS.search(before) else "mentions"
         # A name of one word counts only where it is plainly a name.
-        for names in re.findall(r"(?<![\w/.])/([\w-]+)(?!/)|`([\w-]+)`|\b([\w-]+) (?:skill|command)\b", text):
+        for names in _CALL.findall(text):
             if called := self._by_call.get("".join(names)):
                 yield called, "mentions"

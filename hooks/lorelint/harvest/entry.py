@@ -1,18 +1,17 @@
 """Something that the toolkit already holds: a card, a skill, a section, a table row or a list item."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from lorelint.harvest.card_log import Log, read_log
+from lorelint.harvest.card_log import Log, prose_lines, read_log
 from lorelint.harvest.findings import distinct
 from lorelint.harvest.findings_fields import share
 from lorelint.harvest.labels import CARD_LABELS, label_of, labelled_values
 from lorelint.harvest.vocabulary import BADGES, LEVELS
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.markdown import Node
-from lorelint.text import one_line
 
 NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
 
@@ -116,7 +115,7 @@ class Entry:
     @cached_property
     def log(self) -> Log:
         has_log = re.search("ED:|DEN:", self.source)
-        return read_log(self._prose_lines() if has_log else ())
+        return read_log(prose_lines(self.blocks) if has_log else ())
 
     @cached_property
     def titles(self) -> list[str]:
@@ -166,17 +165,3 @@ class Entry:
 
     def _source(self, blocks: Sequence[Node]) -> str:
         return self.document.text[blocks[0].start : blocks[-1].end].strip() if blocks else ""
-
-    def _prose_lines(self) -> Iterator[str]:
-        for block in self.blocks:
-            for node in block.children if block.kind == "List" else [block]:
-                if node.kind in ("Paragraph", "Item"):
-                    leaves = (each for each in node.walk() if not each.inside("CodeBlock"))
-                    text = "".join(_seen(leaf) for leaf in leaves)
-                    yield from map(one_line, text.split("\n"))
-
-
-def _seen(node: Node) -> str:
-    if node.kind in ("Text", "Code"):
-        return node.value
-    return "\n" if node.kind in ("SoftBreak", "HardBreak", "Item") else ""

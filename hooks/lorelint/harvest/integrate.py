@@ -1,6 +1,5 @@
 """Carries out a placement plan, in an order that a second run can always finish."""
 
-import glob
 import os
 import posixpath
 from datetime import date
@@ -16,7 +15,7 @@ from lorelint.harvest.names import file_name
 from lorelint.harvest.placement import Planner
 from lorelint.harvest.places import findings_folder
 from lorelint.harvest.report import render_report
-from lorelint.harvest.tally import placed_paths, waiting
+from lorelint.harvest.tally import waiting
 from lorelint.harvest.workspace import load, save, write_text
 from lorelint.knowledge.project import Project
 
@@ -55,7 +54,6 @@ def integrate(
     project.write(result.report_path, render_report(session))
     if session.having("integrated") or not waiting(session):
         _record(project, result)
-    _sweep(project, [path, toolkit_path(project), result.report_path, *placed_paths(session)])
     if waiting(session):
         save(project, session)
     else:
@@ -65,10 +63,8 @@ def integrate(
 
 def _record(project: Project, result: Integrated) -> None:
     records.store_memory(project, result.session)
-    _sweep(project, [records.memory_path(project)])
     try:
         records.add_trigger_event(project, result.session)
-        _sweep(project, [records.trigger_path(project)])
     except (LorelintError, OSError) as error:
         result.warnings.append(f"The trigger event was not recorded: {error}")
 
@@ -84,11 +80,3 @@ def _free_report_name(project: Project, session: Session) -> str:
 
 def _report_path(project: Project, name: str) -> str:
     return posixpath.join(findings_folder(project.config.harvest), name)
-
-
-def _sweep(project: Project, paths: list[str]) -> None:
-    """Removes the drafts that a killed run left beside these files. The lock keeps out any live one."""
-    for path in paths:
-        folder, name = os.path.split(os.path.realpath(project.writable_path(path)))
-        for draft in glob.glob(glob.escape(os.path.join(folder, f".{name}.")) + "*.lorelint-tmp"):
-            os.unlink(draft)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from lorelint.harvest.card_log import LOG_LINE
+from lorelint.harvest.card_log import LOG_LINE, prose_lines
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import imports_in
 from lorelint.text import escape_markdown, one_line, printable
 
 _ENDING = "\n\n# end\n"
+# Most texts are one plain sentence, and need no parser.
+_PLAIN_LINE = re.compile(r"[^\W\d_][\w ,.'-]*[.?]")
 _LINK_DEFINITION = re.compile(r"^[ >]*\[[^\]\n]{1,1000}\]:", re.MULTILINE)
 _CODE_LINE = re.compile(r"[;{}(\\]$|^\s*(?:[$>] |(?:def|class|function|const|import|return|for|if) )|^\S+ = ")
 
@@ -16,9 +18,9 @@ _CODE_LINE = re.compile(r"[;{}(\\]$|^\s*(?:[$>] |(?:def|class|function|const|imp
 def block(text: str) -> str:
     """As it was written, or in a fence if it holds headings, HTML blocks, log lines or bare code."""
     text = _harmless("\n".join(map(printable, text.split("\n"))))
-    if not _stays_in_place(text):
-        return fenced(text)
-    return _without_tags_and_imports(text)
+    if _PLAIN_LINE.fullmatch(text):
+        return text
+    return (_stays_in_place(text) and _without_tags_and_imports(text)) or fenced(text)
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -36,7 +38,8 @@ def cell(text: str) -> str:
     """Keeps code spans and emphasis."""
     line = _harmless(printable(one_line(text)))
     # The prefix keeps the line from being read as the start of a block.
-    return re.sub(r"\\?\|", r"\\|", _without_tags_and_imports(f"x {line}")[2:])
+    escaped = _without_tags_and_imports(f"x {line}")
+    return re.sub(r"\\?\|", r"\\|", escaped[2:]) if escaped else inline(line)
 
 
 def row(*cells: str) -> str:
@@ -53,7 +56,7 @@ def is_one_line_of_prose(text: str) -> bool:
 
 def _harmless(text: str) -> str:
     """Claude Code runs !`this` and ```! fences in a skill or command, and lorelint obeys comments."""
-    text = re.sub(r"(?<!\S)!(?=`)", "! ", text).replace("```!", "``` !")
+    text = re.sub(r"(?<!\S)!(?=`)", "! ", text.replace("```!", "``` !"))
     return re.sub(r"(?i)<!--(?=\s*lorelint-ignore)", "<!-- (quoted)", text)
 
 
@@ -63,28 +66,27 @@ def _stays_in_place(text: str) -> bool:
     headings = [node.start for node in nodes if node.kind == "Heading"]
     if headings != [len(text) + 2] or any(node.kind == "HtmlBlock" for node in nodes):
         return False
-    if LOG_LINE.search(text) or any(
-        node.kind in ("Paragraph", "Item") and LOG_LINE.search(node.text) for node in nodes
-    ):
-        return False
-    return not (_LINK_DEFINITION.search(text) or _is_bare_code(text))
+    has_log_line = any(map(LOG_LINE.match, prose_lines(node for node in nodes if node.parent is None)))
+    return not (has_log_line or _LINK_DEFINITION.search(text) or _is_bare_code(text))
 
 
 def _is_bare_code(text: str) -> bool:
     lines = [line for line in text.split("\n") if line.strip()]
-    is_marked_up = (
-        "```" in text or "~~~" in text or any(re.match(r" *(?:[-*]|\d+\.) ", each) for each in lines)
-    )
+    is_marked_up = re.search(r"```|~~~|^ *(?:[-*]|\d+\.) ", text, re.MULTILINE)
     return not is_marked_up and 2 * sum(bool(_CODE_LINE.search(line)) for line in lines) >= max(len(lines), 2)
 
 
-def _without_tags_and_imports(text: str) -> str:
+def _without_tags_and_imports(text: str) -> str | None:
+    """None where stray backticks undo the escapes."""
     pieces, position = [], 0
     for start, end, replacement in sorted(_escapes(Document("", text, has_frontmatter=False))):
         if start >= position:
             pieces += [text[position:start], replacement]
             position = end
-    return "".join([*pieces, text[position:]])
+    if not pieces:
+        return text
+    escaped = _harmless("".join([*pieces, text[position:]]))
+    return None if any(_escapes(Document("", escaped, has_frontmatter=False))) else escaped
 
 
 def _escapes(document: Document) -> Iterator[tuple[int, int, str]]:

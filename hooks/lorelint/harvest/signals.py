@@ -14,7 +14,8 @@ FENCE = re.compile(
 SLASH_COMMAND = re.compile(r"[`*]*/([^\W\d][\w:-]*+)(?![/.]\w)")
 EVENT = re.compile(
     r"(?i)\b(?:(?:pre|post)[- ]?(?:commit|push|merge|checkout|receive|rebase|tool ?use|compact|phase|deploy)"
-    r"|commit-msg|session[- ]?(?:start|end)|UserPromptSubmit|SubagentStop|on[- ](?:file[- ])?save)\b"
+    r"|commit-msg|session[- ]?(?:start|end)|UserPromptSubmit|SubagentStop|stop hook"
+    r"|(?<=\()(?-i:Stop)|on[- ](?:file[- ])?save)\b"
 )
 _PLACEHOLDER = r"(?<![$\w/=])(?-i:\{[A-ZА-Я][A-ZА-Я\d_]+\}|\{\{ ?[\w.-]+ ?\}\}|<[A-Z][A-Z\d_]{2,}>)"
 _MODULES = r"\b(?:orchestrator|modules|sub-?components|sub-?skills|оркестратор\w*|модул(?:и|ей|ями))\b"
@@ -23,7 +24,7 @@ _CONSTRAINT = (
     r"|должн\w+|должен|никогда|всегда|нельзя|запрещ\w+|обязательно)\b"
 )
 _STEP = r"^\W{0,4}(?:\d+[.)]|(?:step|phase|шаг|этап) \d)"
-_CODE = r"^\s*(?:def|function|const|export|import|func|fn|class) +\w.*[:;{(=]"
+_CODE = r"^ *(?:def|function|const|export|import|func|fn|class) +\w.*[:;{(=]"
 _LONGEST_READ = 8000
 
 
@@ -58,15 +59,17 @@ _SIGNALS = (
     _Signal("templates", 3, "content", _PLACEHOLDER),
     _Signal("templates", 2, "prose", r"\b(?:template|skeleton|scaffold|boilerplate|шаблон|каркас|заготовк)"),
     _Signal("templates", 1.5, "prose", r"\b(?:config(?:uration)? (?:file|format)|document structure)"),
-    _Signal("templates", 1.5, "content", r"^#{2,4} \w", times=2),
+    # Headings with next to nothing below them are a skeleton. With lists below them they are a checklist.
+    _Signal("templates", 2, "content", r"^#{1,4} .*\n+(?:.*\n+)?(?=#{2,4} )", times=2),
     _Signal("patterns", 2, "prose", r"\b(?:architectur|topolog|strateg|архитектур|тополог|стратеги)"),
     _Signal("patterns", 1.5, "prose", r"(?<!anti-)\b(?:pattern|design|approach|паттерн|подход)"),
+    _Signal("patterns", 2, "prose", r"^\W*(?:problem|solution|проблема|решение)\W*:"),
     _Signal("patterns", 1, "prose", r"\b(?:pipeline|layer|decoupl|fan-|event-driven|fallback|parallel|слой)"),
     _Signal(
         "snippets", 1.5, "prose", r"\b(?:function|component|helper|utility|one-liner|функци|компонент)\b"
     ),
     _Signal("snippets", 2, "prose", r"\b(?:snippet|copy-paste|сниппет)"),
-    _Signal("snippets", 2, "content", _CODE),
+    _Signal("snippets", 3, "prose", _CODE),
 )
 # Among equal scores, the category that commits the agent to least comes first.
 _PREFERENCE = ("patterns", "snippets", "templates", "hooks", "rules", "commands", "skills")

@@ -25,11 +25,11 @@ class ToolkitEdit:
 
     def __init__(self, path: str, text: str | None, language: Language) -> None:
         is_new = not (text or "").strip()
-        self._toolkit = Toolkit(Document(path, _TITLE[language == "ru"] if is_new else text or ""))
-        self._text = self._toolkit.document.text
+        self.toolkit = Toolkit(Document(path, _TITLE[language == "ru"] if is_new else text or ""))
+        self._text = self.toolkit.document.text
         self._splices: list[Splice] = []
         self._new_sections: dict[str, list[str]] = {}
-        titles = [branch.title for branch in self._toolkit.sections.values()]
+        titles = [branch.title for branch in self.toolkit.sections.values()]
         russian = sum(bool(re.search("[а-яё]", title.lower())) for title in titles)
         self._is_russian = 2 * russian >= len(titles) if titles else language == "ru"
 
@@ -107,5 +107,5 @@ class ToolkitEdit:
         )
 
     def _section(self, role: str) -> Branch | None:
-        section = self._toolkit.sections.get(role)
+        section = self.toolkit.sections.get(role)
         return section if section and section.level <= _DEEPEST_SECTION else None
