@@ -95,7 +95,8 @@ def test_a_line_written_on_a_branch_while_main_removed_the_file(repo):
 def test_ignored_learnings_are_dated_by_their_provenance(repo):
     repo.commit({**files("src/a.py"), ".gitignore": "memory/\n"}, date="2026-01-01")
     repo.commit(gone("src/a.py"), date="2026-02-01")
-    entries = "- Edit `src/a.py`\n  first (added: 2026-01-15)\n- Mind `src/a.py` (added: 2026-03-01)\n- See `src/a.py`\n"
+    entries = "- Edit `src/a.py`\n  first (added: 2026-01-15)\n"
+    entries += "- Mind `src/a.py` (added: 2026-03-01)\n- See `src/a.py`\n"
     repo.write({LEARNINGS: entries})
     assert found(repo) == [f"error path {LEARNINGS}:1"]
     assert "nothing says when" in repo.check("refs", "--all")["notes"][0]

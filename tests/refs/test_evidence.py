@@ -7,7 +7,8 @@ from lorelint.refs.stale import find_stale
 from tests.refs.helpers import DOC, code, files, gone, move
 
 NOTE = "thoughts/shared/research/2026-01-02-jobs.md"
-TEXT = "# Jobs\n\n`src/a.py:3`, `src/b.py`\n\n`src/never.py:1`\n\n`src/c.py:2`, `src/c.py:2`, `src/c.py:9`\n\n```\n# src/a.py:5\n```\n"
+TEXT = "# Jobs\n\n`src/a.py:3`, `src/b.py`\n\n`src/never.py:1`\n\n"
+TEXT += "`src/c.py:2`, `src/c.py:2`, `src/c.py:9`\n\n```\n# src/a.py:5\n```\n"
 
 
 def age(repo):

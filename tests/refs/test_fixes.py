@@ -36,7 +36,8 @@ def test_a_rename_is_rewritten_in_the_writers_style(repo, before, new, after):
 
 
 def test_no_other_byte_changes(repo):
-    text = "\ufeff---\r\nname: x\r\n---\r\nÉté 🚀\x0c\u2028 `src/{0}.py`  \r\n\r\nmixed\n```\nsrc/old.py\n```\r\n\t\r\nAlso src/{0}.py"
+    text = "\ufeff---\r\nname: x\r\n---\r\nÉté 🚀\x0c\u2028 `src/{0}.py`  \r\n\r\n"
+    text += "mixed\n```\nsrc/old.py\n```\r\n\t\r\nAlso src/{0}.py"
     repo.commit({**files("src/old.py"), DOC: text.format("old")})
     move(repo, "src/old.py", "src/newer.py")
     repo.commit()

@@ -24,11 +24,14 @@ def site(repo):
 
 
 def test_links_that_lead_somewhere_or_claim_nothing(site):
-    destinations = """docs/guide.md ./docs/ /docs/guide.md docs/a%20b.md docs/guide.md?plain=1 docs/guide LICENSE
-    docs/guide.md#set-up--run- docs/guide.md#notes-1 docs/guide.md#%C3%BCber-uns docs/guide.md#Custom #here #
-    #top src/a.py#L3 src/a.py#anything mdc:src/a.py https://example.com/x.md mailto:a@example.com ../../issues
-    //example.com/a.md example.com/a.md dist/report.html dist/ url /pricing /docs/page.html path/to/file.md
-    {name}.md $DIR/a.md ~/notes.md mdc:filename ./ ..."""
+    destinations = """
+        docs/guide.md ./docs/ /docs/guide.md docs/a%20b.md docs/guide.md?plain=1 docs/guide LICENSE
+        docs/guide.md#set-up--run- docs/guide.md#notes-1 docs/guide.md#%C3%BCber-uns docs/guide.md#Custom
+        #here #top src/a.py#L3 mdc:src/a.py https://example.com/x.md mailto:a@example.com ../../issues
+        //example.com/a.md example.com/a.md dist/report.html dist/ url /pricing /docs/page.html
+        path/to/file.md {name}.md $DIR/a.md ~/notes.md mdc:filename mailto:a@example.com ./ ... #
+        src/a.py#anything
+    """
     links = "".join(f"- [x]({each})\n" for each in destinations.split())
     others = (
         "[x](<docs/a b.md>) `[x](no.md)` <!-- [x](no.md) -->\n\nExample: [x](no.md)\n\n```\n[x](no.md)\n```\n"

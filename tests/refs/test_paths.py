@@ -9,7 +9,8 @@ def test_names_the_commit_its_date_and_subject(repo):
     repo.commit(files("later.py"))
     assert found(repo) == ["error path CLAUDE.md:3"]
     assert messages(repo) == [
-        f'`src/run.py` was removed in {removal[:7]} (2026-02-03, "Drop the runner"), after this line was written.'
+        f'`src/run.py` was removed in {removal[:7]} (2026-02-03, "Drop the runner"),'
+        " after this line was written."
     ]
 
 
