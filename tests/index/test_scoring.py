@@ -135,3 +135,8 @@ def test_shallow_clone_takes_no_date_from_its_boundary(repo, tmp_path):
 def test_tag_spellings(repo, tags):
     repo.write({f"{FOLDER}/a.md": f"---\nTags: {tags}\n---\n"})
     assert scored(repo)["a.md"]["tags"] == ["a", "b"]
+
+
+def test_a_table_with_a_date_column_is_no_date_line(repo):
+    repo.write({f"{FOLDER}/a.md": "# Title\n\n| Date | Author |\n|---|---|\n\nCreated: 2026-02-16\n"})
+    assert scored(repo)["a.md"]["date"] == "2026-02-16"

@@ -11,6 +11,8 @@ from lorelint.knowledge import markdown
 from lorelint.knowledge.markdown import Node
 
 MAX_FRONTMATTER_BYTES = 64 * 1024
+# Up to three words, as in `Last updated by:`.
+_KEY = r"\s*[\"']?[\w.$-]+(?: [\w.$-]+){0,2}[\"']?[ \t]*:(?!//)"
 
 
 class Section(NamedTuple):
@@ -113,5 +115,5 @@ def _frontmatter(text: str) -> tuple[str, int]:
         return "", 0
     block = text[opening.end() : closing.start()]
     first = next((line for line in block.split("\n") if line.strip() and not line.startswith("#")), None)
-    is_mapping = re.match(r"\s*[\"']?[\w.$-]+[\"']?[ \t]*:(?!//)", first) if first else not block.strip()
+    is_mapping = re.match(_KEY, first) if first else not block.strip()
     return (block, closing.end()) if is_mapping else ("", 0)

@@ -3,11 +3,11 @@
 import posixpath
 import re
 from datetime import date
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from lorelint.knowledge import markdown
 from lorelint.knowledge.dates import date_problem, parse_date
-from lorelint.knowledge.document import Document
+from lorelint.knowledge.document import Document, Section
 from lorelint.text import one_line
 
 MAX_TOPIC_LENGTH = 200
@@ -15,6 +15,7 @@ MAX_TOPIC_LENGTH = 200
 _HEAD_LINES = 25
 _HEAD_CHARACTERS = 1000
 _SUPERSEDED = ("superseded", "superceded")
+_NO_SUCCESSOR = ("", "none", "no", "false", "n-a", "tbd")
 
 
 def topic(document: Document) -> str:
@@ -61,10 +62,19 @@ def status_lines(document: Document) -> range:
             wrapped = takewhile(lambda each: re.match(r" +[^\s*|-]", each), document.lines[number:])
             return range(number, number + 1 + len(list(wrapped)))
     if re.search(r"^[#*_ ]*status\b", document.body, re.IGNORECASE | re.MULTILINE):
-        for section, following in zip(document.sections, [*document.sections[1:], None], strict=False):
-            if section.title.lower().rstrip(":") == "status":
-                stop = min(section.lines.stop, following.heading_line) if following else section.lines.stop
-                return range(section.lines.start, stop)
+        return _status_section(document.sections)
+    return range(0)
+
+
+def _status_section(sections: list[Section]) -> range:
+    """Below any heading but the title, it would be the status of one phase or option."""
+    inside_until = 0
+    for section, following in zip_longest(sections, sections[1:]):
+        if section.title.lower().rstrip(":") == "status" and section.heading_line >= inside_until:
+            stop = min(section.lines.stop, following.heading_line) if following else section.lines.stop
+            return range(section.lines.start, stop)
+        if section is not sections[0]:
+            inside_until = max(inside_until, section.lines.stop)
     return range(0)
 
 
@@ -81,7 +91,8 @@ def is_superseded(document: Document) -> bool:
     successor = document.field("superseded_by") or document.field("superseded-by")
     # Some ADRs keep a history of statuses, one a line.
     statuses = [document.field("status")] if document.field("status") else _body_statuses(document)
-    return bool(successor) or any(has_status(normalise_status(each), _SUPERSEDED) for each in statuses)
+    has_successor = normalise_status(successor) not in _NO_SUCCESSOR
+    return has_successor or any(has_status(normalise_status(each), _SUPERSEDED) for each in statuses)
 
 
 def _body_statuses(document: Document) -> list[str]:
@@ -101,7 +112,7 @@ def _first_heading(document: Document) -> str:
 
 def _date_line(document: Document) -> str:
     values = (_labelled_value(line, "date|created|date created|created on") for _, line in _head(document))
-    return next(filter(None, values), "")
+    return next((value for value in values if re.search(r"\d", value)), "")
 
 
 def _head(document: Document) -> list[tuple[int, str]]:
