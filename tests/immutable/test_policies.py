@@ -147,3 +147,34 @@ def test_swap_for_a_symlink(repo):
     repo.stage()
     for scope in ("--staged", "--all"):
         assert repo.problems("immutable", scope) == [("immutable/removed", DOC, None)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "passes"),
+    [
+        ("01/02/2026", "2026-02-01", True),
+        ("01/02/2026", "2026-02-03", False),
+        ("2026-02-01", "01/02/2026", False),
+        ("YYYY-MM-DD", "2026-02-01", True),
+        ("2026-02-01", "soon", False),
+    ],
+)
+def test_a_date_may_be_spelled_out_as_the_index_asks(repo, old, new, passes):
+    found = after(repo, *({DOC: TEXT.replace("2026-01-05", day)} for day in (old, new)))
+    assert found == ([] if passes else [("immutable/frontmatter", DOC, 2)])
+
+
+def test_frontmatter_may_open_with_a_key_of_several_words(repo):
+    text = TEXT.replace("date:", "Last updated: today\ndate:")
+    assert after(repo, {DOC: text}, {DOC: text.replace("complete", "superseded")}) == []
+
+
+def test_the_status_of_one_phase_does_not_open_the_doc(repo):
+    text = "# Cache\n\n## Phase 2\n\n### Status\n\nPending a reply.\n"
+    assert after(repo, {DOC: text}, {DOC: text + "More.\n"}) == [("immutable/edited", DOC, 8)]
+
+
+@pytest.mark.parametrize("nothing", ["", "null", "[]", "none", "N/A", "false"])
+def test_an_unfilled_superseded_by_frees_no_doc(repo, nothing):
+    text = TEXT.replace("status:", f"superseded_by: {nothing}\nstatus:")
+    assert after(repo, {DOC: text}, {DOC: None}) == [("immutable/removed", DOC, None)]

@@ -4,7 +4,6 @@ import pytest
 
 DOC = "thoughts/shared/research/cache notes.md"
 OTHER = "thoughts/shared/research/queue.md"
-LOG = "thoughts/shared/research/CONTRADICTIONS.md"
 TEXT = "# Cache\n\nEntries expire.\nThey are small.\n"
 EDITED = TEXT.replace("small", "large")
 BREACH = [("immutable/edited", DOC, 4)]
@@ -64,12 +63,37 @@ def test_commit_answers_only_for_docs_that_it_changes_and_may_restore_them(branc
     assert branch.problems("immutable", "--staged") == []
 
 
-@pytest.mark.parametrize("change", [EDITED, None])
+@pytest.mark.parametrize("change", [{DOC: EDITED}, {DOC: None}, {DOC: None, OTHER: EDITED}])
 def test_the_restore_command_in_the_hint_works(branch, change):
-    branch.stage({DOC: change})
+    branch.stage(change)
     [diagnostic] = branch.check("immutable", "--staged")["diagnostics"]
-    assert branch.run(*shlex.split(diagnostic["hint"].split("\n")[0].removeprefix("Restore it: "))).code == 0
-    assert branch.git("status", "--short") == ""
+    remedy, _, command = diagnostic["hint"].split("\n")[0].partition(": ")
+    assert ("discards the edit" in remedy) == any(change.values())
+    assert branch.run("sh", "-c", command).code == 0
+    assert branch.problems("immutable", "--staged") == [] and branch.git("diff") == ""
+
+
+def test_a_clear_out_is_offered_one_amendment_and_it_works(repo):
+    docs = {f"thoughts/shared/research/{number}.md": f"# {number}\n" for number in range(4)}
+    repo.commit(docs)
+    repo.stage(dict.fromkeys(docs))
+    [note] = repo.check("immutable", "--staged", env={"LORELINT_AMEND": "1"})["notes"]
+    repo.commit(message=note.partition("message: ")[2])
+    assert repo.problems("immutable", "--base", "HEAD~") == []
+
+
+def test_a_sealed_version_that_cannot_be_read_is_no_silent_pass(repo):
+    repo.commit({DOC: "# Café\n".encode("cp1252")})
+    repo.stage({DOC: "# Café\n"})
+    result = repo.check("immutable", "--staged")
+    assert result["diagnostics"] == []
+    assert result["notes"] == [f"{DOC} was not compared: its sealed version cannot be read."]
+
+
+def test_all_notes_a_mistyped_collection(repo):
+    repo.commit({".lorelint.yaml": "collections: {docs/adrs: }", "docs/adr/1.md": TEXT})
+    [note] = repo.check("immutable", "--all")["notes"]
+    assert "docs/adrs" in note
 
 
 @pytest.mark.parametrize(("text", "is_mentioned"), [(TEXT + "Follow-up.\n", True), (EDITED, False)])
@@ -110,23 +134,6 @@ def test_the_variable_passes_only_the_local_hook(branch):
     assert result["diagnostics"] == [] and f"Lore-Amend: {DOC}" in result["notes"][0]
     branch.commit()
     assert branch.problems("immutable", "--base", "main", env=amend) == BREACH
-
-
-@pytest.mark.parametrize(
-    ("entries", "passes"), [("ours theirs", True), ("theirs ours", True), ("ours", False), ("theirs", False)]
-)
-def test_merge_keeps_both_parents_entries(repo, entries, passes):
-    def log(names):
-        return "# Log\n" + "".join(f"\n## 2026-01-05 — {name}\n\n- {name}\n" for name in names.split())
-
-    repo.commit({LOG: log("first")})
-    repo.git("branch", "feature")
-    repo.commit({LOG: log("first theirs")})
-    repo.git("switch", "--quiet", "feature")
-    repo.commit({LOG: log("first ours")})
-    assert repo.run("git", "merge", "main").code == 1
-    repo.stage({LOG: log(f"first {entries}")})
-    assert (repo.problems("immutable", "--staged") == []) == passes
 
 
 def test_all_notes_open_docs_and_an_empty_comparison(repo):

@@ -2,19 +2,25 @@
 
 import os
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 
 from lorelint.checks.run import Run
 from lorelint.checks.seal_point import sealed_project
-from lorelint.config.settings import CONFIG_FILE
+from lorelint.config.settings import CONFIG_FILE, Config
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.immutable.audit import Audit, Violation
+from lorelint.knowledge.project import Project
 from lorelint.text import plural
 
 AMEND_VARIABLE = "LORELINT_AMEND"
+# From this many removals in one collection, one amendment is offered for them all.
+_CLEAR_OUT = 4
 
 
 def report(run: Run) -> Iterator[Diagnostic]:
+    if run.scope == "all":
+        _note_empty_collections(run)
     sealed = sealed_project(run)
     if sealed is None:
         if run.scope == "all" and run.project.collections:
@@ -24,17 +30,38 @@ def report(run: Run) -> Iterator[Diagnostic]:
     violations = list(audit.violations())
     if run.scope == "all":
         _note_coverage(run, audit, bool(violations))
-    if violations and run.scope != "staged" and run.project.repo.is_shallow:
-        run.note("The clone is shallow, so a Lore-Amend line in a commit that was cut off is not seen.")
+    _note_lost_evidence(run, sealed, bool(violations))
+    renames = {old: new for parent in run.parents for old, new in parent.renames.items()}
+    removals = Counter(each.doc.collection for each in violations if each.path is None)
     for violation in violations:
-        diagnostic = _diagnostic(run, violation)
-        severity = sealed.config.severity_of(diagnostic._replace(path=violation.doc.path))
+        doc = violation.doc
+        is_clear_out = violation.path is None and removals[doc.collection] >= _CLEAR_OUT
+        trailer = f"Lore-Amend: {(is_clear_out and doc.collection) or doc.path}: <reason>"
+        diagnostic = _diagnostic(run, violation, renames.get(doc.path), trailer)
+        severity = sealed.config.severity_of(diagnostic._replace(path=doc.path))
         if severity == "off":
             continue
         if run.scope == "staged" and os.environ.get(AMEND_VARIABLE) == "1":
-            run.note(f"Amending a sealed doc. Put this in the commit message: {_trailer(violation)}")
+            run.note(f"Amending a sealed doc. Put this in the commit message: {trailer}")
         else:
             yield diagnostic._replace(severity=severity)
+
+
+def _note_empty_collections(run: Run) -> None:
+    """A mistyped folder would otherwise pass for a guarded one."""
+    project = run.project
+    in_use = {collection.path for collection in project.collections}
+    for path in project.config.collections:
+        if path not in Config().collections and project.snapshot.resolve(path) not in in_use:
+            run.note(f"{CONFIG_FILE} names the collection {path}, but no such folder holds docs.")
+
+
+def _note_lost_evidence(run: Run, sealed: Project, found_any: bool) -> None:
+    for path in sealed.reader.unreadable:
+        if run.concerns(path) and run.project.document(path):
+            run.note(f"{path} was not compared: its sealed version cannot be read.")
+    if found_any and run.scope != "staged" and run.project.repo.is_shallow:
+        run.note("The clone is shallow, so a Lore-Amend line in a commit that was cut off is not seen.")
 
 
 def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
@@ -50,13 +77,12 @@ def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
         )
 
 
-def _diagnostic(run: Run, violation: Violation) -> Diagnostic:
+def _diagnostic(run: Run, violation: Violation, moved_to: str | None, trailer: str) -> Diagnostic:
     doc, path, breach, _ = violation
-    renames = {old: new for parent in run.parents for old, new in parent.renames.items()}
     what = "sealed doc" if doc.collection else "append-only log"
     removal = "replaced by a symlink" if path else "deleted, or moved out of its collection"
-    if not path and doc.path in renames:
-        removal = f"moved out of its place, to {renames[doc.path]}"
+    if not path and moved_to:
+        removal = f"moved out of its place, to {moved_to}"
     message = {
         "edited": f"This {what} was changed here."
         if doc.collection
@@ -68,29 +94,34 @@ def _diagnostic(run: Run, violation: Violation) -> Diagnostic:
     }[breach.kind]
     rule = "edited" if breach.kind == "appended" else breach.kind
     related = (Place(doc.path),) if path and path != doc.path else ()
-    hint = "\n".join(_remedies(run, violation))
+    hint = "\n".join(_remedies(run, violation, trailer))
     return Diagnostic(f"immutable/{rule}", path or doc.path, breach.line, message, hint, related)
 
 
-def _remedies(run: Run, violation: Violation) -> Iterator[str]:
-    doc, path, breach, commit = violation
-    if path and path != doc.path:
-        yield f"Restore it: git show {shlex.quote(f'{commit[:12]}:{doc.path}')} > {shlex.quote(path)}"
-    elif doc.collection or breach.kind == "removed":
-        yield f"Restore it: git restore --source={commit[:12]} --staged --worktree -- {shlex.quote(doc.path)}"
-    else:
-        yield f"Put back what this shows as removed: git diff {commit[:12]} -- {shlex.quote(doc.path)}"
+def _remedies(run: Run, violation: Violation, trailer: str) -> Iterator[str]:
+    doc, _, breach, _ = violation
+    yield _restoring(violation)
     if doc.collection and breach.kind == "removed":
         yield "Or supersede it: a doc with `status: superseded` on the default branch may be deleted."
     elif doc.collection:
-        yield "Or supersede it: write a new doc, and set `status: superseded` in this one."
+        yield "Or supersede it: write a new doc, and put `status: superseded` in this one's frontmatter."
     locally = "" if run.scope == "base" else f"commit with {AMEND_VARIABLE}=1, and "
     yield f"Or amend it on purpose: {locally}put this line in the commit message:"
-    yield f"  {_trailer(violation)}"
+    yield f"  {trailer}"
     if breach.kind == "appended":
         yield f"To allow follow-ups, land this in {CONFIG_FILE} on the default branch first:"
         yield f"  collections: {{{doc.collection}: {{policy: append-only}}}}"
 
 
-def _trailer(violation: Violation) -> str:
-    return f"Lore-Amend: {violation.doc.path}: <reason>"
+def _restoring(violation: Violation) -> str:
+    doc, path, breach, commit = violation
+    commit, sealed_path = commit[:12], shlex.quote(doc.path)
+    restore = f"git restore --source={commit} --staged --worktree -- {sealed_path}"
+    if breach.kind == "removed":
+        return f"Restore it: {restore}"
+    if path and path != doc.path:
+        restore = f"git show {commit}:{sealed_path} > {shlex.quote(path)} && git add {shlex.quote(path)}"
+    elif doc.policy == "append-only" and breach.kind == "edited":
+        # Restoring the whole file would drop the new entries, in a merge the other side's.
+        return f"Restore what this shows as removed: git diff {commit} -- {sealed_path}"
+    return f"Restore it, which discards the edit: {restore}"

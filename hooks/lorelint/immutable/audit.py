@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lorelint.git.snapshot import CommitSnapshot
 from lorelint.globs import is_inside
 from lorelint.immutable.amendments import Amendment, amendments_since
-from lorelint.immutable.policies import Breach, find_breach, is_open
+from lorelint.immutable.policies import Breach, find_breach, is_open, lost_entries
 from lorelint.immutable.seal import Guarded, follow, guarded_docs, guarded_logs
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.project import Project
@@ -34,7 +34,7 @@ class Audit:
         self.current.reader, self.current.document = current.reader, current.document
         self._seal_point = sealed.snapshot.commits[0]
         self._parents = parents
-        self._projects = {self._seal_point: sealed}
+        self._projects: dict[str | None, Project] = {self._seal_point: sealed}
         self._places: dict[Project, dict[str, str | None]] = {}
 
     def violations(self) -> Iterator[Violation]:
@@ -44,7 +44,10 @@ class Audit:
             if breach and not self._is_exempt(doc) and not self._is_accounted_for(doc):
                 reported.add(doc.path)
                 yield Violation(doc, self._place(self.current, doc), breach, self._seal_point)
-        yield from (each for each in self._entries_lost_in_merge() if each.doc.path not in reported)
+        for violation in self._entries_lost_in_merge() if len(self._parents) > 1 else ():
+            if violation.doc.path not in reported:
+                reported.add(violation.doc.path)
+                yield violation
 
     def is_open(self, doc: Guarded) -> bool:
         old = self.sealed.document(doc.path)
@@ -57,21 +60,30 @@ class Audit:
 
     def _is_accounted_for(self, doc: Guarded) -> bool:
         """Whether an earlier commit made the change: a parent, or one that amended the doc on the record."""
-        if any(self._breach_since(self._at(commit), doc) is None for commit in self._parents):
+        agree = [self._breach_since(self._at(commit), doc) is None for commit in self._parents]
+        # A merge that goes back to the version at the fork has itself undone what the other side did.
+        if any(agree) and (all(agree) or self._breach_since(self._fork, doc)):
             return True
         names = {doc.path, self._place(self.current, doc) or doc.path}
         commits = (each.commit for each in self._amendments if any(is_inside(n, each.path) for n in names))
         return any(self._breach_since(self._at(commit), doc) is None for commit in commits)
 
     def _entries_lost_in_merge(self) -> Iterator[Violation]:
-        """A log keeps what both sides wrote, sealed or not."""
-        for commit in self._parents if len(self._parents) > 1 else ():
+        """What is append-only keeps what both sides wrote, whether or not that text is sealed yet."""
+        docs = [doc for doc in self.docs if doc.collection and doc.policy == "append-only"]
+        for commit in self._parents:
             parent = self._at(commit)
-            for log in guarded_logs(parent):
-                exists = log.path in self.current.snapshot.entries
-                breach = exists and self._compare(parent, log.path, log.path, log)
-                if breach and not any(is_inside(log.path, each.path) for each in self._amendments):
-                    yield Violation(log, log.path, breach, commit)
+            for doc in [*docs, *guarded_logs(parent)]:
+                exists = doc.path in self.current.snapshot.entries
+                breach = exists and self._compare(parent, doc.path, doc.path, doc)
+                if breach and not self.is_open(doc) and self._dropped_by_merge(parent, doc.path):
+                    yield Violation(doc, doc.path, breach, commit)
+
+    def _dropped_by_merge(self, parent: Project, path: str) -> set[str]:
+        """The parent's entries that are gone, less those that another side had taken out before."""
+        at_fork = self._fork.document(path)
+        earlier = (lost_entries(at_fork, self._at(commit).document(path)) for commit in self._parents)
+        return lost_entries(parent.document(path), self.current.document(path)).difference(*earlier)
 
     def _breach_since(self, earlier: Project, doc: Guarded) -> Breach | None:
         old_path, new_path = self._place(earlier, doc), self._place(self.current, doc)
@@ -100,11 +112,16 @@ class Audit:
             self._places[project] = follow(self.docs, self.sealed, project)
         return self._places[project][doc.path]
 
-    def _at(self, commit: str) -> Project:
+    def _at(self, commit: str | None) -> Project:
         if commit not in self._projects:
             snapshot = CommitSnapshot(self.sealed.repo, commit)
             self._projects[commit] = Project(snapshot, self.sealed.config, sibling=self.sealed)
         return self._projects[commit]
+
+    @cached_property
+    def _fork(self) -> Project:
+        """Where the parents of a merge parted."""
+        return self._at(self.sealed.repo.merge_base(*self._parents))
 
     @cached_property
     def _amendments(self) -> list[Amendment]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from lorelint.config.sections.immutable import Immutable, Policy
 from lorelint.knowledge import source_doc
-from lorelint.knowledge.dates import parse_date
+from lorelint.knowledge.dates import date_readings
 from lorelint.knowledge.document import Document
 
 SEALED_KEYS = ("date", "topic", "title", "git_commit")
@@ -37,6 +37,10 @@ def fingerprint(document: Document, policy: Policy) -> str:
     return "".join(_squeezed_lines(document, policy))
 
 
+def lost_entries(old: Document | None, new: Document | None) -> set[str]:
+    return set(_entries(old) if old else ()).difference(_entries(new) if new else ())
+
+
 def _is_open(status: str, document: Document, policy: Policy, settings: Immutable) -> bool:
     if source_doc.has_status(status, settings.open_statuses):
         return True
@@ -49,8 +53,7 @@ def _frontmatter_breach(old: Document, new: Document, policy: Policy, settings: 
     # In MADR, `date` is the day of the last change of status.
     may_redate = policy == "decision" and source_doc.status(old) != source_doc.status(new)
     for key in (key for key in SEALED_KEYS if not (may_redate and key == "date")):
-        # Filling in a key that was missing changes nothing that was on record.
-        if old.field(key) and _meaning(key, old.field(key)) != _meaning(key, new.field(key)):
+        if not _stays(key, old.field(key), new.field(key)):
             return Breach("frontmatter", new.field_line(key), key)
     # With the old boxes: unticking is always allowed, even of the last one.
     if _is_open(source_doc.status(new), old, policy, settings) and not is_open(old, policy, settings):
@@ -58,8 +61,12 @@ def _frontmatter_breach(old: Document, new: Document, policy: Policy, settings: 
     return None
 
 
-def _meaning(key: str, value: str) -> object:
-    return (key == "date" and parse_date(value)) or "".join(value.split())
+def _stays(key: str, old: str, new: str) -> bool:
+    """Filling in a missing value changes nothing that was on record, nor does spelling out `01/02/2026`."""
+    if not old or "".join(old.split()) == "".join(new.split()):
+        return True
+    days = date_readings(new) if key == "date" else set()
+    return bool(days) and days <= (date_readings(old) or days)
 
 
 def _body_breach(old: Document, new: Document, policy: Policy, merged: bool) -> Breach | None:
@@ -95,7 +102,7 @@ def _entries_stay(old: Document, new: Document) -> bool:
 def _entries(document: Document) -> list[str]:
     entries: list[list[str]] = [[]]
     for line in document.body.split("\n"):
-        if _ENTRY_START.match(line):
+        if _ENTRY_START.match(line) or not line.strip():
             entries.append([])
         entries[-1] += line.split()
     return ["".join(entry) for entry in entries if entry]

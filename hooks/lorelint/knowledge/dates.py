@@ -18,18 +18,19 @@ _MAX_LENGTH = 200
 
 def parse_date(text: str) -> date | None:
     """The date in `text`, or None if there is none that can be read in only one way."""
-    readings = _readings(text)
+    readings = date_readings(text)
     return readings.pop() if len(readings) == 1 else None
 
 
 def date_problem(text: str) -> str:
     """Why `parse_date` found nothing."""
-    readings = sorted(_readings(text))
+    readings = sorted(date_readings(text))
     reason = f"could be {readings[0]} or {readings[1]}" if readings else "is not a date"
     return f"`{text[:40]}` {reason}; write it as YYYY-MM-DD"
 
 
-def _readings(text: str) -> set[date]:
+def date_readings(text: str) -> set[date]:
+    """Each day that `text` could mean."""
     text = text[:_MAX_LENGTH].strip().lower()
     for spelling in _SPELLINGS:
         if match := re.search(spelling, text):
