@@ -21,11 +21,13 @@ def with_note(entry: Entry, session: Session, finding: Finding, decision: str, d
     """The text of the entry's file. It is unchanged if the note is there already."""
     text = entry.document.text
     title, slug = markup.inline(finding.title), markup.inline(session.slug)
-    opening = f"{'Variant' if decision == 'variant' else 'Merged'}: {title}\n\nFrom {slug}, {day}"
+    opening = (
+        f"{'Variant' if decision == 'variant' else 'Merged'}: {title}\n\n**Last updated:** {day}, from {slug}"
+    )
     logged = log_line(day, "MERGED", f"{markup.inline(quoted(finding.title))} from {slug}")
     if opening in text or logged in entry.source:
         return text
-    parts = [f"*{label}*\n\n{markup.block(part)}" for label, part in new_parts(finding, entry).items()]
+    parts = [f"**{label}:**\n\n{markup.block(part)}" for label, part in new_parts(finding, entry).items()]
     if not entry.is_section:
         section = next(
             branch for each, branch in Toolkit(entry.document).listed_in.items() if each.line == entry.line
