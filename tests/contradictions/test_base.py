@@ -103,3 +103,11 @@ def test_a_missing_base_says_how_to_get_it(repo):
     repo.commit(RECORDS)
     outcome = say(repo, "contradictions", "--base=origin/main")
     assert outcome.code == 3 and "git fetch" in outcome.err
+
+
+def test_an_unreadable_doc_fails_only_the_change_that_touches_it(repo):
+    first = repo.commit({OLD: RECORDS[OLD]})
+    second = repo.commit({RULE: b"caf\xe9\n"})
+    repo.commit(RECORDS)
+    runs = [Pass(repo, "--base", base) for base in (first, second)]
+    assert [(run.code, len(run.ids), len(run.json["notes"])) for run in runs] == [(3, 1, 1), (0, 1, 1)]

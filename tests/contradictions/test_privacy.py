@@ -115,3 +115,11 @@ def test_a_change_is_compared_with_private_docs_only_by_consent(repo):
     repo.commit(RECORDS)
     assert Pass(repo, "--base", base).prompts == []
     assert Pass(repo, "--base", base, "--include-ignored").places == [(f"{NEW}:3", f"{OLD}:8")]
+
+
+def test_a_tracked_link_out_of_the_repo_is_named_and_never_read(repo, tmp_path):
+    (tmp_path / "secret.md").write_text(NPM)
+    repo.symlink("AGENTS.md", "../secret.md")
+    repo.commit({"CLAUDE.md": PNPM})
+    run = Pass(repo, "--include-ignored")
+    assert run.prompts == [] and run.json["notes"][0].startswith("AGENTS.md was not read")

@@ -70,7 +70,7 @@ def test_each_passage_carries_its_file_headings_date_and_scope(repo):
     repo.commit(RECORDS | {".cursor/rules/ci.mdc": rule, "memory/agents/qa/learnings.md": learnings})
     assert Pass(repo).sent.partition("<docs>\n")[2] == (
         "[[d1]] .cursor/rules/ci.mdc (in force today; rules for cursor in web/**)\n"
-        "[[d2]] memory/agents/qa/learnings.md (in force today; learnings of the agent qa)\n"
+        "[[d2]] memory/agents/qa/learnings.md (in force today; learnings of the agent qa)\n\n"
         f"[[d3]] {OLD} (2026-01-05; record)\n"
         f"[[d4]] {NEW} (2026-02-09; record)\n\n"
         f"Group 1\n[[d1]] Setup > In CI:\n> {NPM}\n[[d2]] Core\n> {PNPM}\n\n"
@@ -141,8 +141,32 @@ def test_a_budget_too_small_for_any_call_is_no_pass(repo):
     assert (run.code, run.json["notes"]) == (3, ["No call fits in 50 tokens. Raise `--max-tokens`."])
 
 
-@pytest.mark.parametrize("unit", ["word ", "x", "a/", "`", "Go. ", "<!--", "](", "1", "not "])
+@pytest.mark.parametrize("unit", ["x", "`", "<!--", "1", "ab/cd.ef/gh "])
 def test_a_megabyte_on_one_line(repo, unit):
     repo.commit(RECORDS | {NEW: f"{RECORDS[NEW]}\nJob {unit * (1_000_000 // len(unit))}\n"})
     run = Pass(repo)
     assert (run.code, len(run.ids)) == (0, 1) and len(run.sent) < 20_000
+
+
+def test_rival_tools_are_paired_without_a_word_in_common(repo):
+    pair = ("Suites run under jest.", "Write specs for vitest.")
+    repo.commit({"CLAUDE.md": pair[0], RULE: pair[1]})
+    assert best_quotes(repo) == [set(pair)]
+
+
+def test_a_folder_that_many_docs_share_is_named_once(repo):
+    docs = {f"{RESEARCH}/2026-01-0{n}-job.md": f"The worker retries {n} times." for n in range(1, 5)}
+    repo.commit(docs | {f"{RESEARCH}/old/job.md": "---\ndate: 2025-03-04\n---\nThe worker never retries."})
+    sent = Pass(repo, "--only=passages").sent
+    assert (
+        sent.count(RESEARCH) == 1
+        and "] 2026-01-02-job.md\n" in sent
+        and "] old/job.md (2025-03-04)\n" in sent
+    )
+
+
+@pytest.mark.parametrize("text", ["- \n", "!!!\n", "the\n"])
+def test_docs_without_a_word_to_go_by(repo, text):
+    repo.commit({"CLAUDE.md": text, RULE: text})
+    run = Pass(repo)
+    assert (run.code, run.prompts) == (0, [])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lorelint.contradictions import prompts
-from lorelint.contradictions.candidates import NEIGHBOURS, Pair
+from lorelint.contradictions.candidates import Pair
 from lorelint.contradictions.clusters import Cluster
 from lorelint.contradictions.digest import digest
 from lorelint.contradictions.options import Method
@@ -12,8 +12,9 @@ from lorelint.contradictions.passages import Passage
 from lorelint.contradictions.sources import Source
 from lorelint.llm.model import Request
 
-# About a full cluster's size. A model overlooks more in a longer call, and a failure loses more.
-_DATA_TOKENS_A_CALL = 3600
+# A model overlooks more in a longer call and a failure loses more, but each call lists its docs anew.
+_DATA_TOKENS_A_CALL = 5500
+_PAIRS_A_GROUP = 15
 # A model's thinking counts against this.
 _MAX_OUTPUT_TOKENS = 8192
 
@@ -59,7 +60,7 @@ def _groups(pairs: Iterable[Pair]) -> list[_Group]:
     led_by: dict[Passage, _Group] = {}
     for a, b, key in pairs:
         first, other = (b, a) if b in led_by and a not in led_by else (a, b)
-        if first not in led_by or len(led_by[first].keys) == NEIGHBOURS:
+        if first not in led_by or len(led_by[first].keys) == _PAIRS_A_GROUP:
             led_by[first] = _Group([first], [])
             groups.append(led_by[first])
         led_by[first].passages.append(other)
@@ -84,7 +85,7 @@ def _batches(groups: Iterable[_Group]) -> Iterator[list[_Group]]:
 
 def _size(group: _Group, listed: set[Source]) -> int:
     unlisted = {passage.source for passage in group.passages} - listed
-    lines = [prompts.legend_line(source, "d00") for source in unlisted]
+    lines = [prompts.listing(source, "d00") for source in unlisted]
     return prompts.estimate_tokens(
         "\n".join(lines + [prompts.passage_lines(each, "d00") for each in group.passages])
     )

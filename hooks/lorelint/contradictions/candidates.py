@@ -1,25 +1,26 @@
 """Pairs of statements about the same thing, with likely conflicts first and boilerplate last."""
 
-import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from math import sqrt
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.cues import cues_of, disagreement, substance
-from lorelint.contradictions.digest import digest
 from lorelint.contradictions.neighbours import Neighbours
 from lorelint.contradictions.passages import Passage
 from lorelint.contradictions.stakes import stakes
-from lorelint.contradictions.terms import Vocabulary
+from lorelint.contradictions.terms import Vocabulary, tokenise
 
-NEIGHBOURS = 10
+# The statements of a change get more neighbours each, the fewer they are.
+_NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
+_NEIGHBOURS_A_CHANGE = 3000
 _MIN_SIMILARITY = 0.05
 _MIN_TERMS = 2
 # Past this, more shared words mean a copy, not a closer subject.
 _SAME_SUBJECT = 0.6
+_REPEAT = 0.9
 
 
 class Pair(NamedTuple):
@@ -32,37 +33,44 @@ class Pair(NamedTuple):
 class Candidates:
     def __init__(self, corpus: Corpus) -> None:
         self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
-        self._passages = _distinct(corpus)
+        self._passages = passages = _distinct(corpus)
+        self._queries = [position for position, each in enumerate(passages) if each in corpus.focus]
+        fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // len(self._queries)
+        self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
         vocabulary = Vocabulary()
-        self._terms = list(map(vocabulary.terms, (each.text for each in self._passages)))
-        self._queries = [
-            position
-            for position, passage in enumerate(self._passages)
-            if passage in corpus.focus and len(self._terms[position]) >= _MIN_TERMS
-        ]
-        self._cues = cache(lambda position: cues_of(self._passages[position].text, vocabulary))
+        self._neighbours = Neighbours(tokenise(each.text for each in passages), self._queries, vocabulary)
+        terms = self._neighbours.terms
+        self._cues = cache(lambda position: cues_of(passages[position].text, terms(position), vocabulary))
         self._weight = cache(self._weigh)
         self._stakes = cache(stakes)
 
     def ranked(self) -> list[Pair]:
-        neighbours = Neighbours(self._terms, self._queries)
         found: dict[tuple[int, int], float] = {}
         for query in self._queries:
-            for nearness, other in heapq.nlargest(NEIGHBOURS, self._near(neighbours, query)):
+            for nearness, other in self._nearest(query)[: self._count]:
                 if (other, query) not in found:
                     found[query, other] = nearness * self._promise(query, other)
-        key = cache(lambda position: self._passages[position].key)
-        pairs = (
-            Pair(self._passages[a], self._passages[b], digest(*sorted((key(a), key(b)))))
-            for a, b in _spread(found)
-        )
-        return list(pairs)
+        passages = self._passages
+        key = cache(lambda position: passages[position].key)
+        return [Pair(passages[a], passages[b], "".join(sorted((key(a), key(b))))) for a, b in _spread(found)]
 
-    def _near(self, neighbours: Neighbours, query: int) -> Iterator[tuple[float, int]]:
+    def _nearest(self, query: int) -> list[tuple[float, int]]:
+        """Of several that match on the very same terms, the later count for less."""
+        if len(self._neighbours.terms(query)) < _MIN_TERMS:
+            return []
         passage = self._passages[query]
-        for other, similarity in neighbours.of(query):
-            if similarity >= _MIN_SIMILARITY and _is_elsewhere(passage, self._passages[other]):
-                yield min(similarity, _SAME_SUBJECT) * self._weight(other), other
+        near = [
+            (min(similarity, _SAME_SUBJECT) * self._weight(other), other, frozenset(shared))
+            for other, similarity, shared in self._neighbours.of(query)
+            if similarity >= _MIN_SIMILARITY and _is_elsewhere(passage, self._passages[other])
+        ]
+        alike: dict[frozenset[str], float] = {}
+        varied = []
+        for nearness, other, shared in sorted(near, reverse=True):
+            share = alike.get(shared, 1)
+            alike[shared] = share * _REPEAT
+            varied.append((nearness * share, other))
+        return sorted(varied, reverse=True)
 
     def _weigh(self, position: int) -> float:
         """A sentence that many docs repeat comes from a template."""

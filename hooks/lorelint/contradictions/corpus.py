@@ -20,11 +20,13 @@ class Change(NamedTuple):
 class Corpus:
     def __init__(self, sources: Iterable[Source], folders: Sequence[str], private: Sequence[str]) -> None:
         self.sources = {source.path: source for source in sources}
-        self.passages = {path: list(passages_of(source)) for path, source in self.sources.items()}
+        self.passages = {path: passages_of(source) for path, source in self.sources.items()}
         # Ignored and untracked docs that were left out.
         self.private = private
-        # A sentence for each doc that could not be read.
-        self.unread: list[str] = []
+        # Docs that could not be read, and why.
+        self.unread: dict[str, str] = {}
+        # Those that a change left as they were.
+        self.unchanged: set[str] = set()
         # For a change, the passages that it added.
         self.added: set[Passage] | None = None
         self._folders = folders
@@ -64,8 +66,12 @@ def gather(disk: Project, collections: list[Collection], options: Options, chang
     committed = homes(change.after, _with_nested(change.after, named))
     extra = {path: home for path, home in allowed.items() if path not in committed}
     corpus = Corpus([*read_sources(change.after, committed), *read_sources(disk, extra)], folders, left_out)
-    corpus.added = _added(corpus, change, homes(change.before, _with_nested(change.before, named)), committed)
-    corpus.unread = _unread(change.after, committed) + (_unread(disk, extra) if extra else [])
+    old = homes(change.before, _with_nested(change.before, named))
+    corpus.unchanged = {
+        path for path in old.keys() & committed.keys() if _is_same(change, path)
+    } | extra.keys()
+    corpus.added = _added(corpus, change.before, old)
+    corpus.unread = _unread(change.after, committed) | _unread(disk, extra)
     return corpus
 
 
@@ -83,25 +89,23 @@ def _with_nested(project: Project, named: list[Collection]) -> list[Collection]:
     return here + [each for each in project.collections if _is_in_any(each.path, folders)]
 
 
-def _added(
-    corpus: Corpus, change: Change, old: dict[str, Collection | None], new: dict[str, Collection | None]
-) -> set[Passage]:
+def _is_same(change: Change, path: str) -> bool:
+    before, after = (each.snapshot.content_id(each.snapshot.resolve(path) or path) for each in change)
+    return before == after
+
+
+def _added(corpus: Corpus, before: Project, old: dict[str, Collection | None]) -> set[Passage]:
     """Text that only moved, within a doc or to another of the same scope, is not new."""
-    before, after = change.before.snapshot, change.after.snapshot
-    same = {
-        path
-        for path in old.keys() & new.keys()
-        if before.content_id(before.resolve(path) or path) == after.content_id(after.resolve(path) or path)
-    }
-    replaced = read_sources(change.before, {path: home for path, home in old.items() if path not in same})
+    replaced = read_sources(
+        before, {path: home for path, home in old.items() if path not in corpus.unchanged}
+    )
     known = {(each.text, source.scope) for source in replaced for each in passages_of(source)}
-    changed = (each for path in new.keys() - same for each in corpus.passages.get(path, ()))
+    changed = (each for path in corpus.passages.keys() - corpus.unchanged for each in corpus.passages[path])
     return {each for each in changed if (each.text, each.source.scope) not in known}
 
 
-def _unread(project: Project, docs: Container[str]) -> list[str]:
-    reasons = project.reader.unreadable
-    return [f"{path} was not read: it {reasons[path]}." for path in reasons if path in docs]
+def _unread(project: Project, docs: Container[str]) -> dict[str, str]:
+    return {path: reason for path, reason in project.reader.unreadable.items() if path in docs}
 
 
 def _is_in_any(path: str, folders: Iterable[str]) -> bool:

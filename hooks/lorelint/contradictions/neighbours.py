@@ -1,52 +1,72 @@
-"""Finds the statements nearest to a given one, by the cosine of their TF-IDF vectors."""
+"""Finds the statements nearest to a given one, by BM25."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
-from math import fsum, log, sqrt
+from math import fsum, log
+
+from lorelint.contradictions.terms import Vocabulary, rival_terms
 
 # Work for one query is bounded, so that time grows in step with the corpus. A few queries get more each.
-_POSTINGS_A_RUN = 1_000_000
-_MIN_POSTINGS_A_QUERY = 500
-_POSTINGS_A_RESULT = 60
-_SHORTLIST = 40
+_POSTINGS_A_RUN = 240_000
+_MIN_POSTINGS_A_QUERY = 150
+_POSTINGS_A_RESULT = 40
+_MIN_SHORTLIST = 16
+# BM25's k1. Its b is 1, as a longer statement says more things, not one thing more often.
+_SATURATION = 3
 
 
 class Neighbours:
-    def __init__(self, terms: Sequence[set[str]], queries: Sequence[int]) -> None:
-        """`queries` are the positions in `terms` that will be asked about."""
-        self._terms = terms
-        self._counts = Counter(chain.from_iterable(terms))
-        self._weights = {term: log(1 + len(terms) / count) ** 2 for term, count in self._counts.items()}
-        self._postings: dict[str, list[int]] = {term: [] for query in queries for term in terms[query]}
-        wanted = set(self._postings)
-        for position, each in enumerate(terms):
-            for term in each & wanted:
-                self._postings[term].append(position)
+    def __init__(self, tokens: Sequence[bytes], queries: Sequence[int], vocabulary: Vocabulary) -> None:
+        """`queries` are the positions in `tokens` that will be asked about."""
+        self.terms = cache(lambda position: vocabulary.terms(tokens[position]))
+        self._postings = _postings(tokens, set().union(*map(self._sought, queries)), vocabulary)
+        self._weights = {
+            term: log(1 + len(tokens) / max(len(each), 1)) for term, each in self._postings.items()
+        }
         self._allowance = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
-        self._length = cache(lambda position: sqrt(self._weigh(terms[position])))
+        usual = sum(map(len, tokens)) / len(tokens)
+        self._brevity = [1 / (1 + _SATURATION * len(each) / usual) for each in tokens]
 
-    def of(self, query: int) -> Iterator[tuple[int, float]]:
-        """A shortlist of other positions, each with its similarity from 0 to 1."""
-        terms, length = self._terms[query], self._length(query)
+    def of(self, query: int) -> Iterator[tuple[int, float, set[str]]]:
+        """Other positions, each with its score as a share of the query's own, and the terms in common."""
+        terms = self._sought(query)
+        own = self._weigh(self.terms(query)) * self._brevity[query]
         for other in self._shortlist(query):
-            yield other, self._weigh(terms & self._terms[other]) / (length * self._length(other))
+            shared = terms & self.terms(other)
+            yield other, self._weigh(shared) * self._brevity[other] / own, shared
+
+    def _sought(self, query: int) -> set[str]:
+        return self.terms(query) | rival_terms(self.terms(query))
 
     def _shortlist(self, query: int) -> list[int]:
         """Those that share the most of the query's rarest terms."""
-        shared: dict[int, float] = {}
-        so_far, remaining = shared.get, self._allowance
-        for term in sorted(self._terms[query], key=lambda term: (self._counts[term], term)):
-            postings, weight = self._postings[term], self._weights[term]
-            if len(postings) > remaining and len(shared) > _SHORTLIST:
+        scores: dict[int, float] = {}
+        so_far, brevity, remaining = scores.get, self._brevity, self._allowance
+        size = max(self._allowance // _POSTINGS_A_RESULT, _MIN_SHORTLIST)
+        for count, term in sorted((len(self._postings[term]), term) for term in self._sought(query)):
+            if count > remaining and len(scores) > size:
                 break
-            for other in postings[: max(remaining, _SHORTLIST)]:
-                shared[other] = so_far(other, 0) + weight
-            remaining -= len(postings)
-        shared.pop(query, None)
-        size = max(self._allowance // _POSTINGS_A_RESULT, _SHORTLIST)
-        return sorted(shared, key=shared.__getitem__, reverse=True)[:size]
+            weight = self._weights[term]
+            for other in self._postings[term][: max(remaining, size)]:
+                scores[other] = so_far(other, 0) + weight * brevity[other]
+            remaining -= count
+        scores.pop(query, None)
+        return sorted(scores, key=scores.__getitem__, reverse=True)[:size]
 
     def _weigh(self, terms: set[str]) -> float:
         return fsum(map(self._weights.__getitem__, terms))
+
+
+def _postings(tokens: Sequence[bytes], wanted: set[str], vocabulary: Vocabulary) -> dict[str, list[int]]:
+    """The positions that hold each of the `wanted` terms."""
+    by_token = defaultdict(list)
+    for position, line in enumerate(tokens):
+        for token in line.split():
+            by_token[token].append(position)
+    by_term: dict[str, list[int]] = {term: [] for term in wanted}
+    for token, positions in by_token.items():
+        for term in vocabulary[token]:
+            if term in wanted:
+                by_term[term] += positions
+    return {term: list(dict.fromkeys(positions)) for term, positions in by_term.items()}

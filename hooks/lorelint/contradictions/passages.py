@@ -1,7 +1,6 @@
 """A statement together with the doc that makes it."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from lorelint.contradictions.digest import digest
@@ -30,7 +29,9 @@ class Passage(NamedTuple):
         return digest(self.source.key, *self.trail, self.text)
 
 
-def passages_of(source: Source) -> Iterator[Passage]:
-    for text, line, headings, lead_in in statements_in(source.document):
-        for piece in (text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text):
-            yield Passage(source, piece, line, headings, lead_in)
+def passages_of(source: Source) -> list[Passage]:
+    return [
+        Passage(source, piece, line, headings, lead_in)
+        for text, line, headings, lead_in in statements_in(source.document)
+        for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
+    ]

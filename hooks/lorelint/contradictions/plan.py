@@ -11,7 +11,8 @@ from lorelint.contradictions.options import Options
 
 # Clusters go first, but get more than this share only if passages leave it over.
 _CLUSTER_SHARE = 1 / 3
-_USUAL_TOKENS_A_PAIR = 80
+_USUAL_TOKENS_A_PAIR = 50
+_NEARLY_ALL = 0.98
 
 
 class Plan(NamedTuple):
@@ -52,12 +53,14 @@ def _best_pairs(pairs: Sequence[Pair], budget: int) -> list[Call]:
     best: list[Call] = []
     fits, too_many = 0, len(pairs) + 1
     count = budget // _USUAL_TOKENS_A_PAIR
-    while too_many - fits > (1 if too_many > len(pairs) else 1 + fits // 100):
-        count = min(max(count, fits + 1 + fits // 100), too_many - 1)
+    while too_many - fits > 1:
+        count = min(max(count, fits + 1), too_many - 1)
         calls = passage_calls(pairs[:count])
-        if (cost := total_tokens(calls)) <= budget:
-            best, fits = calls, count
-        else:
+        if (cost := total_tokens(calls)) > budget:
             too_many = count
-        count = count * budget // cost
+        elif cost > budget * _NEARLY_ALL:
+            return calls
+        else:
+            best, fits = calls, count
+        count = int(count * budget * (1 + _NEARLY_ALL) / 2 / cost)
     return best

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from lorelint.contradictions.clusters import Cluster, excerpt
 from lorelint.contradictions.passages import Passage
@@ -50,7 +51,8 @@ SCHEMA = {
 }
 # What every call carries besides its prompt.
 PREAMBLE = SYSTEM + json.dumps(SCHEMA)
-_MAX_HEADING_CHARACTERS = 60
+_MANY_DOCS = 5
+_MAX_HEADING_CHARACTERS = 50
 _MAX_SCOPE_CHARACTERS = 300
 
 
@@ -59,16 +61,19 @@ def cluster_prompt(cluster: Cluster) -> str:
 
 
 def passage_prompt(groups: Sequence[Sequence[Passage]], names: dict[Source, str]) -> str:
-    legend = "\n".join(legend_line(source, name) for source, name in names.items())
     blocks = (
         "\n".join([f"Group {number}", *(passage_lines(each, names[each.source]) for each in group)])
         for number, group in enumerate(groups, 1)
     )
-    return _framed(PASSAGE_TASK, [legend, *blocks])
+    return _framed(PASSAGE_TASK, [*_legend(names), *blocks])
 
 
-def legend_line(source: Source, name: str) -> str:
-    return f"[[{name}]] {_about(source)}"
+def listing(source: Source, name: str) -> str:
+    """A doc's line below its folder's."""
+    if source.collection is None:
+        return f"[[{name}]] {_about(source)}"
+    file_name = printable(source.collection.relative(source.path))
+    return f"[[{name}]] {file_name}" + ("" if file_name.startswith(source.date) else f" ({source.date})")
 
 
 def passage_lines(passage: Passage, name: str) -> str:
@@ -80,6 +85,19 @@ def passage_lines(passage: Passage, name: str) -> str:
 
 def estimate_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // BYTES_PER_TOKEN)
+
+
+def _legend(names: dict[Source, str]) -> Iterator[str]:
+    """Paths are a third of a call, so a folder that many of its docs share is named once."""
+    by_folder = defaultdict(list)
+    for source in names:
+        by_folder[source.collection.path if source.collection else None].append(source)
+    for folder, docs in by_folder.items():
+        if folder and len(docs) >= _MANY_DOCS:
+            title = printable(f"In {folder}/, each a {docs[0].scope} of the date given:")
+            yield "\n".join([title, *(listing(doc, names[doc]) for doc in docs)])
+        else:
+            yield "\n".join(f"[[{names[doc]}]] {_about(doc)}" for doc in docs)
 
 
 def _opening(doc: Source) -> str:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import islice
 
+from lorelint.contradictions.asking import Asked, ask
 from lorelint.contradictions.cache import Cache, cache_folder
-from lorelint.contradictions.calls import Call
 from lorelint.contradictions.corpus import Change, Corpus, gather
 from lorelint.contradictions.coverage import measure_coverage
 from lorelint.contradictions.evidence import Evidence
@@ -16,12 +16,10 @@ from lorelint.contradictions.logs import Logs
 from lorelint.contradictions.options import Options
 from lorelint.contradictions.outcome import Outcome
 from lorelint.contradictions.plan import make_plan
-from lorelint.contradictions.replies import read_reply
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import open_collections
 from lorelint.knowledge.project import Project
-from lorelint.llm.batch import Answers, ask_all
-from lorelint.llm.model import Model, Reply
+from lorelint.llm.model import Model
 from lorelint.text import plural
 
 _CANDIDATES_SHOWN = 10
@@ -46,13 +44,13 @@ def run_pass(
         corpus = gather(project, collections, options, change)
         plan = make_plan(corpus, options, cache.checked)
     planned = {key for call in plan.calls for key in call.keys}
-    answers, dropped = _ask(model, [] if options.dry_run else plan.calls, corpus, cache)
+    asked = Asked() if options.dry_run or not plan.calls else ask(model, plan.calls, corpus, cache)
     found = _in_focus(corpus, cache.evidence(corpus))
     logs = Logs(project, collections, options.log_path)
     still_open = [each for each in found if not logs.is_dismissed(each)]
     appended = {} if options.dry_run or change else logs.append(still_open, today)
     coverage = measure_coverage(corpus, plan, cache.checked | planned if options.dry_run else cache.checked)
-    gaps = [*corpus.unread, *logs.broken.values()]
+    gaps = list(logs.broken.values())
     if not plan.calls and coverage.pairs.checked + coverage.clusters.checked < len(plan.pairs) + len(
         plan.clusters
     ):
@@ -63,33 +61,19 @@ def run_pass(
         model=model.name,
         contradictions=[each.contradiction for each in still_open],
         dismissed=len(found) - len(still_open),
-        dropped=dropped,
+        dropped=asked.dropped,
         appended=appended,
         calls=plan.calls,
-        failures=list(map(str, answers.failures)),
+        failures=list(asked.failures),
         coverage=coverage,
         clusters_by_collection=Counter(home.path for home in homes if home),
         candidates=list(islice((pair for pair in plan.pairs if pair.key in planned), _CANDIDATES_SHOWN)),
-        input_tokens=answers.input_tokens,
-        output_tokens=answers.output_tokens,
-        tokens_are_estimated=answers.is_estimate,
-        notes=[*gaps, *logs.notes, *_notes(corpus, cache)],
-        is_incomplete=bool(answers.failures or gaps),
+        input_tokens=asked.input_tokens,
+        output_tokens=asked.output_tokens,
+        tokens_are_estimated=asked.is_estimate,
+        notes=[*gaps, *logs.notes, *_notes(project, corpus, cache)],
+        is_incomplete=bool(asked.failures or gaps or corpus.unread.keys() - corpus.unchanged),
     )
-
-
-def _ask(model: Model, calls: list[Call], corpus: Corpus, cache: Cache) -> tuple[Answers, int]:
-    """Each answer is cached as it arrives. Gives also how many entries were dropped."""
-    dropped = 0
-
-    def accept(index: int, reply: Reply) -> None:
-        nonlocal dropped
-        entries = read_reply(corpus, calls[index], reply.data)
-        dropped += entries.count(None)
-        cache.store(calls[index].keys, [each for each in entries if each])
-
-    answers = ask_all(model, [call.request for call in calls], accept, label="Contradictions")
-    return answers, dropped
 
 
 def _in_focus(corpus: Corpus, found: Iterable[Evidence]) -> list[Evidence]:
@@ -105,7 +89,11 @@ def _in_focus(corpus: Corpus, found: Iterable[Evidence]) -> list[Evidence]:
     return sorted(by_id.values(), key=lambda each: (each.a.claim, each.b.claim))
 
 
-def _notes(corpus: Corpus, cache: Cache) -> Iterator[str]:
+def _notes(project: Project, corpus: Corpus, cache: Cache) -> Iterator[str]:
+    for path in project.layout.outside:
+        yield f"{path} was not read: it is behind a tracked symlink that leaves the repo."
+    for path, reason in corpus.unread.items():
+        yield f"{path} was not read: it {reason}."
     if corpus.private:
         count = plural(len(corpus.private), "ignored or untracked doc")
         yield f"Left out as private: {count}, such as {corpus.private[0]}. `--include-ignored` sends them."
@@ -122,4 +110,5 @@ def _without_cycle_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()
         gc.enable()

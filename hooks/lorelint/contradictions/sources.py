@@ -72,8 +72,9 @@ def read_sources(project: Project, docs: dict[str, Collection | None]) -> Iterat
 
 def is_superseded(document: Document) -> bool:
     # Looking for a status can mean parsing the whole doc.
-    text = document.text.lower()
-    return ("supersed" in text or "superced" in text) and source_doc.is_superseded(document)
+    return any(
+        part in document.text for part in ("uperse", "uperce", "UPERSE", "UPERCE")
+    ) and source_doc.is_superseded(document)
 
 
 def _is_generated(project: Project, path: str) -> bool:

@@ -1,41 +1,63 @@
-"""The terms by which a statement is looked up: its words, stemmed, without those that say only yes or no."""
+"""The terms by which a statement is looked up: its words, stemmed, without those that name no subject."""
 
 import re
 import string
+from collections.abc import Iterable
 
+from lorelint.contradictions.lexicon import FILLER, NEGATIONS, RIVALS
 from lorelint.knowledge.words import STOP_WORDS, words
 
-_NO = "no not never none nothing neither nor without cannot t avoid forbidden banned не нет никогда нельзя"
-NEGATIONS = frozenset(_NO.split())
-_STRESS_AND_CLIPPED = "always must only every s don doesn isn aren won didn"
-_LEFT_OUT = STOP_WORDS.union(NEGATIONS, _STRESS_AND_CLIPPED.split())
+_LEFT_OUT = STOP_WORDS | NEGATIONS | FILLER
 _PUNCTUATION_TO_SPACE = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 # Docs of one repo share long paths and URLs. Only the last folder and the name tell them apart.
-_FOLDERS = re.compile(r"(?<![\w.@:/-])(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++")
+_INNER_FOLDERS = re.compile(rb"/(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++")
 _SUFFIX = re.compile(r"(?<=[a-z]{3})(?:(?<!s)s|ies|ied|es|ed|ing|ly|y|e|ations?|ions?|ated?|ates|ments?)$")
-_CYRILLIC_ENDING = re.compile(r"(?<=[а-яё]{4})(?:[аеиоуыэюяйь]|[аеиоыя][мхв]|[ая]ми|[еио]те?|ть){1,2}$")
+_CYRILLIC_ENDING = r"(?<=[а-яё]{4})(?:[аеиоуыэюяйь]|[аеиоыя][мхв]|[ая]ми|[еио]те?|ть){1,2}$"
 # Scripts without spaces are compared by overlapping pairs of characters.
-_UNSPACED_PAIR = re.compile(r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))")
+_UNSPACED_PAIR = r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))"
 
 
 class Vocabulary(dict[bytes, tuple[str, ...]]):
-    """Remembers each word's terms, as a corpus repeats its words many times."""
+    """Remembers each token's terms, as a corpus repeats its tokens many times."""
 
-    def terms(self, text: str) -> set[str]:
-        if text.count("/") > 1:
-            text = _FOLDERS.sub("", text)
-        return set().union(*map(self.__getitem__, text.encode().translate(_PUNCTUATION_TO_SPACE).split()))
+    def terms(self, tokens: bytes) -> set[str]:
+        return set().union(*map(self.__getitem__, tokens.split()))
 
-    def __missing__(self, run: bytes) -> tuple[str, ...]:
-        text = run.decode()
-        stems = [stem(word) for word in words(text) if word not in _LEFT_OUT]
-        terms = self[run] = (*stems, *_UNSPACED_PAIR.findall(text))
+    def __missing__(self, token: bytes) -> tuple[str, ...]:
+        text = token.decode()
+        if token.isascii():
+            terms = _terms_of(text)
+        else:
+            terms = (
+                *(term for word in words(text) for term in _terms_of(word)),
+                *re.findall(_UNSPACED_PAIR, text),
+            )
+        self[token] = terms
         return terms
 
 
-def stem(word: str) -> str:
+def tokenise(lines: Iterable[str]) -> list[bytes]:
+    """For each line, its tokens with spaces between. All at once and as bytes, for speed."""
+    text = _INNER_FOLDERS.sub(b"/", "\n".join(lines).encode().lower())
+    return text.translate(_PUNCTUATION_TO_SPACE).split(b"\n")
+
+
+def rival_terms(terms: set[str]) -> set[str]:
+    """What a statement would name instead, if it made another choice."""
+    return set().union(*(_RIVAL_TERMS[term] for term in terms & _RIVAL_TERMS.keys())) - terms
+
+
+def _terms_of(word: str) -> tuple[str, ...]:
+    # Statements that disagree on a figure do not share it.
+    return () if word in _LEFT_OUT or word.isdigit() else (_stem(word),)
+
+
+def _stem(word: str) -> str:
     if not word.isascii():
-        return _CYRILLIC_ENDING.sub("", word)
+        return re.sub(_CYRILLIC_ENDING, "", word)
     bare = _SUFFIX.sub("", word)
     # "committed" and "commit", "running" and "run".
     return bare[:-1] if len(bare) > 3 and bare[-1] == bare[-2] and bare[-1].isalpha() else bare
+
+
+_RIVAL_TERMS = {_stem(word): set(map(_stem, line)) for line in RIVALS for word in line}

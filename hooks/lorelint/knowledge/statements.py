@@ -4,16 +4,19 @@ It reads the parser's events directly: building `Document.nodes` for a whole cor
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import indexOf, itemgetter
 from typing import Any, NamedTuple
 
 from lorelint.knowledge import markdown
 from lorelint.knowledge.document import Document
 
 _SENTENCE_END = re.compile(
-    r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)[*_\"”)]*\s+(?=[^\sa-zа-яё])|[。！？]\s*(?=\S)"
+    r"[.!?。！？](?:(?<=[。！？])\s*(?=\S)"
+    r"|(?=[*_\"”)]*\s)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)[*_\"”)]*\s+(?=[^\sa-zа-яё]))"
 )
-_CODE = r"(`(?<![`\\]`)`{0,9})(?!`)(?s:.{1,2000}?)(?<!`)\1(?!`)"
+_CODE = r"`(?<![`\\]`)(`{0,9}+)(?:[^`]++|(?!`\1(?!`))`++){1,50}+`\1"
 _CODE_OR_SENTENCE_END = re.compile(f"{_CODE}|{_SENTENCE_END.pattern}")
 _CODE_OR_COMMENT = re.compile(f"{_CODE}|<!--[^<>]*-->")
 _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
@@ -21,6 +24,7 @@ _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
 _LEAF_ENDS = {
     name: {"End": name} for name in ("Paragraph", "TableHead", "TableRow", "CodeBlock", "HtmlBlock")
 }
+_EVENT = itemgetter(0)
 
 
 class Statement(NamedTuple):
@@ -38,15 +42,17 @@ def statements_in(document: Document) -> Iterator[Statement]:
     source = document.body.encode()
     line, position = document.text.count("\n", 0, document.body_start) + 1, 0
     outline = _Outline()
-    for kind, start, end, detail in _blocks(document.body):
-        if kind not in ("Paragraph", "TableRow"):
-            outline.enter(kind, source[start:end].decode() if kind == "TableHead" else detail)
-            continue
+    for kind, start, end in _blocks(document.body, source, outline):
         line, position = line + source.count(b"\n", position, start), start
         block = source[start:end].decode()
-        for lines_above, text in _sentences(block, whole=kind == "TableRow"):
-            outline.last_text = text
-            yield Statement(text, line + lines_above, outline.headings, outline.lead_ins[-1])
+        if "<!--" in block or block[:1] == "[":
+            block = _without_marks(block)
+        if kind == "Paragraph" and _SENTENCE_END.search(block):
+            for lines_above, text in _sentences(block):
+                yield Statement(text, line + lines_above, outline.headings, outline.lead_ins[-1])
+        elif text := _on_one_line(block):
+            yield Statement(text, line, outline.headings, outline.lead_ins[-1])
+        outline.last_text = text
 
 
 class _Outline:
@@ -56,79 +62,91 @@ class _Outline:
         self.headings: tuple[str, ...] = ()
         self.lead_ins = [""]
         self.last_text = ""
-        self._by_level: dict[str, str] = {}
+        self._levels: list[str] = []
 
-    def enter(self, kind: str, text: str) -> None:
-        if kind == "List":
-            introduces = len(self.lead_ins) > 1 or self.last_text.endswith((":", "**"))
-            self.lead_ins.append(self.last_text if introduces else "")
-        elif kind == "TableHead":
-            self.lead_ins.append(" ".join(text.split()))
-        elif kind == "End":
-            self.lead_ins.pop()
-        else:
-            self._by_level = {level: each for level, each in self._by_level.items() if level < kind}
-            self._by_level[kind] = text
-            self.headings = tuple(self._by_level.values())
+    def open_section(self, level: str, title: str) -> None:
+        depth = bisect_left(self._levels, level)
+        self._levels[depth:] = [level]
+        self.headings = (*self.headings[:depth], title)
+        self.last_text = ""
+
+    def open_list(self) -> None:
+        introduces = len(self.lead_ins) > 1 or self.last_text.endswith((":", "**"))
+        self.lead_ins.append(self.last_text if introduces else "")
+
+    def close_list_or_table(self) -> None:
+        self.lead_ins.pop()
         self.last_text = ""
 
 
-def _blocks(body: str) -> Iterator[tuple[str, int, int, str]]:
-    """Kind, byte span and, for `H1` to `H6`, the title. A tight list item's text counts as a paragraph."""
-    events = iter(markdown.events(body))
+def _blocks(body: str, source: bytes, outline: _Outline) -> Iterator[tuple[str, int, int]]:
+    """Paragraphs and table rows, as spans of `source`. A tight list item's text counts as a paragraph."""
+    pending = iter(markdown.events(body))
     start = end = -1
-    for event, span in events:
-        tag = (event.get("Start") or event.get("End")) if type(event) is dict else None
-        name = next(iter(tag)) if type(tag) is dict else tag
-        if (name is None and event != "Rule") or name in _INLINE:
+    for event, span in pending:
+        name = None if "Text" in event or "Code" in event else _block_name(event)
+        if name is None:
             if start < 0 and "TaskListMarker" not in event:
                 start = span["start"]
             end = span["end"]
             continue
         if start >= 0:
-            yield "Paragraph", start, end, ""
+            yield "Paragraph", start, end
             start = -1
-        if name != "Item" and (block := _block(name, event, events)):
-            yield block[0], span["start"], span["end"], block[1]
+        if name in _LEAF_ENDS:
+            # Searching an iterator moves it past what is found.
+            indexOf(map(_EVENT, pending), _LEAF_ENDS[name])
+        if name in ("Paragraph", "TableRow"):
+            yield name, span["start"], span["end"]
+        elif name == "TableHead":
+            outline.lead_ins.append(_on_one_line(source[span["start"] : span["end"]].decode()))
+        elif name != "Item":
+            _follow(outline, name, event, pending)
 
 
-def _block(name: Any, event: Any, events: Iterator[Any]) -> tuple[str, str] | None:
-    """Reads on to the end of a block that holds no others."""
-    if last := _LEAF_ENDS.get(name):
-        for inner, _ in events:
-            if inner == last:
-                break
-        return None if name.endswith("Block") else (name, "")
+def _block_name(event: Any) -> str | None:
+    """None for what lies within a line."""
+    if type(event) is str:
+        return event if event == "Rule" else None
+    tag = event.get("Start") or event.get("End")
+    name: str | None = next(iter(tag)) if type(tag) is dict else tag
+    return None if name in _INLINE else name
+
+
+def _follow(outline: _Outline, name: str, event: Any, pending: Iterator[Any]) -> None:
     if name == "Heading":
-        level = event["Start"]["Heading"]["level"]
-        return level, "".join(_title(events, {"End": {"Heading": level}}))
-    if name in ("List", "Table") and "End" in event:
-        return "End", ""
-    return (name, "") if name == "List" else None
+        level, title = event["Start"]["Heading"]["level"], ""
+        last = {"End": {"Heading": level}}
+        while (inner := next(pending)[0]) != last:
+            title += " " if type(inner) is str else inner.get("Text") or inner.get("Code") or ""
+        outline.open_section(level, title)
+    elif name in ("List", "Table") and "End" in event:
+        outline.close_list_or_table()
+    elif name == "List":
+        outline.open_list()
 
 
-def _title(events: Iterator[Any], last: object) -> Iterator[str]:
-    for event, _ in events:
-        if event == last:
-            return
-        yield " " if isinstance(event, str) else event.get("Text") or event.get("Code") or ""
-
-
-def _sentences(block: str, whole: bool) -> Iterator[tuple[int, str]]:
-    """Each one on one line, with how many lines of the block lie above it."""
+def _without_marks(block: str) -> str:
+    """Without comments, and without the box of a task."""
     if "<!--" in block:
         block = _CODE_OR_COMMENT.sub(
-            lambda match: match[0] if match[1] else "\n" * match[0].count("\n"), block
+            lambda each: each[0] if each.lastindex else "\n" * each[0].count("\n"), block
         )
-    if block.startswith(("[ ] ", "[x] ", "[X] ")):
-        block = block[4:]
-    ends = []
-    if not whole and _SENTENCE_END.search(block):
-        pattern = _CODE_OR_SENTENCE_END if "`" in block else _SENTENCE_END
-        ends = [match.end() for match in pattern.finditer(block) if not match.lastindex]
+    return block[4:] if block[:4] in ("[ ] ", "[x] ", "[X] ") else block
+
+
+def _sentences(block: str) -> Iterator[tuple[int, str]]:
+    """Each one on one line, with how many lines of the block lie above it."""
+    pattern = _CODE_OR_SENTENCE_END if "`" in block else _SENTENCE_END
+    ends = [match.end() for match in pattern.finditer(block) if not match.lastindex]
     start = lines_above = 0
-    for end in (*ends, None):
-        text = block[start:end]
-        if words := (re.sub(r"\n[ \t>]*", " ", text) if ">" in text else text).split():
-            yield lines_above, " ".join(words)
-        start, lines_above = end or 0, lines_above + text.count("\n")
+    for end in (*ends, len(block)):
+        yield lines_above, _on_one_line(block[start:end])
+        start, lines_above = end, lines_above + block.count("\n", start, end)
+
+
+def _on_one_line(text: str) -> str:
+    text = text.strip()
+    if text.isprintable() and "  " not in text:
+        return text
+    return " ".join(re.sub(r"\n[ \t>]*", " ", text).split())
