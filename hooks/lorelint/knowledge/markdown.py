@@ -54,14 +54,19 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
     offset = _character_offsets(body, start)
     block: list[Node] = []
     parent: Node | None = None
+    # The parser splits text at every character that could have been markup.
+    pieces: list[str] = []
     for event, span in events(body):
         kind, detail = _unpack(event)
+        if kind == "Text" and pieces:
+            pieces.append(detail)
+            block[-1].end = offset(span["end"])
+            continue
+        if len(pieces) > 1:
+            block[-1].value = "".join(pieces)
+        pieces = [detail] if kind == "Text" else []
         if kind == "End":
             parent = parent.parent if parent else None
-        elif kind == "Text" and block and block[-1].kind == "Text" and block[-1].parent is parent:
-            # The parser splits text at every character that could have been markup.
-            block[-1].value += detail
-            block[-1].end = offset(span["end"])
         else:
             opens = kind == "Start"
             kind, detail = _unpack(detail) if opens else (kind, detail)
