@@ -40,7 +40,7 @@ def _with_copies_folded(project: Project, found: list[Diagnostic]) -> Iterator[D
             yield each
     for (_, source), repeats in by_files.items():
         if len(repeats) <= _MOST_SHOWN_APART:
-            yield from repeats
+            yield from (each._replace(subject=source) for each in repeats)
         else:
             lines = ", ".join(str(each.line) for each in repeats[1:11]) + ", …" * (len(repeats) > 11)
             hint = (

@@ -4,10 +4,11 @@ from collections import Counter
 
 from lorelint.checks.run import Parent, Run
 from lorelint.diagnostic import Diagnostic
-from lorelint.knowledge.claims import Claim, spelled_as_in_text
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.reach import loads_unasked
+from lorelint.knowledge.sieve import Sieve
 
 
 def introduced(run: Run) -> list[Diagnostic]:
@@ -46,24 +47,12 @@ def _new_passages(project: Project, doc: LivingDoc, parent: Parent) -> list[Pass
 def _worth_reading(project: Project, new: list[Passage]) -> set[str]:
     """Parsing is most of the cost, and a plain search rules out most docs for a new entry."""
     docs = project.living_docs
-    paths = {path for path, doc in docs.items() if any(scope.when != "on-demand" for scope in doc.scopes)}
+    paths = {path for path, doc in docs.items() if loads_unasked(doc)}
     written = {passage.path for passage in new}
     if any(docs[path].kind != "learnings" for path in written):
         return written | paths | {path for path in docs if docs[path].kind == "learnings" and paths & written}
-    share = min(project.config.duplicates.repeat_share, 0.8)
-    texts = {path: (project.reader.text(path) or "").lower() for path in paths}
-    return written | {
-        path for path in paths if any(_may_hold(texts[path], passage.claim, share) for passage in new)
-    }
-
-
-def _may_hold(text: str, claim: Claim, share: float) -> bool:
-    """Whether `text` has the words of the whole claim, or of how one of its sentences starts."""
-    starts = [
-        range(each.start, next((start for start in claim.reason_starts if start in each[1:]), each.stop))
-        for each in claim.sentences
-    ]
-    return any(
-        sum(word not in text for word in spelled_as_in_text(claim, part)) <= len(part) * (1 - share) + 1e-9
-        for part in (range(len(claim.words)), *claim.sentences, *starts)
+    listed = sorted(paths)
+    sieve = Sieve(
+        (project.reader.text(path) or "" for path in listed), project.config.duplicates.repeat_share
     )
+    return written | {listed[number] for passage in new for number in sieve.may_match(passage.claim)}

@@ -10,7 +10,7 @@ from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
 from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.reach import Reach, overlap
+from lorelint.knowledge.reach import Reach, loads_unasked, overlap
 from lorelint.knowledge.similarity import Difference, Words, covers
 from lorelint.knowledge.surroundings import are_side_by_side, share_a_setting, stands_alone
 from lorelint.knowledge.words import shortened
@@ -32,7 +32,7 @@ class _Pairs:
         self._share = project.config.duplicates.repeat_share
         self.passages = {path: passages_of(project, docs[path]) for path in paths}
         self._own = {path: PassageIndex(self.passages[path], self._share) for path in paths}
-        shared = sorted((path for path in paths if _is_shared(docs[path])), key=self._authority)
+        shared = sorted((path for path in paths if loads_unasked(docs[path])), key=self._authority)
         self._shared = PassageIndex((each for path in shared for each in self.passages[path]), self._share)
         reach = Reach(project)
         self._is_loaded_with = cache(lambda path, other: reach.is_loaded_with(docs[path], docs[other]))
@@ -42,7 +42,7 @@ class _Pairs:
     def repeat(self, passage: Passage) -> Iterator[Diagnostic]:
         if passage.is_label or passage.has_details:
             return
-        in_file = (each for each in self._own[passage.path].covering(passage.claim) if each is not passage)
+        in_file = self._own[passage.path].covering(passage.claim)
         elsewhere = (each for each in self._shared.covering(passage.claim) if each.path != passage.path)
         for other in (*elsewhere, *in_file):
             if self._in_focus(passage, other) and self._is_redundant(passage, other):
@@ -53,7 +53,7 @@ class _Pairs:
         elsewhere = (each for each in self._shared.opposing(passage.claim) if each[0].path != passage.path)
         for other, kind, assertion in (*self._own[passage.path].opposing(passage.claim), *elsewhere):
             pair = frozenset((passage, other))
-            is_new = len(pair) == 2 and pair not in self._reported and self._in_focus(passage, other)
+            is_new = pair not in self._reported and self._in_focus(passage, other)
             if is_new and self._are_about_the_same(passage, other):
                 self._reported.add(pair)
                 shown, cited = sorted(pair, key=self._blame, reverse=True)
@@ -76,7 +76,7 @@ class _Pairs:
         if are_side_by_side(passage, other):
             return True
         # Skills are procedures, whose branches repeat one another on purpose.
-        is_rule = _is_shared(self._docs[passage.path]) and passage.form == other.form != "step"
+        is_rule = loads_unasked(self._docs[passage.path]) and passage.form == other.form != "step"
         return is_rule and stands_alone(other) and share_a_setting(passage, other)
 
     def _are_about_the_same(self, passage: Passage, other: Passage) -> bool:
@@ -84,7 +84,7 @@ class _Pairs:
             return False
         if passage.path != other.path:
             return self._overlap(passage.path, other.path) and share_a_setting(passage, other)
-        is_rule = _is_shared(self._docs[passage.path]) and "step" not in (passage.form, other.form)
+        is_rule = loads_unasked(self._docs[passage.path]) and "step" not in (passage.form, other.form)
         return are_side_by_side(passage, other) or (is_rule and share_a_setting(passage, other))
 
     def _authority(self, path: str) -> tuple[bool, bool, str]:
@@ -97,10 +97,6 @@ class _Pairs:
     def _blame(self, passage: Passage) -> tuple[object, ...]:
         """A conflict is shown on the side that the change wrote, else on the narrower and later one."""
         return self._in_focus(passage), self._authority(passage.path), passage.line
-
-
-def _is_shared(doc: LivingDoc) -> bool:
-    return any(scope.when != "on-demand" for scope in doc.scopes)
 
 
 def _repeat(passage: Passage, other: Passage, doc: LivingDoc) -> Diagnostic:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from lorelint.curate.domains import Domain
@@ -35,7 +36,7 @@ class Area(NamedTuple):
 
     def link(self, study: Study, terms: Terms) -> Relevance | None:
         """The strongest link between a text and this area."""
-        links = ((topic, study.judge.link(terms, topic)) for topic in self.topics)
+        links = ((topic, study.judge.link(terms, topic)) for topic in self.topics if topic.terms.meet(terms))
         # Among the many tasks of epics and commits, some one word is always shared.
         found = [
             link for topic, link in links if link and (link.strength >= WORDS or topic.task.source == "tasks")
@@ -100,7 +101,7 @@ def _area(study: Study, name: str, paths: dict[int, list[str]]) -> Area:
         topic = study.topics[number]
         if own and len(own) < len(_paths(study, topic)):
             files = [path for path in own if path in topic.terms.files]
-            terms = study.reader.terms("", files)._replace(folders=topic.terms.folders.intersection(own))
+            terms = replace(study.reader.terms("", files), folders=topic.terms.folders.intersection(own))
             topic = Topic(topic.task, terms, frozenset())
         topics.append(topic)
     return Area(name, topics, sorted({path for own in paths.values() for path in own}))

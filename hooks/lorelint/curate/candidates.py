@@ -29,15 +29,9 @@ def pool(study: Study, agent: Agent) -> list[Lesson]:
 def fills(study: Study, area: Area, lessons: list[Lesson], agent: Agent) -> dict[Lesson, Relevance]:
     """Best first. Shared words cover an area, but fetch an entry only for a task that was given."""
     found = {}
-    keys = {
-        key for topic in area.topics for key in (*topic.terms.words, *topic.terms.symbols, *topic.terms.files)
-    }
     is_given = any(topic.task.source == "tasks" for topic in area.topics)
     for lesson in lessons:
-        is_near = (
-            area.domain or lesson.terms.areas or lesson.terms.commands or not keys.isdisjoint(lesson.keys)
-        )
-        link = area.link(study, lesson.terms) if is_near else None
+        link = area.link(study, lesson.terms)
         is_own = lesson.agent == agent
         least = (0 if is_own else WORDS) if is_given else SAME_AREA
         if link and link.strength >= least and study.judge.relevance(lesson.terms).level != "low":
@@ -58,7 +52,7 @@ def seeds(study: Study, agent: Agent) -> dict[Lesson, Relevance]:
 
 def clashes(study: Study, lesson: Lesson, others: Iterable[Lesson]) -> bool:
     """Whether it says the same as one of `others`, or the opposite."""
-    near = (each for each in others if each is not lesson and not each.keys.isdisjoint(lesson.keys))
+    near = (each for each in others if each is not lesson and _share_half(each.keys, lesson.keys))
     return any(study.kinship.agree(lesson, each) or conflicts(lesson.claim, each.claim) for each in near)
 
 
@@ -79,6 +73,10 @@ def _suits(study: Study, lesson: Lesson, agent: Agent) -> Relevance | None:
         weight = sum(map(study.rarity.weight, shared))
         return Relevance("medium", f"shares {words} with the role and files of {member.name}", weight)
     return None
+
+
+def _share_half(keys: set[str], others: set[str]) -> bool:
+    return 2 * len(keys & others) >= min(len(keys), len(others))
 
 
 def _is_retired(lesson: Lesson) -> bool:

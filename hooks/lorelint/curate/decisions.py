@@ -6,7 +6,8 @@ from lorelint.curate.candidates import REPEATS
 from lorelint.curate.lessons import Lesson
 from lorelint.curate.report import LEVELS, Item, Relevance
 from lorelint.curate.room import Room
-from lorelint.curate.scoring import ONLY_AS_CORE, is_exempt
+from lorelint.curate.rules_in_force import is_exempt
+from lorelint.curate.scoring import ONLY_AS_CORE
 from lorelint.curate.study import Study
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT

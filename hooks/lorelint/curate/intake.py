@@ -8,7 +8,7 @@ from lorelint.curate.areas import Area, areas_of
 from lorelint.curate.decisions import Items
 from lorelint.curate.lessons import Lesson
 from lorelint.curate.outline import NEW
-from lorelint.curate.report import Action, Gap, Item, Relevance
+from lorelint.curate.report import Action, Gap, Relevance
 from lorelint.curate.room import Room
 from lorelint.curate.scoring import Scorer
 from lorelint.curate.study import Study
@@ -17,8 +17,7 @@ from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT
 from lorelint.knowledge.entries import Block
 
 _FILLS_PER_GAP = 2
-# The most that are scored for one gap, or as seeds.
-_SHORTLIST = 100
+_MOST_SEEDS = 60
 
 
 class Intake:
@@ -40,14 +39,13 @@ class Intake:
         pool = candidates.pool(study, agent)
         offers = [candidates.fills(study, area, pool, agent) for area in gaps]
         seeds = {} if agent.has_learnings else candidates.seeds(study, agent)
-        shortlist = {each: offer[each] for offer in (*offers, seeds) for each in list(offer)[:_SHORTLIST]}
-        scored = self._scorer.items(shortlist)
-        self._take_in(seeds, scored, _SHORTLIST)
+        self._scorer.look_up(dict.fromkeys(each for offer in (*offers, seeds) for each in offer))
+        self._take_in(seeds, _MOST_SEEDS)
         pairs = zip(gaps, offers, strict=True)
         left = [
             area
             for area, offer in pairs
-            if not (self._is_covered(area) or self._take_in(offer, scored, _FILLS_PER_GAP))
+            if not (self._is_covered(area) or self._take_in(offer, _FILLS_PER_GAP))
         ]
         return [Gap(area.name, area.evidence) for area in left if not self._is_covered(area)]
 
@@ -58,21 +56,21 @@ class Intake:
     @cached_property
     def _graduates(self) -> list[Lesson]:
         """An entry that became a rule still covers its area."""
-        return [each for each in (*self._scorer.own, *self._archived) if self._scorer.covering_rule(each)]
+        return [each for each in (*self._scorer.own, *self._archived) if self._scorer.rules.covering(each)]
 
-    def _take_in(self, offer: dict[Lesson, Relevance], scored: Items, most: int) -> bool:
+    def _take_in(self, offer: dict[Lesson, Relevance], most: int) -> bool:
         """Whether anything was worth taking, with or without room for it."""
+        action: Action = "ADD" if self._agent.has_learnings else "SEED"
         taken, deferred = 0, 0
-        for lesson in (each for each in offer if each in scored and not scored[each].dead):
-            if taken < most and self._is_news(lesson):
-                action: Action = "ADD" if self._agent.has_learnings else "SEED"
-                item = scored[lesson]._replace(action=action, relevance=offer[lesson])
-                if self._room.take(self._copy(lesson, item), self._sections(lesson)):
-                    self._items[lesson] = item
-                    taken += 1
-                elif deferred < most:
-                    self.deferred[lesson] = item
-                    deferred += 1
+        for lesson in (each for each in offer if each not in self._scorer.dead):
+            if taken == most:
+                break
+            copy, sections = self._copy(lesson), self._sections(lesson)
+            fits = self._room.place_for(copy, sections) is not None
+            if (fits or deferred < most) and self._is_news(lesson):
+                item = self._scorer.item(lesson, offer[lesson])._replace(action=action)
+                (self._items if self._room.take(copy, sections) else self.deferred)[lesson] = item
+                taken, deferred = taken + fits, deferred + (not fits)
         return bool(taken or deferred)
 
     def _is_news(self, lesson: Lesson) -> bool:
@@ -84,21 +82,19 @@ class Intake:
             known += [each for each in self._archived if candidates.was_just_squeezed_out(self._study, each)]
         else:
             known = [*self._items, *self._archived]
-        is_settled = (
-            lesson in known or self._scorer.covering_rule(lesson) or self._scorer.is_contradicted(lesson)
-        )
+        is_settled = lesson in known or self._scorer.rules.covering(lesson) or self._scorer.rules.deny(lesson)
         return not (is_settled or candidates.clashes(self._study, lesson, known))
 
     def _sections(self, lesson: Lesson) -> tuple[str, ...]:
         is_for_a_task = self._agent.has_learnings or self._study.judge.relevance(lesson.terms).level == "high"
         return (TASK_RELEVANT, CORE) if is_for_a_task else (CORE, TASK_RELEVANT)
 
-    def _copy(self, lesson: Lesson, item: Item) -> Block:
+    def _copy(self, lesson: Lesson) -> Block:
         """With its source, and with its date if only git knew that."""
         text = provenance.unarchived(lesson.block.text)
         if not (lesson.agent == self._agent and provenance.sources(text) - {self._agent.name}):
             text = provenance.as_written(text)
             source = f"{lesson.agent.name}/{lesson.place.path.rpartition('/')[2]}"
-            day = None if provenance.stated_date(text) else item.freshness.day
+            day = None if provenance.stated_date(text) else self._scorer.age(lesson).day
             text = provenance.with_note(text, {"copied from": source, "on": self._study.today, "added": day})
         return Block("entry", text, NEW)

@@ -25,7 +25,8 @@ def curate_learnings(study: Study, agent: Agent, keep_headings: bool) -> Curatio
     limits = Limits(study.project, agent.learnings)
     room = Room(_document(study, agent), limits, keep_headings and agent.has_learnings)
     scorer = Scorer(study, agent)
-    items = scorer.items({lesson: scorer.relevance(lesson) for lesson in scorer.own})
+    scorer.look_up(scorer.own)
+    items = {lesson: scorer.item(lesson, scorer.relevance(lesson)) for lesson in scorer.own}
     archive_the_unwanted(study, items)
     keep_what_fits(items, room, dead=False)
     intake = Intake(study, agent, scorer, room, items)
@@ -52,7 +53,7 @@ def _report(study: Study, agent: Agent, scorer: Scorer, items: Items, gaps: list
             tasks=[], description=f"none: no tasks, no epics, and no recent commit concerns {agent.name}"
         )
     staying = [lesson for lesson, item in items.items() if item.action != "ARCHIVE" and not item.dead]
-    unruled = (each for each, item in items.items() if not item.dead and not scorer.covering_rule(each))
+    unruled = (each for each, item in items.items() if not item.dead and not scorer.rules.covering(each))
     promote = {pattern.places: pattern for pattern in map(study.kinship.pattern, unruled) if pattern}
     return Report(
         "learnings" if agent.has_learnings else "bootstrap",

@@ -10,6 +10,7 @@ from lorelint.knowledge.claims import Claim
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
 from lorelint.knowledge.passages import Passage, passages_of
+from lorelint.knowledge.reach import loads_unasked
 
 _AGENTS_TO_INTERNALISE = 3
 
@@ -24,7 +25,7 @@ class Redundancy:
     def __init__(self, study: Study) -> None:
         self._study = study
         self._docs = study.project.living_docs
-        loaded = [doc for doc in self._docs.values() if doc.kind == "rule" or _loads_by_itself(doc)]
+        loaded = [doc for doc in self._docs.values() if doc.kind == "rule" or loads_unasked(doc)]
         self._passages = {
             doc.path: [each for each in passages_of(study.project, doc) if not each.is_label]
             for doc in loaded
@@ -105,7 +106,3 @@ class Redundancy:
         lines = (line.strip() for node in blocks for line in document.text[node.start : node.end].split("\n"))
         unique = sum(len(line.split()) for line in lines if line not in theirs)
         return covered >= self._study.share * (sum(each.size for each in self._sentences(doc)) + unique)
-
-
-def _loads_by_itself(doc: LivingDoc) -> bool:
-    return any(scope.when != "on-demand" for scope in doc.scopes)

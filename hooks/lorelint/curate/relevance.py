@@ -44,7 +44,7 @@ class Judge:
         self._domains = list(domains)
         self._by_key: dict[str, list[int]] = defaultdict(list)
         for number, topic in enumerate(topics):
-            for key in _keys(topic.terms):
+            for key in topic.terms.keys:
                 self._by_key[key].append(number)
 
     def relevance(self, terms: Terms) -> Relevance:
@@ -59,7 +59,7 @@ class Judge:
 
     def links(self, terms: Terms) -> Iterator[Relevance]:
         """One for each task that it shares enough with."""
-        numbers = sorted({number for key in _keys(terms) for number in self._by_key.get(key, ())})
+        numbers = sorted({number for key in terms.keys for number in self._by_key.get(key, ())})
         return filter(None, (self.link(terms, self._topics[number]) for number in numbers))
 
     def link(self, terms: Terms, topic: Topic) -> Relevance | None:
@@ -141,11 +141,6 @@ class Judge:
 
     def _weight(self, keys: Iterable[str]) -> float:
         return min(sum(map(self._rarity.weight, keys)) / 2, 8)
-
-
-def _keys(terms: Terms) -> set[str]:
-    names = map(posixpath.basename, terms.files)
-    return {*names, *terms.areas, *terms.symbols, *terms.commands, *terms.words}
 
 
 def _listed(names: Iterable[str]) -> str:

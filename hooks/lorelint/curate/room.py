@@ -45,26 +45,31 @@ class Room:
         self.limits = limits
         self.placed: list[Placed] = []
         self._ends = {name: self.outline.end_of(name) for name in (CORE, TASK_RELEVANT)}
-        self._size = self.outline.render([], tight=True)[1]
+        self._lines = self._size([]).lines
         # Set if no choice of entries can meet the caps.
-        self.overfull_with_prose = limits.broken_by(self._size)
+        self.overfull_with_prose = limits.broken_by(self._size([]))
 
     def take(self, entry: Block, sections: tuple[str, ...]) -> bool:
         """Leave it where it is, or put it in the first of `sections` in which it fits."""
+        post = self.place_for(entry, sections)
+        if post is not None:
+            self.placed.append((post, entry))
+            self._lines = self._size(self.placed).lines
+        return post is not None
+
+    def place_for(self, entry: Block, sections: tuple[str, ...]) -> int | None:
         # Taking an entry frees at most the line of a placeholder, so this spares most tries.
-        if self._size.lines + entry.text.count("\n") > self.limits.lines:
-            return False
-        for post in self._places(entry, sections):
-            size = self.outline.render([*self.placed, (post, entry)], tight=True)[1]
-            if not self.limits.broken_by(size):
-                self.placed.append((post, entry))
-                self._size = size
-                return True
-        return False
+        if self._lines + entry.text.count("\n") > self.limits.lines:
+            return None
+        sizes = ((post, self._size([*self.placed, (post, entry)])) for post in self._places(entry, sections))
+        return next((post for post, size in sizes if not self.limits.broken_by(size)), None)
 
     def text(self) -> str:
         text, size = self.outline.render(self.placed, tight=False)
         return self.outline.render(self.placed, tight=True)[0] if self.limits.broken_by(size) else text
+
+    def _size(self, entries: list[Placed]) -> Size:
+        return self.outline.render(entries, tight=True)[1]
 
     def _places(self, entry: Block, sections: tuple[str, ...]) -> list[int]:
         """Where its author put it, if that is a capped section or below a line that introduces it."""

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from lorelint.curate.areas import Area
@@ -122,7 +123,7 @@ class Rule:
     @cached_property
     def _names(self) -> Terms:
         files = frozenset(path for path in self.terms.files if not _EVERYWHERE.fullmatch(path))
-        return self.terms._replace(files=files, words={})
+        return replace(self.terms, files=files, words={})
 
     def _by_words(self, topic: Topic) -> Relevance | None:
         is_given = topic.task.source == "tasks"

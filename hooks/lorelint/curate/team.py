@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from lorelint.errors import UsageError
 from lorelint.globs import is_inside, matches
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.reach import plain_glob
 
 TEAM_FILES = (".claude/team.yaml", ".claude/team.yml")
 
@@ -16,8 +17,12 @@ class Member(NamedTuple):
 
     def owns_path(self, path: str) -> bool:
         """A folder is owned if what is in it is."""
-        in_folder = any(is_inside(path, pattern) for pattern in self.owns)
-        return in_folder or matches(path, self.owns) or matches(f"{path}/\0", self.owns)
+        globs = tuple(map(plain_glob, self.owns))
+        return (
+            any(is_inside(path, each) for each in globs)
+            or matches(path, globs)
+            or matches(f"{path}/\0", globs)
+        )
 
 
 def read_team(project: Project) -> dict[str, Member]:

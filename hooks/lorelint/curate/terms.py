@@ -5,8 +5,8 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from lorelint.curate.common_words import COMMON_WORDS
 from lorelint.git.snapshot import Snapshot
@@ -16,9 +16,11 @@ from lorelint.knowledge.words import stem
 _MAX_CHARACTERS = 50_000
 _TOKEN = re.compile(r"[\w.@*/-]+")
 _CODE = re.compile(r"`([^`\n]{1,200})`")
-_RUNNERS = "npm|npx|pnpm|yarn|bun|cargo|pytest|uv|poetry|docker|kubectl|terraform|git|gh|mvn|gradle"
+_URL = re.compile(r"\bhttps?://\S+")
+_RUNNER_NAMES = "npm|npx|pnpm|yarn|bun|cargo|pytest|uv|poetry|docker|kubectl|terraform|git|gh|mvn|gradle"
+_RUNNERS = frozenset(_RUNNER_NAMES.split("|"))
 _COMMAND = re.compile(
-    rf"(?:`|\b(?=(?:{_RUNNERS}) ))([a-z][\w-]{{1,30}}(?: run)? [a-z][\w:-]{{1,30}})\b(?![.(/]\w)"
+    rf"(?:`|\b(?=(?:{_RUNNER_NAMES}) ))([a-z][\w-]{{1,30}}(?: run)? [a-z][\w:-]{{1,30}})\b(?![.(/]\w)"
 )
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+\d?[^\W\dA-Z_]*")
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_[^\W_]")
@@ -29,19 +31,29 @@ _KEYWORD = re.compile(
 _MOST_NAMESAKES = 3
 
 
-class Terms(NamedTuple):
+@dataclass(frozen=True)
+class Terms:
     # From the root where the repo has them, else as written.
-    files: frozenset[str]
-    folders: frozenset[str]
+    files: frozenset[str] = frozenset()
+    folders: frozenset[str] = frozenset()
     # By a key under which `PresenceTracker` and `presence-tracker.ts` meet: as written.
-    symbols: Mapping[str, str]
-    commands: frozenset[str]
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    commands: frozenset[str] = frozenset()
     # By stem: as written.
-    words: Mapping[str, str]
+    words: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def areas(self) -> frozenset[str]:
-        return (self.folders | {posixpath.dirname(path) for path in self.files}) - {""}
+        return (self.folders | {path.rpartition("/")[0] for path in self.files}) - {""}
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """Two texts that share none of these have nothing to do with each other."""
+        names = (path.rpartition("/")[2] for path in self.files)
+        return frozenset({*names, *self.areas, *self.symbols, *self.commands, *self.words})
+
+    def meet(self, other: "Terms") -> bool:
+        return not self.keys.isdisjoint(other.keys)
 
 
 class TermReader:
@@ -52,16 +64,21 @@ class TermReader:
 
     def terms(self, text: str, files: Iterable[str] = ()) -> Terms:
         """`files` count as named, and so does what they are called."""
-        text = re.sub(r"\bhttps?://\S+", "", text[:_MAX_CHARACTERS])
+        text = _URL.sub("", text[:_MAX_CHARACTERS]) if "://" in text else text[:_MAX_CHARACTERS]
+        tokens = dict.fromkeys(_TOKEN.findall(text))
         in_code = {token for code in _CODE.findall(text) for token in _TOKEN.findall(code)}
-        found = [self._read(token, token in in_code) for token in dict.fromkeys(_TOKEN.findall(text))]
+        plain = {token: None for token in tokens if token.isalpha() and token[1:].islower()}
+        found = [self._read(token, token in in_code) for token in tokens if token not in plain]
         found += [_of_file(path, [path]) for path in files]
+        words = {key: word for each in reversed(found) for key, word in each.words.items()}
+        words.update(filter(None, map(_keyed, reversed(plain))))
+        commands = _COMMAND.findall(text) if in_code or not _RUNNERS.isdisjoint(plain) else []
         return Terms(
             frozenset(path for each in found for path in each.files),
             frozenset(path for each in found for path in each.folders),
             {key: name for each in reversed(found) for key, name in each.symbols.items()},
-            frozenset(each for each in _COMMAND.findall(text) if not _KEYWORD.match(each)),
-            {key: word for each in reversed(found) for key, word in each.words.items()},
+            frozenset(each for each in commands if not _KEYWORD.match(each)),
+            words,
         )
 
     def _read_token(self, token: str, in_code: bool) -> Terms:
@@ -73,13 +90,11 @@ class TermReader:
             if re.fullmatch(r"[\w./-]*[\w/-][\w-]\.[a-z]{1,5}", token) and self._finder.could_be_file(token):
                 return _of_file(token, [token])
             if folder := self._folder(token):
-                return Terms(
-                    frozenset(), frozenset([folder]), {}, frozenset(), _words(posixpath.basename(folder))
-                )
+                return Terms(folders=frozenset([folder]), words=_words(posixpath.basename(folder)))
         names = [
             name for name in re.split(r"[./@*]", token) if _COMPOUND.search(name) or (in_code and "-" in name)
         ]
-        return Terms(frozenset(), frozenset(), _symbols(names), frozenset(), _words(token))
+        return Terms(symbols=_symbols(names), words=_words(token))
 
     def _folder(self, token: str) -> str:
         """An existing folder, or a new one in it."""
@@ -89,7 +104,7 @@ class TermReader:
 
 
 class Rarity:
-    """How much sharing a word or symbol says, going by how many of the repo's entries and rules hold it."""
+    """How much sharing a word or symbol says, going by how many of the repo's entries hold it."""
 
     def __init__(self, texts: Iterable[Terms]) -> None:
         listed = list(texts)
@@ -111,7 +126,7 @@ class Rarity:
 def _of_file(written: str, paths: list[str]) -> Terms:
     name = posixpath.basename(written).lstrip(".").partition(".")[0]
     is_compound = len(_PARTS.findall(name)) > 1
-    return Terms(frozenset(paths), frozenset(), _symbols([name] * is_compound), frozenset(), _words(name))
+    return Terms(frozenset(paths), symbols=_symbols([name] * is_compound), words=_words(name))
 
 
 def _symbols(names: list[str]) -> dict[str, str]:
@@ -122,7 +137,11 @@ def _symbols(names: list[str]) -> dict[str, str]:
 def _words(token: str) -> dict[str, str]:
     if token.lower() in COMMON_WORDS or re.search(r"\d\d", token):
         return {}
-    parts = (part.lower() for part in _PARTS.findall(token[:200]))
-    return {
-        stem(part): part for part in parts if len(part) > 2 and COMMON_WORDS.isdisjoint((part, stem(part)))
-    }
+    return dict(filter(None, map(_keyed, _PARTS.findall(token[:200]))))
+
+
+@cache
+def _keyed(written: str) -> tuple[str, str] | None:
+    word = written.lower()
+    is_telling = len(word) > 2 and word not in COMMON_WORDS and stem(word) not in COMMON_WORDS
+    return (stem(word), word) if is_telling else None

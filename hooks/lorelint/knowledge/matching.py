@@ -27,11 +27,13 @@ class PassageIndex:
             self._by_word[word].append(passage)
 
     def covering(self, claim: Claim) -> Iterator[Passage]:
-        """Those that say all that `claim` says."""
+        """The others that say all that `claim` says."""
         may_lack = int(len(claim.words) * (1 - self._share) + 1e-9)
         same = self._by_words.get(claim.words, [])[:_MAX_CANDIDATES]
         candidates = dict.fromkeys([*same, *self._sharing(claim.words, may_lack)])
-        return (each for each in candidates if covers(each.claim, claim, self._share))
+        return (
+            each for each in candidates if each.claim is not claim and covers(each.claim, claim, self._share)
+        )
 
     def opposing(self, claim: Claim) -> Iterator[tuple[Passage, Difference, Assertion]]:
         """Those that differ from an assertion of `claim` in only a negation or a number."""
@@ -40,6 +42,7 @@ class PassageIndex:
             found = [
                 (passage, kind, each.words)
                 for passage in self._sharing(subject, len(subject) // 6)
+                if passage.claim is not claim
                 for each in assertions(passage.claim)
                 if (kind := difference(one, each))
             ]

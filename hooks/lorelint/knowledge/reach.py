@@ -34,6 +34,11 @@ class Reach:
         return [scope._replace(agent="claude") for scope in fallback if scope.agent == "codex"]
 
 
+def loads_unasked(doc: LivingDoc) -> bool:
+    """Always, or with certain files. Skills and learnings do not."""
+    return any(scope.when != "on-demand" for scope in doc.scopes)
+
+
 def overlap(doc: LivingDoc, other: LivingDoc) -> bool:
     """Whether they speak of the same files, to whichever agents.
 
@@ -53,7 +58,12 @@ def patterns_of(scope: Scope) -> tuple[str, ...]:
     globs = [
         glob + "**/*" if glob.endswith("/") else glob if "/" in glob else anywhere + glob for glob in globs
     ]
-    return tuple(posixpath.join(scope.folder, glob) for glob in globs)
+    return tuple(posixpath.join(scope.folder, plain_glob(glob)) for glob in globs)
+
+
+def plain_glob(glob: str) -> str:
+    """`src/**` as `src/**/*`, which `globs` matches without loading its library."""
+    return f"{glob}/*" if f"/{glob}".endswith("/**") else glob
 
 
 def _includes(scope: Scope, other: Scope) -> bool:

@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import LCSseq
-
 from lorelint.knowledge.claims import NOT, Claim, is_number
 from lorelint.knowledge.words import stem
 
@@ -98,7 +96,14 @@ def conflicts(claim: Claim, other: Claim) -> bool:
 def resemblance(claim: Claim, other: Claim) -> float:
     """The share of the shorter text's words that the longer has in the same order. It proves no agreement."""
     shorter = min(len(claim.words), len(other.words))
-    return LCSseq.similarity(claim.words, other.words) / max(shorter, _MIN_CLAUSE_WORDS + 1)
+    return _in_order(claim.words, other.words) / max(shorter, _MIN_CLAUSE_WORDS + 1)
+
+
+def _in_order(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many words they share in the same order. Most commits never get this far, and skip the import."""
+    from rapidfuzz.distance import LCSseq
+
+    return LCSseq.similarity(one, other)
 
 
 def _parts(claim: Claim, size: int, share: float) -> Iterator[Words]:
@@ -119,7 +124,7 @@ def _limits(rest: Words) -> bool:
 
 def _alike(one: Sequence[str], other: Sequence[str], literals: frozenset[str], share: float) -> bool:
     shorter, longer = sorted((one, other), key=len)
-    if not shorter or len(shorter) < share * len(longer) or LCSseq.similarity(one, other) < len(shorter):
+    if not shorter or len(shorter) < share * len(longer) or _in_order(one, other) < len(shorter):
         return False
     added = Counter(longer) - Counter(shorter)
     return _DECISIVE.isdisjoint(added) and literals.isdisjoint(added)

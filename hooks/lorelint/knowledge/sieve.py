@@ -1,0 +1,48 @@
+"""Rules texts out by plain search, which is many times cheaper than parsing them and comparing claims."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+from lorelint.knowledge.claims import Claim, spelled_as_in_text
+
+# No comparison asks for less of the words than this, or than the configured share.
+_LEAST_SHARE = 0.8
+_SAMPLE_CHARACTERS = 10_000
+
+
+class Sieve:
+    def __init__(self, texts: Iterable[str], share: float) -> None:
+        self._texts = [text.lower() for text in texts]
+        self._joined = "".join(self._texts)
+        self._sample = "".join(self._texts[:: len(self._joined) // _SAMPLE_CHARACTERS + 1])
+        self._ends = list(accumulate(map(len, self._texts)))
+        self._share = min(share, _LEAST_SHARE)
+
+    def may_match(self, claim: Claim) -> list[int]:
+        """The positions of the texts that could say all of `claim`, or deny one of its sentences."""
+        starts = [
+            range(each.start, next((at for at in claim.reason_starts if at in each[1:]), each.stop))
+            for each in claim.sentences
+        ]
+        parts = {range(len(claim.words)), *claim.sentences, *starts}
+        return sorted({number for part in parts for number in self._holding(claim, part)})
+
+    def _holding(self, claim: Claim, part: range) -> Iterable[int]:
+        words = sorted(spelled_as_in_text(claim, part), key=self._commonness)
+        may_lack = int(len(part) * (1 - self._share) + 1e-9)
+        if len(words) <= may_lack:
+            return range(len(self._texts) if len(part) > 1 else 0)
+        # One of these has to be there.
+        found = {number for word in words[: may_lack + 1] for number in self._with(word)}
+        return (each for each in found if sum(word not in self._texts[each] for word in words) <= may_lack)
+
+    def _commonness(self, word: str) -> tuple[int, int]:
+        return self._sample.count(word), -len(word)
+
+    def _with(self, word: str) -> Iterator[int]:
+        position = 0
+        while (position := self._joined.find(word, position)) >= 0:
+            number = bisect_right(self._ends, position)
+            yield number
+            position = self._ends[number]
