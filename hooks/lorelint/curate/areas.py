@@ -2,7 +2,6 @@
 
 import posixpath
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 from lorelint.curate.domains import Domain
@@ -36,7 +35,10 @@ class Area(NamedTuple):
 
     def link(self, study: Study, terms: Terms) -> Relevance | None:
         """The strongest link between a text and this area."""
-        links = ((topic, study.judge.link(terms, topic)) for topic in self.topics if topic.terms.meet(terms))
+        near = [topic for topic in self.topics if not terms.keys.isdisjoint(topic.terms.keys)]
+        if not (near or self.domain or terms.areas):
+            return None
+        links = ((topic, study.judge.link(terms, topic)) for topic in near)
         # Among the many tasks of epics and commits, some one word is always shared.
         found = [
             link for topic, link in links if link and (link.strength >= WORDS or topic.task.source == "tasks")
@@ -101,7 +103,8 @@ def _area(study: Study, name: str, paths: dict[int, list[str]]) -> Area:
         topic = study.topics[number]
         if own and len(own) < len(_paths(study, topic)):
             files = [path for path in own if path in topic.terms.files]
-            terms = replace(study.reader.terms("", files), folders=topic.terms.folders.intersection(own))
+            named = study.reader.terms("", files)
+            terms = Terms(files, topic.terms.folders.intersection(own), named.symbols, words=named.words)
             topic = Topic(topic.task, terms, frozenset())
         topics.append(topic)
     return Area(name, topics, sorted({path for own in paths.values() for path in own}))

@@ -20,6 +20,8 @@ from lorelint.knowledge.words import shortened
 _RELATED_COSINE = 0.3
 _SAME_PATTERN = 0.75
 _MOST_RELATED = 3
+# A term that more entries than this hold relates none of them.
+_TOO_COMMON = 60
 _CLUSTER_ENTRIES = 3
 
 
@@ -107,7 +109,8 @@ class Kinship:
             shared: dict[Lesson, int] = defaultdict(int)
             for key in sorted(lesson.keys):
                 square = self._rarity.weight(key) ** 2
-                for other in self._by_key.get(key, [])[:200]:
+                holders = self._by_key.get(key, [])
+                for other in holders if len(holders) <= _TOO_COMMON else ():
                     products[other] += square
                     shared[other] += 1
             others = (

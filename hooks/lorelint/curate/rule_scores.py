@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import replace
 from functools import cached_property
 
 from lorelint.curate.areas import Area
@@ -123,7 +122,7 @@ class Rule:
     @cached_property
     def _names(self) -> Terms:
         files = frozenset(path for path in self.terms.files if not _EVERYWHERE.fullmatch(path))
-        return replace(self.terms, files=files, words={})
+        return Terms(files, self.terms.folders, self.terms.symbols, self.terms.commands)
 
     def _by_words(self, topic: Topic) -> Relevance | None:
         is_given = topic.task.source == "tasks"

@@ -5,8 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 
 from lorelint.curate.common_words import COMMON_WORDS
 from lorelint.git.snapshot import Snapshot
@@ -31,29 +30,29 @@ _KEYWORD = re.compile(
 _MOST_NAMESAKES = 3
 
 
-@dataclass(frozen=True)
 class Terms:
-    # From the root where the repo has them, else as written.
-    files: frozenset[str] = frozenset()
-    folders: frozenset[str] = frozenset()
-    # By a key under which `PresenceTracker` and `presence-tracker.ts` meet: as written.
-    symbols: Mapping[str, str] = field(default_factory=dict)
-    commands: frozenset[str] = frozenset()
-    # By stem: as written.
-    words: Mapping[str, str] = field(default_factory=dict)
+    __slots__ = ("areas", "commands", "files", "folders", "keys", "symbols", "words")
 
-    @cached_property
-    def areas(self) -> frozenset[str]:
-        return (self.folders | {path.rpartition("/")[0] for path in self.files}) - {""}
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        """Two texts that share none of these have nothing to do with each other."""
+    def __init__(
+        self,
+        files: Iterable[str] = (),
+        folders: Iterable[str] = (),
+        symbols: Mapping[str, str] | None = None,
+        commands: Iterable[str] = (),
+        words: Mapping[str, str] | None = None,
+    ) -> None:
+        # From the root where the repo has them, else as written.
+        self.files = frozenset(files)
+        self.folders = frozenset(folders)
+        self.areas = self.folders.union(path.rpartition("/")[0] for path in self.files) - {""}
+        # By a key under which `PresenceTracker` and `presence-tracker.ts` meet: as written.
+        self.symbols = symbols or {}
+        self.commands = frozenset(commands)
+        # By stem: as written.
+        self.words = words or {}
+        # Two texts that share none of these have nothing to do with each other.
         names = (path.rpartition("/")[2] for path in self.files)
-        return frozenset({*names, *self.areas, *self.symbols, *self.commands, *self.words})
-
-    def meet(self, other: "Terms") -> bool:
-        return not self.keys.isdisjoint(other.keys)
+        self.keys = self.areas.union(names, self.symbols, self.commands, self.words)
 
 
 class TermReader:
@@ -74,10 +73,10 @@ class TermReader:
         words.update(filter(None, map(_keyed, reversed(plain))))
         commands = _COMMAND.findall(text) if in_code or not _RUNNERS.isdisjoint(plain) else []
         return Terms(
-            frozenset(path for each in found for path in each.files),
-            frozenset(path for each in found for path in each.folders),
+            (path for each in found for path in each.files),
+            (path for each in found for path in each.folders),
             {key: name for each in reversed(found) for key, name in each.symbols.items()},
-            frozenset(each for each in commands if not _KEYWORD.match(each)),
+            (each for each in commands if not _KEYWORD.match(each)),
             words,
         )
 
@@ -90,7 +89,7 @@ class TermReader:
             if re.fullmatch(r"[\w./-]*[\w/-][\w-]\.[a-z]{1,5}", token) and self._finder.could_be_file(token):
                 return _of_file(token, [token])
             if folder := self._folder(token):
-                return Terms(folders=frozenset([folder]), words=_words(posixpath.basename(folder)))
+                return Terms(folders=[folder], words=_words(posixpath.basename(folder)))
         names = [
             name for name in re.split(r"[./@*]", token) if _COMPOUND.search(name) or (in_code and "-" in name)
         ]
@@ -126,7 +125,7 @@ class Rarity:
 def _of_file(written: str, paths: list[str]) -> Terms:
     name = posixpath.basename(written).lstrip(".").partition(".")[0]
     is_compound = len(_PARTS.findall(name)) > 1
-    return Terms(frozenset(paths), symbols=_symbols([name] * is_compound), words=_words(name))
+    return Terms(paths, symbols=_symbols([name] * is_compound), words=_words(name))
 
 
 def _symbols(names: list[str]) -> dict[str, str]:
