@@ -160,6 +160,12 @@ def test_a_new_entry_is_compared_with_untouched_rules(repo):
     ]
 
 
+def test_a_new_entry_that_says_more_makes_an_old_one_spare(repo):
+    repo.commit({LEARNINGS: SAID})
+    repo.stage({LEARNINGS: f"{SAID}{SAID[:-1]}, since stale schemas give baffling errors\n"})
+    assert pairs(repo, "--staged") == [("repeat", LEARNINGS, 1, LEARNINGS, 2)]
+
+
 def test_a_third_copy_is_new(repo):
     repo.commit({LEARNINGS: SAID * 2})
     repo.stage({LEARNINGS: SAID * 3})

@@ -20,19 +20,18 @@ class RulesInForce:
         self._study = study
         self._agent = agent
         project = study.project
-        docs = sorted(
-            filter(loads_unasked, project.living_docs.values()), key=lambda doc: not doc.is_always_loaded
-        )
-        self._passages = [each for doc in docs for each in passages_of(project, doc) if not each.is_label]
-        self._sieve = Sieve((each.text for each in self._passages), study.share)
-        self._near = cache(self._index_for)
+        docs = filter(loads_unasked, project.living_docs.values())
+        self._docs = sorted(docs, key=lambda doc: not doc.is_always_loaded)
+        self._sieve = Sieve((project.reader.text(doc.path) or "" for doc in self._docs), study.share)
+        self._index = cache(self._index_of)
+        self._near = cache(self._indexes_near)
 
     def covering(self, lesson: Lesson) -> Place | None:
         """A scoped rule counts if its globs hold the files that the entry names, or else all the agent's."""
         if is_exempt(lesson):
             return None
         study, learnings = self._study, LivingDoc(self._agent.learnings, "learnings", ())
-        for passage in self._near(lesson).covering(lesson.claim):
+        for passage in (each for index in self._near(lesson) for each in index.covering(lesson.claim)):
             paths = repo_paths(study, lesson.terms)
             files = [f"{path}/**" if path in lesson.terms.folders else path for path in paths]
             rule = study.project.living_docs[passage.path]
@@ -41,11 +40,14 @@ class RulesInForce:
         return None
 
     def deny(self, lesson: Lesson) -> bool:
-        return any(self._near(lesson).opposing(lesson.claim))
+        return any(each for index in self._near(lesson) for each in index.opposing(lesson.claim))
 
-    def _index_for(self, lesson: Lesson) -> PassageIndex:
-        near = (self._passages[number] for number in self._sieve.may_match(lesson.claim))
-        return PassageIndex(near, self._study.share)
+    def _indexes_near(self, lesson: Lesson) -> list[PassageIndex]:
+        return [self._index(self._docs[number]) for number in self._sieve.may_match(lesson.claim)]
+
+    def _index_of(self, doc: LivingDoc) -> PassageIndex:
+        passages = passages_of(self._study.project, doc)
+        return PassageIndex((each for each in passages if not each.is_label), self._study.share)
 
 
 def is_exempt(lesson: Lesson) -> bool:

@@ -11,7 +11,8 @@ from lorelint.curate.report import Freshness, Item, Relevance
 from lorelint.curate.rules_in_force import RulesInForce
 from lorelint.curate.study import Study
 from lorelint.knowledge.capped_sections import CORE, capped_sections
-from lorelint.refs.stale import find_stale
+from lorelint.refs.stale import judge_mentions, mentions_in
+from lorelint.text import one_line
 
 # The strength of an entry that would be low in any other section.
 ONLY_AS_CORE = -1
@@ -32,12 +33,18 @@ class Scorer:
         """Asks git about all of them at once. It comes before `item` and `dead`."""
         self._ages |= entry_ages(self._study, lessons, self.notes)
         by_line = {(each.place.path, line): each for each in lessons for line in each.block.lines}
-        if by_line:
-            findings = find_stale(self._study.project, sorted({path for path, _ in by_line}))
-            self.notes += findings.notes
-            for stale in findings.stale:
-                if stale.is_dead and (stale.doc, stale.line) in by_line:
-                    self.dead.setdefault(by_line[stale.doc, stale.line], []).append(stale.message)
+        # Candidates are a few entries from each of many files, whose other entries need no search.
+        text = one_line(" ".join(each.block.text for each in lessons))
+        is_wanted = None if lessons is self.own else text.__contains__
+        documents = self._study.project.documents(sorted({path for path, _ in by_line}))
+        mentions = (each for document in documents for each in mentions_in(document, is_wanted))
+        findings = judge_mentions(
+            self._study.project, [each for each in mentions if (each.doc, each.line) in by_line]
+        )
+        self.notes += findings.notes
+        for stale in findings.stale:
+            if stale.is_dead:
+                self.dead.setdefault(by_line[stale.doc, stale.line], []).append(stale.message)
 
     def item(self, lesson: Lesson, relevance: Relevance) -> Item:
         """As KEEP, for the caller to decide otherwise."""
