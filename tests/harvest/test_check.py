@@ -120,6 +120,11 @@ def test_a_cards_own_entries_are_no_duplicates(repo):
     assert messages(repo, {TOOLKIT: listing, ".claude/rules/outbox.md": card(level=1)}) == []
 
 
+def test_a_card_below_its_files_own_title(repo):
+    repo.stage({".claude/commands/a.md": f"# /a\n\n$ARGUMENTS\n\n---\n\n{card(Confidence='0.1')}\n---\n"})
+    assert repo.problems("harvest", "--staged") == [("harvest/gate", ".claude/commands/a.md", 11)]
+
+
 def test_a_renamed_file_is_not_a_changed_card(repo):
     repo.commit({".claude/rules/a.md": card(level=1, Confidence="0.1")})
     repo.git("mv", ".claude/rules/a.md", ".claude/rules/b.md")

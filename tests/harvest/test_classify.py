@@ -67,6 +67,7 @@ def test_the_lens_is_only_a_hint(content, category):
         (("The Agent Swarm!", "A  B\n\nc\nd\nignored"), ("agent swarm", "a b\nC\nD\nother"), 1),
         (("agent swarm", "abcde"), ("agent pool", "abcde"), 0.4 * 1 / 2 + 0.6),
         (("agent swarm", "abcde"), ("agent swarm topology", "bcdef"), 0.4 * 2 / 3 + 0.6 * 2 / 4),
+        (("Новый слой", "ёлка"), ("Новыи\u0306 слои\u0306", "е\u0308лка"), 1),
         (("Why?", "x"), ("How?", "y"), 0),
     ],
 )
@@ -146,6 +147,7 @@ PATTERN = {TOOLKIT: toolkit(card())}
         ),
         (SNIPPET, "snippets", {"content": CODE.replace("python", "ruby")}, (None, None)),
         (PATTERN, "patterns", {"content": OUTBOX.upper()}, ("Transactional outbox", None)),
+        ({".claude/rules/a.md": "## Usage\n\nText.\n"}, "rules", {"title": "Usage"}, (None, None)),
         (PATTERN, "rules", {"content": OUTBOX}, (None, None)),
         (PATTERN, "rules", {"title": "The outbox, transactional"}, ("Transactional outbox", None)),
     ],

@@ -35,6 +35,11 @@ STEPS = [("classify",), ("review",), ("gate",), ("override", "1", "G1", "--reaso
         ("gate_results", {"G9": True}, "must be one of G1, "),
         ("gate_results", {"G1": {"passed": "maybe"}}, "must be true or false for each gate"),
         ("gate_overrides", ["G8"], "lists G8, which can never be overridden"),
+        (
+            "merge_proposal",
+            {"entry": "a", "path": "b", "reason": "c", "decision": "ok"},
+            "must be decided as",
+        ),
         ("merge_proposal", "yes", "must be an object with `entry`"),
     ],
     ids=lambda value: str(value)[:20],

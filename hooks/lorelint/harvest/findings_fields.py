@@ -31,9 +31,9 @@ def _prose(value: Any) -> Any:
 
 
 def number(value: Any) -> int:
-    if not re.fullmatch(r"#?[0-9]{1,9}", str(value).strip()):
+    if not (match := re.fullmatch(r"#?([0-9]{1,9})(?:\.0)?", str(value).strip())):
         raise _refusal("a whole number", value)
-    return int(str(value).strip().lstrip("#"))
+    return int(match[1])
 
 
 def share(value: Any) -> float:
@@ -113,6 +113,13 @@ def _override(value: Any) -> Any:
     return override
 
 
+def _proposal(value: Any) -> Json:
+    proposal: Json = _record(entry=_text, path=_text, reason=_text)(value)
+    if proposal.get("decision") not in (None, "merge", "variant", "keep"):
+        raise _refusal("decided as merge, variant or keep", proposal["decision"])
+    return proposal
+
+
 FINDING_FIELDS: dict[str, Reader] = {
     "number": number,
     "title": lambda value: _text(value, MAX_TITLE_LENGTH),
@@ -132,7 +139,7 @@ FINDING_FIELDS: dict[str, Reader] = {
     "gate_results": _results,
     "gate_overrides": _list_of(_override),
     "override_log": _list_of(_record(gate_id=_gate)),
-    "merge_proposal": _record(entry=_text, path=_text, reason=_text),
+    "merge_proposal": _proposal,
     "see_also": _list_of(_record(entry=_text, relation=_text)),
 }
 SESSION_FIELDS: dict[str, Reader] = {

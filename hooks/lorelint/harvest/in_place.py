@@ -45,12 +45,13 @@ def file_entry(document: Document, category: str) -> Entry:
     blocks = [node for node in document.nodes if node.parent is None]
     folder, name = posixpath.split(document.path)
     file_name = posixpath.basename(folder) if name == "SKILL.md" else name.partition(".")[0]
-    title = next((at for at, node in enumerate(blocks[:3]) if node.kind == "Heading"), None)
-    entry = Entry(document, file_name, category, blocks)
-    if title is not None:
-        titled = section_entry(document, blocks[title:], category)
-        # A file that opens with `## Usage` has no title.
-        entry = titled if titled.is_card or blocks[title].value == "1" else entry
+    starts = [at for at, node in enumerate(blocks) if node.kind == "Heading"][:2]
+    titled = [section_entry(document, blocks[at:], category) for at in starts]
+    # A card may follow the file's own title. A file that opens with `## Usage` has no title.
+    by_title = [each for each in titled[:1] if each.blocks[0].value == "1"]
+    untitled = Entry(document, file_name, category, blocks)
+    untitled.heading = None
+    entry = next((each for each in titled if each.is_card), by_title[0] if by_title else untitled)
     entry.category, entry.file_name = category, file_name
     entry.trigger = document.field("when_to_use") or document.field("description")
     return entry

@@ -1,6 +1,7 @@
 """What makes two entries of one category the same, beyond their titles."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -85,7 +86,7 @@ def _names(entry: Entry) -> frozenset[str]:
 
 
 def _normalised(text: str) -> str:
-    return " ".join(words(text[:_LONGEST_TEXT]))
+    return " ".join(words(unicodedata.normalize("NFC", text[:_LONGEST_TEXT])))
 
 
 _KEYS: dict[str, tuple[Callable[[Entry], Key], str]] = {

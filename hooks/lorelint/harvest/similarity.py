@@ -1,5 +1,6 @@
 """How alike two titles or two texts are, from 0 to 1."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
@@ -21,7 +22,7 @@ class Likeness(NamedTuple):
     @classmethod
     def of(cls, title: str, content: str) -> "Likeness":
         lines = [line for line in content.split("\n") if line.strip()]
-        text = one_line(" ".join(lines[:3])).lower()
+        text = unicodedata.normalize("NFC", one_line(" ".join(lines[:3])).lower())
         return cls(title_tokens(title), frozenset(text[at : at + 3] for at in range(max(len(text) - 2, 1))))
 
     def similarity(self, other: "Likeness", at_least: float = 0) -> float:
@@ -35,6 +36,7 @@ class Likeness(NamedTuple):
 
 def title_tokens(title: str) -> frozenset[str]:
     """A title of nothing but stop words or signs still equals itself."""
+    title = unicodedata.normalize("NFC", title)
     return frozenset(content_words(title) or words(title) or [title])
 
 

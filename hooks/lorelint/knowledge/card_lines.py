@@ -6,7 +6,8 @@ _LABELS = (
     "Category|Maturity|(?:Reusability )?Confidence|Used in|Validated by|Extracted from|Last updated"
     "|Demotion reason|Extends|See also"
 )
-_BOOKKEEPING = rf"(?i:\*\*(?:{_LABELS}):\*\*)|(?:\d{{4}}-\d\d-\d\d\S* )?(?:EXTRACTED|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):"
+_LOG = r"(?:\d{4}-\d\d-\d\d\S* )?(?:EXTRACTED|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):"
+_BOOKKEEPING = rf"(?i:\*\*(?:{_LABELS}):\*\*)|{_LOG}"
 
 
 def is_bookkeeping(text: str) -> bool:
