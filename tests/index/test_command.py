@@ -111,3 +111,17 @@ def test_force_never_replaces_a_lower_case_index(repo):
     repo.commit({**DOCS, f"{FOLDER}/index.md": "# Site\n"})
     outcome = index(repo, "--force")
     assert outcome.code == 2 and "Rename it first" in outcome.err and repo.git("status", "--short") == ""
+
+
+def test_folder_outside_any_repo_gives_the_same_bytes_from_anywhere(tmp_path):
+    plain = Sandbox(tmp_path)
+    plain.write({"my/notes/2026-06-01-a.md": "# A\n"})
+    for cwd, folder in ((".", "my/notes"), ("my/notes", ".")):
+        index(plain, folder, cwd=cwd)
+        assert plain.read("my/notes/INDEX.md").startswith("# INDEX — notes\n")
+
+
+def test_excluded_folder_does_not_get_an_empty_index(repo):
+    repo.commit({**DOCS, INDEX: PAGE, ".lorelint.yaml": "exclude: thoughts"})
+    outcome = index(repo, FOLDER)
+    assert outcome.code == 2 and "`exclude`" in outcome.err and repo.read(INDEX) == PAGE

@@ -140,3 +140,16 @@ def test_tag_spellings(repo, tags):
 def test_a_table_with_a_date_column_is_no_date_line(repo):
     repo.write({f"{FOLDER}/a.md": "# Title\n\n| Date | Author |\n|---|---|\n\nCreated: 2026-02-16\n"})
     assert scored(repo)["a.md"]["date"] == "2026-02-16"
+
+
+def test_a_file_in_a_submodule_is_not_a_broken_reference(repo):
+    commit = repo.commit({f"{FOLDER}/a.md": doc(body="`libs/core/a.py:1` `libs/core2/a.py:1`")})
+    (repo.path / "libs/core").mkdir(parents=True)
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit},libs/core")
+    assert scored(repo)["a.md"]["broken_refs"] == 1
+
+
+def test_activity_may_reach_back_for_ever(repo):
+    files = {f"{FOLDER}/a.md": doc(tags="cache"), ".lorelint.yaml": "index: {activity_days: 9999999}"}
+    repo.commit(files, "Tune the cache", "2001-01-01")
+    assert scored(repo)["a.md"]["topic_activity_30d"] == 1

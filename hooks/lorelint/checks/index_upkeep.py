@@ -73,7 +73,7 @@ def _outdated(run: Run, collection: Collection, mistakes: dict[str, str], exists
     scores = score(run.project, tracked, run.today)
     for note in scores.notes if run.project.repo.is_shallow else ():
         run.note(note)
-    run.project.write(path, render_page(scores, run.project.config.index))
+    run.project.write(path, render_page(run.project, scores))
     run.rewritten.append(path)
     return diagnostic._replace(hint=f"It has been regenerated. {_staging(path)}")
 

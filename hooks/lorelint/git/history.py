@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
 import git
@@ -12,6 +12,7 @@ from lorelint.git.repo import Repo
 
 # Settings of the user's that would change what log prints.
 _PLAIN_LOG = ("--no-show-signature", "--no-color", "--no-notes", "--no-follow", "--root", "--encoding=UTF-8")
+_SECONDS_A_DAY = 24 * 60 * 60
 
 
 class Commit(NamedTuple):
@@ -46,9 +47,9 @@ def log(repo: Repo, *args: str) -> list[Commit]:
 
 def recent_commits(repo: Repo, tips: Sequence[str], until: date, days: int, with_files: bool) -> list[Commit]:
     """Commits made in the `days` days before `until`, or on it, in UTC."""
-    start = datetime.combine(until - timedelta(days), time.min, UTC)
-    end = datetime.combine(until, time(23, 59, 59), UTC)
-    window = (f"--max-age={max(0, int(start.timestamp()))}", f"--min-age={int(end.timestamp())}")
+    end = int(datetime.combine(until, time(23, 59, 59), UTC).timestamp())
+    start = end + 1 - (days + 1) * _SECONDS_A_DAY
+    window = (f"--max-age={max(start, 0)}", f"--min-age={max(end, 0)}")
     names = ("--name-status", "--no-renames") if with_files else ()
     cut_off = shallow_boundary(repo)
     commits = log(repo, *window, *names, *tips, "--") if tips else []

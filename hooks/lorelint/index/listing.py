@@ -12,10 +12,13 @@ from lorelint.knowledge.project import Project
 from lorelint.text import escape_markdown
 
 HEADINGS = {"current": "## Current", "needs-review": "## Needs Review", "likely-stale": "## Likely Stale"}
-_DATE_AND_REASON = r" \((?P<date>\d{4}-\d\d-\d\d|)[^()]*\)(?: — _(?P<reasons>[^_]*)_)?\s*$"
-_MARKDOWN_ENTRY = re.compile(r"[-*] \[(?P<topic>(?:\\.|[^\\\]])*)\]\((?P<link>[^\s()]+)\)" + _DATE_AND_REASON)
+# Formatters wrap entries, and change bullets, emphasis and which brackets are escaped. If that made the index
+# outdated, their hook and ours would undo each other for ever.
+_DATE_AND_REASON = r" \((?P<date>\d{4}-\d\d-\d\d|)[^()]*\)(?: — [_*](?P<reasons>[^_*]*)[_*])?\s*$"
+_MARKDOWN_ENTRY = re.compile(r"[-*+] +\[(?P<topic>.{0,2000})\]\((?P<link>[^\s()]+)\)" + _DATE_AND_REASON)
 _WIKI_ENTRY = re.compile(
-    r"[-*] \[\[(?P<link>(?:\\.|[^\\]){1,1000}?)\]\] — (?P<topic>.{0,2000})" + _DATE_AND_REASON
+    r"[-*+] +(?:\[\[|\\\[\\?\[)(?P<link>(?:\\.|[^\\]){1,1000}?)\\?\]\\?\] — (?P<topic>.{0,2000})"
+    + _DATE_AND_REASON
 )
 
 
@@ -47,13 +50,13 @@ def entries_in(text: str, collection: Collection) -> Iterator[Entry]:
     statuses = {heading: status for status, heading in HEADINGS.items()}
     by_wiki_name = {wiki_name(collection.relative(doc)): doc for doc in collection.docs}
     status = ""
-    for line in text.split("\n"):
+    for line in re.sub(r"\n +", " ", text).split("\n"):
         status = statuses.get(line.rstrip(), status)
-        if match := _MARKDOWN_ENTRY.match(line):
-            path = posixpath.join(collection.path, unquote(match["link"], errors="surrogateescape"))
-        elif match := _WIKI_ENTRY.match(line):
+        if match := _WIKI_ENTRY.match(line):
             name = _unescape(match["link"])
             path = by_wiki_name.get(name) or posixpath.join(collection.path, name + ".md")
+        elif match := _MARKDOWN_ENTRY.match(line):
+            path = posixpath.join(collection.path, unquote(match["link"], errors="surrogateescape"))
         else:
             continue
         yield Entry(path, match["topic"], match["date"], status, "superseded" in (match["reasons"] or ""))

@@ -23,7 +23,7 @@ class Refreshed(NamedTuple):
 
 def refresh(project: Project, collection: Collection, today: date, dry_run: bool, force: bool) -> Refreshed:
     scores = score(project, collection, today)
-    page = render_page(scores, project.config.index)
+    page = render_page(project, scores)
     if dry_run:
         name = posixpath.basename(collection.path)
         destination = os.path.join(tempfile.mkdtemp(prefix=f"lorelint-{name}-"), INDEX_FILE)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from lorelint.config.sections.index import Index
 from lorelint.git import history
+from lorelint.git.snapshot import SUBMODULE
 from lorelint.index.activity import topic_activity
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.citations import Citation, PathFinder, citations_in
@@ -112,8 +113,13 @@ def _follow_citations(
     missing: dict[str, list[Citation]] = {document.path: [] for document in documents}
     if not project.in_repo:
         return cited, missing
+    # Their files are another repo's, and not on every machine.
+    submodules = tuple(
+        f"{path}/" for path, (mode, _) in project.snapshot.entries.items() if mode == SUBMODULE
+    )
     for document in documents:
-        distinct = {each[:2]: each for each in citations_in(document.text, document.body_start)}
+        citations = citations_in(document.text, document.body_start)
+        distinct = {each[:2]: each for each in citations if not each.path.startswith(submodules)}
         targets = {path: finder.find(path, document.path) for path in {path for path, _ in distinct}}
         cited[document.path].update(*targets.values())
         missing[document.path] = [

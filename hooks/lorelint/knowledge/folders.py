@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from lorelint.config.sections.immutable import CollectionSettings
+from lorelint.config.settings import CONFIG_FILE
 from lorelint.errors import UsageError
 from lorelint.git.repo import NotARepositoryError, Repo
 from lorelint.git.worktree import PlainFolder, WorkTree
@@ -25,6 +26,8 @@ def open_collections(
         return project, project.collections
     paths = list(dict.fromkeys(_path_in(tree, folder) for folder in folders))
     for path in paths:
+        if project.config.excludes(path):
+            raise UsageError(f"{path} is under `exclude` in {CONFIG_FILE}, so its docs are not read")
         tree.include(path)
     configured = {collection.path: collection for collection in project.layout.collections}
     policy = CollectionSettings().policy
