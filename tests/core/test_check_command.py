@@ -91,3 +91,16 @@ def test_bad_usage(repo, args, code, cause):
 def test_outside_a_repository(tmp_path):
     outcome = Sandbox(tmp_path).lorelint("check", env={"LC_ALL": "C"})
     assert outcome.code == 2 and "not a git repository" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("comment", "silences"),
+    [
+        ("caps/always-loaded -- 250 > 200 is agreed", True),
+        ("refs/path, caps/always-loaded--agreed", True),
+        ("refs/path as the caps are generated", False),
+    ],
+)
+def test_the_reason_in_an_ignore_comment_is_only_a_reason(repo, comment, silences):
+    repo.write({"CLAUDE.md": f"<!-- lorelint-ignore {comment} -->\n\n" + "- Point\n" * 250})
+    assert repo.problems("caps") == ([] if silences else [("caps/always-loaded", "CLAUDE.md", None)])

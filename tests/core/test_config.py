@@ -30,6 +30,12 @@ def test_all_mistakes_come_together_with_lines_and_suggestions(repo):
         ("collections: {../notes: {}}", "must stay below the repo's root"),
         ("collections: {/etc: {}}", "must stay below the repo's root"),
         ("contradictions: {living_log: .git/config}", "must stay below the repo's root"),
+        ("always_loaded_lines: 300", "Did you mean `caps.always_loaded_lines`?"),
+        ("overrides: {a.md: {core_lines: 3}}", "Did you mean `caps.core_lines`?"),
+        ("collections: {docs/adr: decision}", "Known: policy."),
+        ("exclude: ^docs/.*", "a regular expression"),
+        ("exclude: ['!docs']", "a negation"),
+        ("caps:\n---\ncaps:\n", "expected a single document"),
         ("llm_cmd: ./run.sh", "unknown key `llm_cmd`"),
         ("# café".encode("cp1252"), "is not UTF-8"),
     ],
@@ -74,3 +80,10 @@ def test_the_commit_that_mends_a_broken_file_passes(repo):
     repo.commit({".lorelint.yaml": "oops: 1\n", "README.md": "a\n"})
     repo.stage({".lorelint.yaml": "", "README.md": "b\n"})
     assert repo.problems("--staged") == []
+
+
+def test_misnamed_file_is_not_passed_over(repo):
+    repo.stage({".lorelint.yml": "caps: {always_loaded_lines: 100}"})
+    for scope in ("--staged", "--all"):
+        outcome = repo.lorelint("check", scope)
+        assert outcome.code == 2 and "Rename it to .lorelint.yaml" in outcome.err

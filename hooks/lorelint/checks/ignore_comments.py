@@ -1,12 +1,14 @@
 """`<!-- lorelint-ignore RULE -->` comments."""
 
 import re
+from itertools import takewhile
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+from lorelint.rules.catalogue import CHECK_NAMES
 
-_COMMENT = re.compile(r"<!--\s*lorelint-ignore\b([^>]{0,500})-->", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--\s*lorelint-ignore\b(.{0,500}?)-->", re.IGNORECASE | re.DOTALL)
 
 
 def is_ignored(project: Project, diagnostic: Diagnostic) -> bool:
@@ -25,5 +27,6 @@ def is_ignored(project: Project, diagnostic: Diagnostic) -> bool:
 
 
 def _names(text: str) -> list[str]:
-    """Rules end where a reason begins, after `--`."""
-    return re.findall(r"[a-z]+(?:/[a-z-]+)?", text.lower().partition(" -- ")[0])
+    """Rules end where a reason begins: after `--`, or at the first other word."""
+    words = re.findall(r"[a-z]+(?:/[a-z]+(?:-[a-z]+)*)?", text.lower().partition("--")[0])
+    return list(takewhile(lambda word: word.partition("/")[0] in CHECK_NAMES, words))

@@ -47,7 +47,7 @@ class _Reader:
     def _fields(self, node: Node, defaults: Any, key: str) -> dict[str, Any]:
         kinds = type(defaults).__annotations__
         values = {}
-        for name_node, value_node in self._pairs(node, key):
+        for name_node, value_node in self._pairs(node, key, f" Known: {', '.join(kinds)}."):
             name = name_node.value.lower().replace("-", "_")
             full_name = f"{key}.{name}".lstrip(".")
             if name in values:
@@ -55,7 +55,7 @@ class _Reader:
             elif name in kinds:
                 values[name] = self.value(value_node, kinds[name], getattr(defaults, name), full_name)
             else:
-                self._mistake(name_node, f"unknown key `{full_name}`.{_suggestion(name, kinds)}")
+                self._mistake(name_node, f"unknown key `{full_name}`.{_key_suggestion(name, kinds)}")
         return values
 
     def _mapping(self, node: Node, kinds: tuple[Any, ...], default: Any, key: str) -> dict[str, Any]:
@@ -71,11 +71,11 @@ class _Reader:
                 self._mistake(name_node, f"`{key}.{name}` needs a value.")
         return {**default, **values}
 
-    def _pairs(self, node: Node, key: str) -> Iterator[tuple[Node, Node]]:
+    def _pairs(self, node: Node, key: str, advice: str = "") -> Iterator[tuple[Node, Node]]:
         if isinstance(node, MappingNode) and all(isinstance(name, ScalarNode) for name, _ in node.value):
             yield from node.value
         else:
-            self._mistake(node, f"{f'`{key}`' if key else 'the file'} must hold `key: value` pairs.")
+            self._mistake(node, f"{f'`{key}`' if key else 'the file'} must hold `key: value` pairs.{advice}")
 
     def _scalar(self, node: Node, kind: Any, default: Any, key: str) -> Any:
         try:
@@ -94,6 +94,15 @@ class _Reader:
 
 def _suggestion(word: str, known: Iterable[str]) -> str:
     return did_you_mean(word, known) or f" Known: {', '.join(known)}."
+
+
+def _key_suggestion(name: str, kinds: dict[str, Any]) -> str:
+    """A key that lost its indentation is pointed to its section."""
+    for section, kind in kinds.items():
+        inner = get_args(kind)[1] if get_origin(kind) is Annotated else kind
+        if name in getattr(inner, "_fields", ()):
+            return f" Did you mean `{section}.{name}`?"
+    return _suggestion(name, kinds)
 
 
 def _choice(text: str, choices: tuple[str, ...]) -> str:
@@ -129,11 +138,13 @@ def _boolean(text: str) -> bool:
 def _path(text: str) -> str:
     path = posixpath.normpath(text.replace("\\", "/"))
     if path.split("/")[0].lower() in ("", ".", "..", "~", ".git") or path[1:2] == ":":
-        raise ValueError(f"must stay below the repo's root, and `{text}` does not.")
+        raise ValueError(f"must stay below the repo's root, written like `docs/adr`; `{text}` does not.")
     return path
 
 
 def _glob(text: str) -> str:
+    if text.startswith(("!", "^")):
+        raise ValueError(f"takes paths and globs; `{text}` looks like a negation or a regular expression.")
     pattern = _path(text)
     globs.compile_globs((pattern,))
     return pattern

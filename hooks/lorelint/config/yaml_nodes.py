@@ -18,8 +18,8 @@ def compose(text: str, path: str) -> Node | None:
         root: Node | None = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        advice = _advice(text, f"{error.context}{error.problem}")
-        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}.{advice}") from None
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise UsageError(f"{path}:{line}: not valid YAML: {problem}.{_advice(text, problem)}") from None
     except YAMLError as error:
         raise UsageError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
     return root
