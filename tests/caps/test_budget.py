@@ -66,3 +66,20 @@ def test_unreadable_file_is_not_a_small_budget(repo):
     repo.write({"CLAUDE.md": "café\n".encode("cp1252")})
     outcome = repo.lorelint("budget")
     assert outcome.code == 3 and "CLAUDE.md was not read: it is not UTF-8" in outcome.err
+
+
+def test_images_and_excluded_imports_need_not_be_text(repo):
+    files = {"CLAUDE.md": "@logo.PNG @data.bin\n", "logo.PNG": b"\x89PNG", "data.bin": b"\xff"}
+    repo.write({**files, ".lorelint.yaml": "exclude: data.bin"})
+    assert repo.problems("caps") == [] and loaded(repo) == {"claude": {"CLAUDE.md": 1}}
+
+
+def test_the_override_for_a_budget_of_rules_outlasts_a_new_rule(repo):
+    always = "---\nalwaysApply: true\n---\n"
+    sizes = {"b": 100, "c": 480, "d": 470}
+    repo.write({f".cursor/rules/{name}.mdc": always + lines(size) for name, size in sizes.items()})
+    [diagnostic] = repo.check("caps")["diagnostics"]
+    assert diagnostic["path"] == ".cursor/rules/c.mdc"
+    repo.write({".lorelint.yaml": diagnostic["hint"].partition(".lorelint.yaml:\n")[2]})
+    repo.write({".cursor/rules/b.mdc": None, ".cursor/rules/a.mdc": always, "AGENTS.md": lines(100)})
+    assert repo.problems("caps") == []

@@ -57,3 +57,29 @@ def test_merge_is_not_blamed_for_either_parent(repo):
     assert repo.problems("caps", "--staged") == []
     repo.stage({"CLAUDE.md": lines(251)})
     assert repo.problems("caps", "--staged") == OVER
+
+
+@pytest.mark.parametrize("link", [True, False], ids=["symlink", "import"])
+@pytest.mark.parametrize(
+    ("moved", "over"),
+    [
+        ({"AGENTS.md": "# Agents\n" + lines(249)}, []),
+        ({"AGENTS.md": lines(251)}, ["AGENTS.md"]),
+        ({"AGENTS.md": lines(250).replace("Point", "Other")}, ["AGENTS.md"]),
+        ({"AGENTS.md": lines(250), "GEMINI.md": lines(250)}, ["GEMINI.md"]),
+    ],
+    ids=["moved", "grown", "other-text", "copied-twice"],
+)
+def test_claude_md_may_become_agents_md(repo, link, moved, over):
+    repo.commit({"CLAUDE.md": lines(250)})
+    repo.write({**moved, "CLAUDE.md": None if link else "@AGENTS.md\n"})
+    if link:
+        repo.symlink("CLAUDE.md", "AGENTS.md")
+    repo.stage()
+    assert repo.problems("caps", "--staged") == [("caps/always-loaded", path, None) for path in over]
+
+
+def test_a_copy_of_a_file_that_is_over_is_new(repo):
+    repo.commit({"CLAUDE.md": lines(250)})
+    repo.stage({"AGENTS.md": lines(250), "CLAUDE.md": lines(249)})
+    assert repo.problems("caps", "--staged") == [("caps/always-loaded", "AGENTS.md", None)]

@@ -16,9 +16,10 @@ def check(run: Run) -> Iterator[Diagnostic]:
     if run.scope == "staged":
         yield from _ignored_learnings(run.project)
     if run.scope == "all" or _changes_what_loads(run):
-        from lorelint.checks import caps_limits
+        from lorelint.checks import caps_limits, caps_moves
 
-        yield from caps_limits.without_echoes(run.introduced(caps_limits.exceeded))
+        introduced = run.introduced(caps_limits.exceeded)
+        yield from caps_limits.without_echoes(caps_moves.without_moved(run, introduced))
 
 
 def _changes_what_loads(run: Run) -> bool:
@@ -43,13 +44,10 @@ def _ignored_learnings(project: Project) -> Iterator[Diagnostic]:
     tree.entries = {}
     for path in untracked:
         tree.include(path)
-    over = {
-        document.path: found
-        for document in Project(tree, project.config).documents(untracked)
-        if (
-            found := next(caps_limits.learnings_lines(document, project.config.caps_for(document.path)), None)
-        )
-    }
+    over: dict[str, Diagnostic] = {}
+    for document in Project(tree, project.config).documents(untracked):
+        for found in caps_limits.learnings_lines(document, project.config.caps_for(document.path)):
+            over.setdefault(document.path, found)
     ignored = project.repo.ignored(over)
     for path, diagnostic in over.items():
         on_disk = os.path.join(os.path.realpath(project.root), os.path.normpath(path))

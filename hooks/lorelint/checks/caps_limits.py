@@ -113,7 +113,7 @@ def _budgets(project: Project) -> Iterator[Diagnostic]:
         caveats = "".join(f" {file.path}: {file.caveat}" for file in budget.files if file.caveat)
         remedy = f"Cut or scope the largest: {sizes}. `lorelint budget` lists them all.{caveats}"
         what = f"What {AGENT_TITLES[budget.agent]} always loads"
-        caps = project.config.caps_for(budget.entry_path)
+        caps = Caps(budget_lines=budget.cap)
         for diagnostic in _over(
             "budget", budget.entry_path, budget.lines, caps, "budget_lines", what, remedy
         ):

@@ -8,12 +8,9 @@ from lorelint.config.sections.immutable import Policy
 from lorelint.globs import is_inside
 from lorelint.immutable.policies import fingerprint
 from lorelint.knowledge.collection import LOG_FILE
-from lorelint.knowledge.document import Document
+from lorelint.knowledge.document import SAME_DOC_SHARE, Document
 from lorelint.knowledge.layout import is_left_out
 from lorelint.knowledge.project import Project
-
-# The share of its lines that a doc keeps when it was moved and edited, rather than replaced.
-_SAME_DOC_SHARE = 0.5
 
 
 class Guarded(NamedTuple):
@@ -80,7 +77,5 @@ def _namesake_first(doc: Guarded, paths: list[str]) -> list[str]:
 
 
 def _similar(old: Document, arrivals: Iterable[Document]) -> list[str]:
-    lines = set(old.body.split("\n")) - {""}
-    kept = {new.path: len(lines.intersection(new.lines)) for new in arrivals}
-    enough = max(_SAME_DOC_SHARE * len(lines), 1)
-    return sorted((path for path in kept if kept[path] >= enough), key=lambda path: -kept[path])
+    kept = {new.path: new.share_of(old) for new in arrivals}
+    return sorted((path for path in kept if kept[path] >= SAME_DOC_SHARE), key=lambda path: -kept[path])

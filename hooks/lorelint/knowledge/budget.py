@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, get_args
 
+from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import follow_imports
 from lorelint.knowledge.layout import Found, uses_claude
 from lorelint.knowledge.living import IMPORT_HOPS, claude_reads_agents_file, scope_of
@@ -9,6 +10,8 @@ from lorelint.knowledge.project import Project
 from lorelint.knowledge.scope import Agent
 
 BYTES_PER_TOKEN = 4
+# Pointed to with `@`, but with no lines to count.
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 AGENT_TITLES: dict[Agent, str] = {
     "claude": "Claude Code",
     "codex": "Codex",
@@ -37,7 +40,7 @@ class Budget(NamedTuple):
     # Largest first.
     files: list[LoadedFile]
     cap: int
-    # The file that stands for the whole budget, in diagnostics and in overrides.
+    # The file that stands for the whole budget in diagnostics: its instruction file, else its largest rule.
     entry_path: str
 
     @property
@@ -64,9 +67,16 @@ def budgets(project: Project) -> list[Budget]:
         roots = [found for found in always if _loads(project, agent, found, scopes[found].agent)]
         caveats = {found.path: scopes[found].caveat for found in roots}
         files = _measure(project, caveats, IMPORT_HOPS.get(agent, 0))
-        entry_path = roots[0].path if roots else ""
-        result.append(Budget(agent, files, project.config.caps_for(entry_path).budget_lines, entry_path))
+        entries = [found.path for found in roots if found.kind == "instructions"]
+        entries += [file.path for file in files if not file.imported_by]
+        result.append(Budget(agent, files, _cap(project, roots), next(iter(entries), "")))
     return result
+
+
+def _cap(project: Project, roots: list[Found]) -> int:
+    """An override on any of the files counts, so that adding a rule does not make it lapse."""
+    usual = project.config.caps.budget_lines
+    return max({project.config.caps_for(found.path).budget_lines for found in roots} - {usual}, default=usual)
 
 
 def _loads(project: Project, agent: Agent, found: Found, owner: Agent | None) -> bool:
@@ -79,6 +89,16 @@ def _loads(project: Project, agent: Agent, found: Found, owner: Agent | None) ->
     return agent != "gemini"
 
 
+def _text_of(project: Project, path: str) -> Document | None:
+    """An excluded import is loaded all the same, so it counts, but it need not be readable."""
+    if path.lower().endswith(_NOT_TEXT):
+        return None
+    document = project.document(path)
+    if document is None and project.config.excludes(path):
+        project.reader.forget(path)
+    return document
+
+
 def _measure(project: Project, caveats: dict[str, str], hops: int) -> list[LoadedFile]:
     importers: dict[str, str | None] = dict.fromkeys(caveats)
     for root in caveats:
@@ -86,6 +106,6 @@ def _measure(project: Project, caveats: dict[str, str], hops: int) -> list[Loade
     files = [
         LoadedFile(path, document.line_count, document.byte_count, importer, caveats.get(path, ""))
         for path, importer in importers.items()
-        if (document := project.document(path))
+        if (document := _text_of(project, path))
     ]
     return sorted(files, key=lambda file: (-file.lines, file.path))

@@ -11,6 +11,8 @@ from lorelint.knowledge import markdown
 from lorelint.knowledge.markdown import Node
 
 MAX_FRONTMATTER_BYTES = 64 * 1024
+# The share of its lines that a doc keeps when it was moved and edited, rather than replaced.
+SAME_DOC_SHARE = 0.5
 # Up to three words, as in `Last updated by:`.
 _KEY = r"\s*[\"']?[\w.$-]+(?: [\w.$-]+){0,2}[\"']?[ \t]*:(?!//)"
 
@@ -98,6 +100,14 @@ class Document:
         head = self.text[: self.body_start]
         match = re.search(rf"^[\"']?{re.escape(key)}[\"']?[ \t]*:", head, re.IGNORECASE | re.MULTILINE)
         return self.line_at(match.start()) if match else None
+
+    def share_of(self, earlier: "Document") -> float:
+        """How many of the lines in `earlier`'s body are in this one's, from 0 to 1."""
+        return len(earlier._body_lines & self._body_lines) / max(len(earlier._body_lines), 1)
+
+    @cached_property
+    def _body_lines(self) -> set[str]:
+        return set(self.body.split("\n")) - {""}
 
     def _trimmed(self, start: int, stop: int) -> range:
         while start < stop and not self.lines[start - 1].strip():
