@@ -178,3 +178,15 @@ def test_the_status_of_one_phase_does_not_open_the_doc(repo):
 def test_an_unfilled_superseded_by_frees_no_doc(repo, nothing):
     text = TEXT.replace("status:", f"superseded_by: {nothing}\nstatus:")
     assert after(repo, {DOC: text}, {DOC: None}) == [("immutable/removed", DOC, None)]
+
+
+@pytest.mark.parametrize(
+    "line", ["[ ] a", "> 1. [ ] a", "- - [ ] a", "**[ ] a**", "### [ ] a", "| a | [ ] |"]
+)
+def test_boxes_as_people_write_them(repo, line):
+    assert after(repo, {PLAN: STEPS + line}, {PLAN: STEPS + line.replace("[ ]", "[x]")}) == []
+
+
+def test_brackets_in_code_are_no_box(repo):
+    found = after(repo, {PLAN: STEPS + "a = b[ ]"}, {PLAN: STEPS + "a = b[x]"})
+    assert found == [("immutable/edited", PLAN, 5)]

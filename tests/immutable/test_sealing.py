@@ -149,3 +149,12 @@ def test_depth_one_clone_says_how_to_get_the_base_and_that_works(branch, tmp_pat
     assert outcome.code == 3
     assert clone.run(*shlex.split(outcome.err.split("Run `")[1].partition("`")[0])).code == 0
     assert clone.problems("immutable", "--base", "origin/main") == BREACH
+
+
+def test_the_amendment_in_the_hint_works_from_a_later_empty_commit(repo):
+    doc = "thoughts/shared/research/ADR 1: café.md"
+    base = repo.commit({doc: TEXT})
+    repo.commit({doc: EDITED})
+    [diagnostic] = repo.check("immutable", "--base", base)["diagnostics"]
+    repo.commit(message=diagnostic["hint"].split("\n")[-1].replace("<reason>", "wrong: too small"))
+    assert repo.problems("immutable", "--base", base) == []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lorelint.git.repo import Repo
 
 # Squashing indents a message, or makes a bullet of its first line.
-_LINE = re.compile(r"^[ \t*-]*Lore-Amend:[ \t]*(\S.*?):[ \t]+\S", re.IGNORECASE | re.MULTILINE)
+_LINE = re.compile(r"^[ \t*-]*Lore-Amend:[ \t]*(.{1,1000})", re.IGNORECASE | re.MULTILINE)
 
 
 class Amendment(NamedTuple):
@@ -27,5 +27,7 @@ def amendments_since(repo: Repo, seal_point: str, tips: Sequence[str]) -> list[A
     return [
         Amendment(commit.id, posixpath.normpath(path.strip("`\"' ")))
         for commit in history.log(repo, *query)
-        for path in _LINE.findall(commit.message)
+        for line in _LINE.findall(commit.message)
+        # Both a path and a reason may hold a colon, so the path may end at any of them.
+        for path in (line[: colon.start()] for colon in re.finditer(r":[ \t]+\S", line))
     ]

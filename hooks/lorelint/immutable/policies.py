@@ -9,7 +9,7 @@ from lorelint.knowledge.dates import date_readings
 from lorelint.knowledge.document import Document
 
 SEALED_KEYS = ("date", "topic", "title", "git_commit")
-_BOX = re.compile(r"((?:^[ \t>]*(?:[-*+]|#+|\d+[.)])|\|)[ \t]*)\[[ xX]\](?!\()", re.MULTILINE)
+_BOX = re.compile(r"(^[-*+#>\d.) \t]*|\|[ \t]*)\[[ xX]\](?!\()", re.MULTILINE)
 _ENTRY_START = re.compile(r"#{1,6} |[-*+] ")
 
 
