@@ -170,3 +170,9 @@ def test_docs_without_a_word_to_go_by(repo, text):
     repo.commit({"CLAUDE.md": text, RULE: text})
     run = Pass(repo)
     assert (run.code, run.prompts) == (0, [])
+
+
+def test_a_huge_corpus_starts_from_its_weightiest_statements(repo, monkeypatch):
+    repo.commit(RECORDS | LIVING)
+    monkeypatch.setattr("lorelint.contradictions.candidates.MAX_QUERIES", 1)
+    assert best_quotes(repo) == [{PNPM, NPM}]

@@ -1,5 +1,6 @@
 """Pairs of statements about the same thing, with likely conflicts first and boilerplate last."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -7,19 +8,22 @@ from math import sqrt
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.cues import cues_of, disagreement, substance
+from lorelint.contradictions.cues import common_ground, cues_of, disagreement, substance
 from lorelint.contradictions.neighbours import Neighbours
 from lorelint.contradictions.passages import Passage
-from lorelint.contradictions.stakes import stakes
+from lorelint.contradictions.stakes import reach, stakes
 from lorelint.contradictions.terms import Vocabulary, tokenise
 
 # The statements of a change get more neighbours each, the fewer they are.
 _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
 _NEIGHBOURS_A_CHANGE = 3000
+# Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
+MAX_QUERIES = 50_000
 _MIN_SIMILARITY = 0.05
 _MIN_TERMS = 2
 # Past this, more shared words mean a copy, not a closer subject.
 _SAME_SUBJECT = 0.6
+# What each further neighbour counts for, among those that match on the very same terms.
 _REPEAT = 0.9
 
 
@@ -34,15 +38,15 @@ class Candidates:
     def __init__(self, corpus: Corpus) -> None:
         self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
         self._passages = passages = _distinct(corpus)
-        self._queries = [position for position, each in enumerate(passages) if each in corpus.focus]
+        self._weight = cache(self._weigh)
+        self._stakes = cache(stakes)
+        self._queries = self._weightiest([at for at, each in enumerate(passages) if each in corpus.focus])
         fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // len(self._queries)
         self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
         vocabulary = Vocabulary()
         self._neighbours = Neighbours(tokenise(each.text for each in passages), self._queries, vocabulary)
         terms = self._neighbours.terms
         self._cues = cache(lambda position: cues_of(passages[position].text, terms(position), vocabulary))
-        self._weight = cache(self._weigh)
-        self._stakes = cache(stakes)
 
     def ranked(self) -> list[Pair]:
         found: dict[tuple[int, int], float] = {}
@@ -54,8 +58,14 @@ class Candidates:
         key = cache(lambda position: passages[position].key)
         return [Pair(passages[a], passages[b], "".join(sorted((key(a), key(b))))) for a, b in _spread(found)]
 
+    def _weightiest(self, positions: list[int]) -> list[int]:
+        if len(positions) <= MAX_QUERIES:
+            return positions
+        return heapq.nlargest(
+            MAX_QUERIES, positions, key=lambda at: self._weight(at) * reach(self._passages[at].source)
+        )
+
     def _nearest(self, query: int) -> list[tuple[float, int]]:
-        """Of several that match on the very same terms, the later count for less."""
         if len(self._neighbours.terms(query)) < _MIN_TERMS:
             return []
         passage = self._passages[query]
@@ -80,7 +90,8 @@ class Candidates:
 
     def _promise(self, query: int, other: int) -> float:
         at_stake = self._stakes(self._passages[query].source, self._passages[other].source)
-        return self._weight(query) * at_stake * disagreement(self._cues(query), self._cues(other))
+        cues = self._cues(query), self._cues(other)
+        return self._weight(query) * at_stake * common_ground(*cues) * disagreement(*cues)
 
 
 def _distinct(corpus: Corpus) -> list[Passage]:

@@ -21,6 +21,8 @@ _NEGATED = re.compile(
 _MAY_DENY = NEGATIONS | {"instead", "rather"}
 # Of the shorter statement's terms. Above this share, it reads like a copy of the other.
 _MOSTLY = 0.6
+# By the number of shared terms.
+_GROUND = (0, 0.6, 0.7, 0.9, 1)
 
 
 class Cues(NamedTuple):
@@ -56,6 +58,11 @@ def disagreement(a: Cues, b: Cues) -> float:
     return 1.2 if a.is_negated != b.is_negated else 1
 
 
+def common_ground(a: Cues, b: Cues) -> float:
+    """From 0 to 1. A word or two may be all of a short statement, and still be shared by chance."""
+    return _GROUND[min(len((a.terms | a.rivals) & b.terms), len(_GROUND) - 1)]
+
+
 def substance(text: str) -> float:
     """From 0 to 1: how much it reads like something that can be true or false, or be obeyed."""
     ending = text.rstrip('*_"”)')[-1:]
@@ -80,6 +87,7 @@ def _counts_otherwise(a: Cues, b: Cues) -> bool:
 
 
 def _chooses_otherwise(a: Cues, b: Cues) -> bool:
-    if a.rivals & b.terms and b.rivals & a.terms:
+    # "Use bun instead of npm" and "Use bun instead of yarn" make the same choice.
+    if a.rivals & (b.terms - b.denied) and b.rivals & (a.terms - a.denied):
         return True
     return any(OPPOSITES[word] in b.polar_words - a.polar_words for word in a.polar_words - b.polar_words)

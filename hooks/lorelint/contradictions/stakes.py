@@ -7,11 +7,11 @@ from lorelint.globs import is_inside
 def stakes(a: Source, b: Source) -> float:
     """From 0 to 1."""
     if a is b:
-        return 0.6 * _reach(a) ** 2
-    return _reach(a) * _reach(b) * (1 if _can_meet(a, b) else 0.6)
+        return 0.6 * reach(a) ** 2
+    return reach(a) * reach(b) * (1 if _can_meet(a, b) else 0.4)
 
 
-def _reach(source: Source) -> float:
+def reach(source: Source) -> float:
     """Agents obey living docs, look things up in records, and are done with a plan once it is carried out."""
     if source.living is None:
         return 0.55 if source.is_plan else 0.75
