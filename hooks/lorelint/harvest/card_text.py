@@ -2,8 +2,6 @@
 
 import re
 
-import yaml
-
 from lorelint.harvest import markup
 from lorelint.harvest.card_log import quoted
 from lorelint.harvest.entry import Entry
@@ -131,5 +129,7 @@ def _description(finding: Finding) -> str:
 
 
 def _frontmatter(fields: dict[str, object]) -> str:
+    import yaml
+
     text = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=1_000_000)
     return f"---\n{text}---\n\n"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lorelint.harvest.blocks import top_blocks
 from lorelint.harvest.vocabulary import category_named
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.markdown import Node
@@ -60,7 +61,7 @@ class Branch:
 
 
 def outline(document: Document) -> Branch:
-    blocks = [node for node in document.nodes if node.parent is None]
+    blocks = top_blocks(document)
     trail = [Branch(blocks, 0, 0)]
     for position, node in enumerate(blocks):
         if node.kind == "Heading":

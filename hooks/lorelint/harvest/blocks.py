@@ -1,0 +1,55 @@
+"""A toolkit's top-level blocks. Few are ever looked into, so their insides are parsed on demand."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from lorelint.knowledge import markdown
+from lorelint.knowledge.document import Document
+from lorelint.knowledge.markdown import Node
+
+
+class _Block(Node):
+    def __init__(self, text: str, kind: str, value: str, start: int, end: int) -> None:
+        self._text = text
+        self.kind, self.value, self.start, self.end, self.parent = kind, value, start, end, None
+
+    @cached_property
+    def children(self) -> list[Node]:  # type: ignore[override]
+        start = self._text.rfind("\n", 0, self.start) + 1
+        nodes = list(markdown.parse(self._text[start : self.end]))
+        for node in nodes:
+            node.start, node.end = node.start + start, node.end + start
+        return nodes[0].children if nodes else []
+
+    @property
+    def text(self) -> str:
+        """Most headings are plain words, which are what they seem."""
+        if self.kind == "Heading":
+            marks, _, title = self._text[self.start : self.end].strip().partition(" ")
+            if not marks.strip("#") and title.replace(" ", "").isalnum():
+                return title.strip()
+        return super().text
+
+
+def top_blocks(document: Document) -> list[Node]:
+    body = document.body.encode()
+    blocks: list[Node] = []
+    byte, character = 0, document.body_start
+    for kind, value, start, end in _outermost(document.body):
+        first = character + len(body[byte:start].decode())
+        byte, character = start, first
+        blocks.append(_Block(document.text, kind, value, first, first + len(body[start:end].decode())))
+    return blocks
+
+
+def _outermost(text: str) -> Iterator[tuple[str, str, int, int]]:
+    """Each block's kind, its level if it is a heading, and its range in bytes."""
+    end = 0
+    for event, span in markdown.events(text):
+        if span["start"] >= end and "End" not in event:
+            end = span["end"]
+            tag: Any = event if isinstance(event, str) else event.get("Start", "")
+            kind = tag if isinstance(tag, str) else next(iter(tag))
+            if kind:
+                yield kind, tag[kind]["level"][1] if kind == "Heading" else "", span["start"], end
