@@ -83,3 +83,19 @@ def test_a_copy_of_a_file_that_is_over_is_new(repo):
     repo.commit({"CLAUDE.md": lines(250)})
     repo.stage({"AGENTS.md": lines(250), "CLAUDE.md": lines(249)})
     assert repo.problems("caps", "--staged") == [("caps/always-loaded", "AGENTS.md", None)]
+
+
+@pytest.mark.parametrize(
+    ("instructions", "rules"), [("# App\n", []), ("@memory/agents/api/learnings.md\n", ["caps/budget"])]
+)
+def test_learnings_count_towards_the_budget_only_when_imported(repo, instructions, rules):
+    path, config = "memory/agents/api/learnings.md", "caps: {budget_lines: 20}"
+    repo.commit({".lorelint.yaml": config, "CLAUDE.md": instructions, path: lines(10)})
+    repo.stage({path: lines(61)})
+    assert [rule for rule, _, _ in repo.problems("caps", "--staged")] == [*rules, "caps/learnings"]
+
+
+def test_learnings_over_their_cap_may_move_to_another_agent(repo):
+    repo.commit({"memory/agents/api/learnings.md": lines(70)})
+    repo.git("mv", "memory/agents/api", "memory/agents/backend")
+    assert repo.problems("caps", "--staged") == []

@@ -1,7 +1,7 @@
 """Living docs and budgets stay within their caps; what is already over may not grow."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lorelint.checks.run import Run
 from lorelint.diagnostic import Diagnostic
@@ -15,19 +15,29 @@ _SHADOWING_FILES = ("CLAUDE.md", "AGENTS.override.md")
 def check(run: Run) -> Iterator[Diagnostic]:
     if run.scope == "staged":
         yield from _ignored_learnings(run.project)
-    if run.scope == "all" or _changes_what_loads(run):
+    if run.scope == "all" or _changes_what_loads(run.project, run.touched):
         from lorelint.checks import caps_limits, caps_moves
 
-        introduced = run.introduced(caps_limits.exceeded)
+        if run.scope != "all" and _changes_only_learnings(run):
+            introduced = run.introduced(lambda each: caps_limits.exceeded_by_learnings(each, run.touched))
+        else:
+            introduced = run.introduced(caps_limits.exceeded)
         yield from caps_limits.without_echoes(caps_moves.without_moved(run, introduced))
 
 
-def _changes_what_loads(run: Run) -> bool:
+def _changes_only_learnings(run: Run) -> bool:
+    """An agent's commonest commit. It needs no rule's scope, which spares it the YAML parser."""
     project = run.project
+    learnings = {found.path for found in project.layout.found if found.kind == "learnings"}
+    outside_budgets = learnings.difference(*project.imports.values(), project.snapshot.symlinks)
+    return not _changes_what_loads(project, run.touched - outside_budgets)
+
+
+def _changes_what_loads(project: Project, paths: Iterable[str]) -> bool:
     return any(
         # Deleting CLAUDE.md or AGENTS.override.md makes an agent load AGENTS.md instead.
         path in project.loaded_paths or path in project.snapshot.symlinks or path.endswith(_SHADOWING_FILES)
-        for path in run.touched
+        for path in paths
     )
 
 

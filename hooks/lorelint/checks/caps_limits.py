@@ -26,6 +26,13 @@ def exceeded(project: Project) -> Iterator[Diagnostic]:
     yield from _budgets(project)
 
 
+def exceeded_by_learnings(project: Project, among: frozenset[str]) -> Iterator[Diagnostic]:
+    paths = {found.path for found in project.layout.found if found.kind == "learnings"}
+    for document in project.documents(sorted(paths & among)):
+        doc = LivingDoc(document.path, "learnings", ())
+        yield from _file_caps(doc, document, project.config.caps_for(doc.path))
+
+
 def without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
     """When one AGENTS.md overflows Codex's limit, so does every chain below it. The first is enough."""
     overflowing = {each.path for each in diagnostics if each.subject == _CODEX_CHAIN}
