@@ -158,13 +158,15 @@ def test_a_change_cannot_record_its_own_problem(indebted, scope):
 
 
 def test_never_silences_a_rewritten_doc(repo):
-    repo.commit({DOC: "# Cache\n\nOne minute.\n"})
+    repo.stage({DOC: "# Cache\n\nOne minute.\n"})
+    repo.lorelint("index")
+    repo.commit()
     repo.write({DOC: "# Cache\n\nOne hour.\n"})
     outcome = repo.lorelint("baseline")
     assert outcome.code == 1
     assert "error immutable/edited" in outcome.out
     assert "1 problem above cannot go in a baseline." in outcome.out
-    assert [each["rule"] for each in entries(repo)] == ["index/outdated"]
+    assert not (repo.path / BASELINE).exists()
     write_baseline(repo, entry(DOC, "immutable/edited", "", 99))
     assert repo.problems("immutable", "--all") == [("immutable/edited", DOC, 3)]
 
@@ -177,11 +179,12 @@ def test_never_silences_a_file_that_was_not_checked(indebted):
     assert indebted.problems("--all") == [("caps/unreadable", RULE, None)]
 
 
-def test_a_rewrite_is_explained_even_if_its_problem_is_known(repo):
+def test_a_missing_index_is_to_be_written_and_not_accepted(repo):
     repo.commit({DOC: "# Cache\n"})
-    repo.lorelint("baseline")
-    assert repo.problems("--all") == []
-    assert repo.problems("--all", "--write-index") == [("index/outdated", INDEX, None)]
+    outcome = repo.lorelint("baseline")
+    assert (outcome.code, "--write-index" in outcome.out) == (1, True)
+    write_baseline(repo, entry(INDEX, "index/outdated", "", 99))
+    assert repo.problems("--all") == [("index/outdated", INDEX, None)]
 
 
 def test_does_not_quote_ignored_files_and_keeps_their_entries_in_other_clones(repo, todos, tmp_path):

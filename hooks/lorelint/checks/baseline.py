@@ -14,8 +14,11 @@ _ENTRIES_NAMED = 5
 
 
 def can_record(rule: str) -> bool:
-    """A rewritten doc and a file that was not checked at all are never old debt."""
-    return not rule.startswith("immutable/") and not rule.endswith("/unreadable")
+    """A rewritten doc and a file that was not checked at all are never old debt.
+
+    Nor is an outdated index: one command mends it, and its entry would hide the next doc that is left out.
+    """
+    return not (rule.startswith("immutable/") or rule.endswith("/unreadable") or rule == "index/outdated")
 
 
 def entries_for(project: Project, diagnostics: list[Diagnostic]) -> dict[Identity, Entry]:
@@ -95,7 +98,7 @@ def without_accepted(run: Run, diagnostics: list[Diagnostic], checks: Sequence[s
     shown = []
     for diagnostic in diagnostics:
         # The user must hear why a file is being rewritten.
-        is_mended = diagnostic.path in run.rewritten or (run.fix and diagnostic.edits)
+        is_mended = run.fix and diagnostic.edits
         if is_mended or not comparison.covers(diagnostic):
             shown.append(diagnostic if is_mended else _with_growth(diagnostic, comparison))
     if hidden := len(diagnostics) - len(shown):

@@ -18,6 +18,8 @@ def render_text(recording: Recording, has_file: bool, has_changed: bool) -> str:
     size = f"{BASELINE_FILE} has {plural(len(recording.entries), 'entry', 'entries')}"
     if has_changed:
         lines.append(f"{size} ({recording.added:,} added, {recording.removed:,} removed). Commit it.")
+    elif has_file:
+        lines.append(f"{size}, as before.")
     else:
-        lines.append(f"{size}, as before." if has_file else "There is nothing to record.")
+        lines.append(f"There is nothing {'else ' * bool(recording.remaining)}to record.")
     return render_lines(lines)
