@@ -69,6 +69,26 @@ def test_old_debt_may_shrink_but_not_grow(project):
     assert edit(project, "CLAUDE.md", numbered_lines(251)).code == 2
 
 
+def test_old_debt_follows_a_file_that_was_moved(project):
+    project.commit({".claude/rules/a.md": numbered_lines(250)})
+    project.git("mv", ".claude/rules/a.md", ".claude/rules/b.md")
+    assert edit(project, ".claude/rules/b.md", numbered_lines(249)) == SILENT
+    assert edit(project, ".claude/rules/b.md", numbered_lines(251)).code == 2
+
+
+def test_a_sealed_doc_that_was_moved_is_still_sealed(project):
+    moved = DOC.replace("cache", "caching")
+    project.git("mv", DOC, moved)
+    assert heard(edit(project, moved, "# Cache\n\nOne hour.\n")) == [(f"{moved}:3", "immutable/edited")]
+
+
+def test_the_baseline_stands_for_the_past_of_an_ignored_file(repo):
+    repo.commit({".gitignore": "memory/\n", LEARNINGS: numbered_lines(80)})
+    repo.lorelint("baseline")
+    assert edit(repo, LEARNINGS, numbered_lines(79)) == SILENT
+    assert heard(edit(repo, LEARNINGS, numbered_lines(81))) == [(LEARNINGS, "caps/learnings")]
+
+
 def test_other_uncommitted_problems_are_not_blamed_on_this_edit(project):
     project.write({"CLAUDE.md": numbered_lines(1200), DOC: "# Gone\n"})
     assert edit(project, ".claude/skills/a/SKILL.md", "# A skill\n") == SILENT
@@ -84,6 +104,12 @@ def test_warnings_alone_need_strict(project):
     skill = ".claude/skills/a/SKILL.md"
     assert edit(project, skill, numbered_lines(501)) == SILENT
     assert heard(edit(project, skill, numbered_lines(501), "--strict")) == [(skill, "caps/on-demand")]
+
+
+def test_an_error_brings_no_warnings_with_it(project):
+    heavy = numbered_lines(61).replace("\n", "x" * 200 + "\n")
+    assert len(heard(edit(project, LEARNINGS, heavy, "caps", "--strict"))) == 2
+    assert heard(edit(project, LEARNINGS, heavy, "caps")) == [(LEARNINGS, "caps/learnings")]
 
 
 def test_only_the_named_checks_run(project):

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 
-from lorelint.checks.engine import Result, run_checks
-from lorelint.checks.run import Run
+from lorelint.checks.engine import BASELINE_FILE, Result, run_checks
+from lorelint.checks.run import Parent, Run
 from lorelint.diagnostic import Diagnostic
 from lorelint.errors import UsageError
-from lorelint.git.changes import Change
+from lorelint.git.changes import Change, changes_between
 from lorelint.git.repo import Repo
+from lorelint.git.snapshot import CommitSnapshot, StagedSnapshot
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
@@ -43,12 +44,25 @@ def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
     # The whole working tree is read, so that a link to another file that is not yet committed resolves.
     run = Run("staged", project, project.snapshot.commits or [None], today)
     for parent in run.parents:
-        old_oid = parent.project.snapshot.content_id(path)
-        parent.changes = [Change(path if old_oid else None, path, old_oid or "", "")]
+        parent.changes = [_change(project, parent, path)]
     result = run_checks(run, checks)
-    return result._replace(
-        diagnostics=[each for each in result.diagnostics if _is_about(project, each, path)]
-    )
+    found = [each for each in result.diagnostics if _is_about(project, each, path)]
+    # git has no earlier version of an ignored file, so only the baseline can tell what is old in it.
+    if found and not project.snapshot.is_tracked(path) and BASELINE_FILE in project.snapshot.entries:
+        from lorelint.checks.baseline import Comparison
+
+        comparison = Comparison(run, found)
+        found = [each for each in found if not comparison.covers(each)]
+    return result._replace(diagnostics=found)
+
+
+def _change(project: Project, parent: Parent, path: str) -> Change:
+    if old_oid := parent.project.snapshot.content_id(path):
+        return Change(path, path, old_oid, "")
+    repo = project.repo
+    staged = changes_between(CommitSnapshot(repo, parent.commit), StagedSnapshot(repo))
+    moved = (each._replace(new_oid="") for each in staged if each.old_path and each.new_path == path)
+    return next(moved, Change(None, path, "", ""))
 
 
 def _edited_file(event: str) -> tuple[str, str]:

@@ -21,8 +21,9 @@ def run(args: argparse.Namespace) -> int:
     result = check_edit("" if sys.stdin.isatty() else sys.stdin.read(), args.checks, args.today)
     if result is None:
         return EXIT_OK
-    if result.count_of("error") or (args.strict and result.diagnostics):
-        sys.stderr.write(render_for_agent(result))
+    # The agent is told to mend all that it is shown.
+    if failing := [each for each in result.diagnostics if args.strict or each.severity == "error"]:
+        sys.stderr.write(render_for_agent(result._replace(diagnostics=failing)))
         return _EXIT_HOOK_PROBLEMS
     if result.is_incomplete:
         print_notes(result.notes)
