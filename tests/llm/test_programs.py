@@ -107,6 +107,7 @@ def ask_claude(tmp_path, monkeypatch):
         program.write_text(
             f"#!{sys.executable}\nimport json, os, sys\n"
             "got = {'args': sys.argv[1:], 'stdin': sys.stdin.buffer.read().decode(), 'files': os.listdir()}\n"
+            "if 'CLAUDECODE' in os.environ: sys.exit('cannot be launched inside another session')\n"
             f"json.dump(got, open({str(tmp_path / 'call.json')!r}, 'w'))\n"
             f"print({out if isinstance(out, str) else json.dumps(out)!r})\n"
             f"print({err!r}, file=sys.stderr); sys.exit({code})"
@@ -132,6 +133,25 @@ def test_claude_runs_without_tools_in_an_empty_folder(ask_claude, tmp_path):
 
 
 @posix_only
+def test_claude_when_an_agent_runs_lorelint(ask_claude, monkeypatch):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert ask_claude(SUCCESS).data == {"ok": True}
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("out", "err", "advice"),
+    [
+        ({**SUCCESS, "is_error": True, "result": "Not logged in · Please run /login"}, "", "and log in."),
+        ("", "error: unknown option '--safe-mode'", "claude update"),
+    ],
+)
+def test_a_claude_that_can_answer_nothing_is_no_model(ask_claude, out, err, advice):
+    with pytest.raises(UnavailableError, match=f"(?s){advice}.*Choose a model"):
+        ask_claude(out, 1, err)
+
+
+@posix_only
 def test_claude_set_to_verbose(ask_claude):
     assert ask_claude([{"type": "system"}, SUCCESS]).data == {"ok": True}
 
@@ -143,7 +163,7 @@ def test_claude_set_to_verbose(ask_claude):
         ({**SUCCESS, "is_error": True, "result": "Not logged in"}, 0, "", "claude failed: Not logged in"),
         ({**SUCCESS, "subtype": "error_max_turns"}, 1, "", "claude failed: error_max_turns"),
         ({**SUCCESS, "structured_output": None, "result": "Fine."}, 0, "", "no structured output: Fine."),
-        ("", 1, "unknown option '--safe-mode'", "exited with 1 and no result: unknown option '--safe-mode'"),
+        ("", 1, "Out of memory", "exited with 1 and no result: Out of memory"),
         ("Invalid API key", 1, "", "exited with 1 and no result: Invalid API key"),
         ([], 0, "", "exited with 0 and no result"),
     ],

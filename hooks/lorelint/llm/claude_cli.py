@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +15,7 @@ from lorelint.llm.replies import charged, excerpt, json_object, usage
 # Plain `-p` would run a project's hooks and MCP servers without asking, and load its CLAUDE.md.
 _ISOLATION = ("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_NOT_AT_HAND = {"Run `claude` and log in.": r"/login\b", "Run `claude update`.": r"unknown option"}
 
 
 class ClaudeCliModel:
@@ -24,16 +26,21 @@ class ClaudeCliModel:
         self.name = choice.name
         self._choice = choice
         self._program = os.path.abspath(program)
+        # When an agent runs lorelint, this would make `claude` refuse to start. Its own SDK drops it too.
+        self._env = dict(os.environ)
+        self._env.pop("CLAUDECODE", None)
 
     def ask(self, request: Request) -> Reply:
         with TemporaryDirectory(prefix="lorelint-", ignore_cleanup_errors=True) as empty:
-            finished = process.run(self._command(request), request.prompt, self._choice.timeout, cwd=empty)
+            finished = process.run(
+                self._command(request), request.prompt, self._choice.timeout, empty, self._env
+            )
         result = _result(finished)
         spent = _usage(request, result)
         with charged(spent):
             if finished.code or result.get("is_error"):
                 reason = result.get("result") or result.get("subtype") or f"exit code {finished.code}"
-                raise ModelError(f"claude failed: {excerpt(str(reason))}")
+                raise _failure(f"claude failed: {excerpt(str(reason))}")
             if not isinstance(result.get("structured_output"), dict):
                 raise ModelError(f"claude gave no structured output: {excerpt(str(result.get('result')))}")
         return spent._replace(data=result["structured_output"])
@@ -56,7 +63,14 @@ def _result(finished: process.Finished) -> dict[str, Any]:
         return dict(json.loads(out)[-1]) if out.startswith("[") else json_object(out)
     except (ModelError, ValueError, TypeError, IndexError):
         said = excerpt(finished.err.strip() or out or "no output")
-        raise ModelError(f"claude exited with {finished.code} and no result: {said}") from None
+        raise _failure(f"claude exited with {finished.code} and no result: {said}") from None
+
+
+def _failure(message: str) -> ModelError:
+    for advice, sign in _NOT_AT_HAND.items():
+        if re.search(sign, message):
+            return UnavailableError(f"{message}\n{advice}\n{HOW_TO_CHOOSE}")
+    return ModelError(message)
 
 
 def _usage(request: Request, result: dict[str, Any]) -> Reply:

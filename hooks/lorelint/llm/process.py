@@ -19,7 +19,13 @@ class Finished(NamedTuple):
     err: str
 
 
-def run(command: str | list[str], stdin: str, timeout: float, cwd: str | None = None) -> Finished:
+def run(
+    command: str | list[str],
+    stdin: str,
+    timeout: float,
+    cwd: str | None = None,
+    env: dict[str, str] | None = None,
+) -> Finished:
     """A string goes through the shell."""
     # Files, because a pipe stays open for as long as any grandchild lives.
     with TemporaryFile() as given, TemporaryFile() as out, TemporaryFile() as err:
@@ -33,6 +39,7 @@ def run(command: str | list[str], stdin: str, timeout: float, cwd: str | None = 
                 stdout=out,
                 stderr=err,
                 cwd=cwd,
+                env=env,
                 start_new_session=True,
             )
         except OSError as error:
