@@ -1,6 +1,8 @@
 import io
 import json
+import os
 import sys
+import textwrap
 from types import SimpleNamespace
 
 import pytest
@@ -174,6 +176,37 @@ def test_another_hook_runner_gets_its_lines_instead(repo, file, runner):
     assert ("pre-commit install" in said, changed(repo)) == (False, [])
 
 
+@pytest.mark.parametrize(
+    ("file", "start"),
+    [
+        ("prek.toml", ""),
+        (".pre-commit-config.yml", ""),
+        ("pyproject.toml", "[tool.prek]\nfail_fast = true\n"),
+        (
+            "Cargo.toml",
+            '[[workspace.metadata.prek.repos]]\nrepo = "builtin"\nhooks = [{ id = "check-json" }]\n',
+        ),
+    ],
+)
+def test_no_new_file_outranks_a_configuration_of_prek_s(repo, file, start):
+    repo.commit({file: start})
+    lines = init(repo).partition("Merge these lines into it:\n")[2].partition("\n\n")[0]
+    assert changed(repo) == []
+
+    repo.write({file: start + textwrap.dedent(lines) + "\n"})
+    prek = os.path.join(os.path.dirname(sys.executable), "prek")
+    checked = repo.run(prek, "validate-config", file, env={"PREK_HOME": str(repo.path.parent / "prek")})
+    assert (checked.code, URL in lines) == (0, True), checked
+    said = init(repo)
+    assert f"Left {file} as it is: it has the hook.\n\nNext:\n  prek install " in said
+
+
+def test_a_manifest_that_only_names_prek_is_no_configuration(repo):
+    repo.commit({"pyproject.toml": '[dependency-groups]\ndev = ["prek"]\n'})
+    init(repo)
+    assert changed(repo) == [CONFIG]
+
+
 @pytest.mark.parametrize("rev", ["1234567", "1e10", "1.10", "no", "2026-01-02", "0x1f"])
 def test_a_revision_stays_text(repo, rev):
     assert hook_source(repo, "--repo-url", URL, "--rev", rev) == (URL, rev)
@@ -250,6 +283,11 @@ def test_folders_that_are_offered(repo, paths, offered):
     assert {each["path"] for each in repo.lorelint("index", "--format", "json").json["collections"]} == set(
         offered
     )
+
+
+def test_no_index_is_promised_beside_a_site_s_own(repo):
+    repo.commit({**ADRS, "docs/adr/index.md": "# Decisions\n"})
+    assert "INDEX.md" not in init(repo, "--yes")
 
 
 def test_unnumbered_records_are_known_by_their_status(repo):

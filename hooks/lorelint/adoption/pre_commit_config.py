@@ -35,7 +35,10 @@ def with_hook(text: str, origin: Origin) -> str:
     except (UsageError, TypeError, IndexError):
         is_faithful = False
     if not is_faithful:
-        advice = [f"{PRE_COMMIT_FILE} cannot be edited safely. Add this under `repos:`", *_lines(origin, 2)]
+        advice = [
+            f"{PRE_COMMIT_FILE} cannot be edited safely. Add this under `repos:`",
+            *entry_lines(origin, 2),
+        ]
         raise UsageError("\n".join(advice))
     return edited
 
@@ -45,12 +48,12 @@ def _insert(text: str, root: Node | None, origin: Origin) -> str:
     pairs = root.value if isinstance(root, MappingNode) else []
     key, repos = next(((key, value) for key, value in pairs if key.value == "repos"), (None, None))
     if key is None or repos is None:
-        lines += ["repos:", *_lines(origin, 2)]
+        lines += ["repos:", *entry_lines(origin, 2)]
     elif not isinstance(repos, SequenceNode) or not repos.value:
         number = key.start_mark.line
         lines[number : number + 1] = [
             re.sub(r":\s*(?:\[\s*\]|~|null)", ":", lines[number]),
-            *_lines(origin, 2),
+            *entry_lines(origin, 2),
         ]
     elif repos.flow_style:
         end = repos.value[-1].end_mark.index
@@ -70,10 +73,10 @@ def _append_item(lines: list[str], repos: SequenceNode, origin: Origin) -> None:
     while re.fullmatch(rf"\s*| {{0,{dash}}}#.*", lines[end - 1]):
         end -= 1
     is_spaced = len(repos.value) == 1 or "" in lines[start:end]
-    lines[end:end] = [""] * is_spaced + _lines(origin, dash, step, hook_dash)
+    lines[end:end] = [""] * is_spaced + entry_lines(origin, dash, step, hook_dash)
 
 
-def _lines(origin: Origin, dash: int, step: int = 2, hook_dash: int | None = None) -> list[str]:
+def entry_lines(origin: Origin, dash: int, step: int = 2, hook_dash: int | None = None) -> list[str]:
     item, keys = "-".ljust(step), " " * (dash + step)
     return [
         f"{' ' * dash}{item}repo: {yaml_scalar(origin.url)}",

@@ -7,29 +7,32 @@ from typing import Literal, NamedTuple
 from lorelint.adoption.config_file import needed_settings, unusual_default_branch
 from lorelint.adoption.origin import Origin
 from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE, has_hook, with_hook
+from lorelint.adoption.prek import PrekConfig, find_prek_config
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.errors import UnreadableError, UsageError
 from lorelint.github.templates import CHECKS_WORKFLOW, PLACEHOLDER, RESEARCH_WORKFLOW, workflow
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
 
-HookRunner = Literal["pre-commit", "lefthook", "husky"]
+HookRunner = Literal["pre-commit", "prek", "lefthook", "husky"]
 _LEFTHOOK_FILES = [
-    f"{dot}lefthook.{suffix}" for dot in ("", ".") for suffix in ("yml", "yaml", "toml", "json")
+    f"{start}lefthook.{suffix}"
+    for start in ("", ".", ".config/")
+    for suffix in ("yml", "yaml", "toml", "json")
 ]
 
 
 class Step(NamedTuple):
     path: str
     # `by-hand` is for a file that exists and is the user's to edit; `text` is then what to add.
-    action: Literal["created", "extended", "kept", "by-hand"]
+    action: Literal["created", "extended", "kept", "hooked", "by-hand"]
     text: str = ""
 
 
 class Setup(NamedTuple):
     steps: list[Step]
     runner: HookRunner
-    # None if the hook was not written.
+    # None unless the hook's entry was written, or is to be added by hand.
     origin: Origin | None
 
 
@@ -37,19 +40,17 @@ def set_up(
     project: Project, collections: list[Collection], github: bool, find: Callable[[], Origin]
 ) -> Setup:
     """`find` is called only if a file that is written must say where lorelint comes from."""
-    runner = _hook_runner(project)
+    prek = None if _exists(project, PRE_COMMIT_FILE) else find_prek_config(project)
+    runner = "prek" if prek else _hook_runner(project)
     with project.locked():
-        steps = [
-            *_settings(project, collections),
-            *(_hook(project, find) if runner == "pre-commit" else ()),
-            *(_workflows(project, find) if github else ()),
-        ]
+        hook = [_prek_hook(prek, find)] if prek else [_hook(project, find)] if runner == "pre-commit" else []
+        steps = [*_settings(project, collections), *hook, *(_workflows(project, find) if github else ())]
         written = [step for step in steps if step.action in ("created", "extended")]
         for step in written:
             project.writable_path(step.path)
         for step in written:
             project.write(step.path, step.text)
-    return Setup(steps, runner, find() if any(step.path == PRE_COMMIT_FILE for step in written) else None)
+    return Setup(steps, runner, find() if any(step.text for step in hook) else None)
 
 
 def _hook_runner(project: Project) -> HookRunner:
@@ -70,15 +71,20 @@ def _settings(project: Project, collections: list[Collection]) -> Iterator[Step]
         yield Step(CONFIG_FILE, "created", text)
 
 
-def _hook(project: Project, find: Callable[[], Origin]) -> Iterator[Step]:
+def _hook(project: Project, find: Callable[[], Origin]) -> Step:
     try:
         text = project.read_from_disk(PRE_COMMIT_FILE)
     except UnreadableError as error:
         raise UsageError(f"{PRE_COMMIT_FILE} {error}") from None
     if text and has_hook(text):
-        yield Step(PRE_COMMIT_FILE, "kept")
-    else:
-        yield Step(PRE_COMMIT_FILE, "created" if text is None else "extended", with_hook(text or "", find()))
+        return Step(PRE_COMMIT_FILE, "hooked")
+    return Step(PRE_COMMIT_FILE, "created" if text is None else "extended", with_hook(text or "", find()))
+
+
+def _prek_hook(config: PrekConfig, find: Callable[[], Origin]) -> Step:
+    if config.has_hook:
+        return Step(config.path, "hooked")
+    return Step(config.path, "by-hand", "\n".join(config.entry(find())))
 
 
 def _workflows(project: Project, find: Callable[[], Origin]) -> Iterator[Step]:

@@ -9,6 +9,7 @@ from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
+from lorelint.index.listing import has_namesake
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
 from lorelint.output.init import render_found, render_offer, render_setup
@@ -24,18 +25,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     project = Project.on_disk(WorkTree(Repo()))
     sys.stdout.write(render_found(project))
-    accepted = [offer for offer in offered_collections(project) if _is_accepted(offer, args.yes)]
+    accepted = [offer for offer in offered_collections(project) if _is_accepted(project, offer, args.yes)]
     setup = set_up(project, accepted, args.github, cache(lambda: find_origin(args.repo_url, args.rev)))
     needs_index = any(
-        each.index_path not in project.snapshot.entries for each in project.collections + accepted
+        each.index_path not in project.snapshot.entries and not has_namesake(project, each)
+        for each in project.collections + accepted
     )
     sys.stdout.write(render_setup(setup, needs_index))
     print_notes(unreadable_notes(project))
     return EXIT_OK
 
 
-def _is_accepted(offer: Collection, yes: bool) -> bool:
-    sys.stdout.write(render_offer(offer))
+def _is_accepted(project: Project, offer: Collection, yes: bool) -> bool:
+    sys.stdout.write(render_offer(offer, gets_index=not has_namesake(project, offer)))
     if yes:
         return True
     if not sys.stdin.isatty():

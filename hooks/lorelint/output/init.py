@@ -6,7 +6,6 @@ from typing import get_args
 from lorelint.adoption.config_file import POLICY_MEANINGS
 from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE
 from lorelint.adoption.setup import Setup, Step
-from lorelint.config.settings import CONFIG_FILE
 from lorelint.github.templates import PLACEHOLDER
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.layout import Kind
@@ -35,25 +34,28 @@ def render_found(project: Project) -> str:
     return render_lines(["Found:", *_columns(rows)])
 
 
-def render_offer(offer: Collection) -> str:
+def render_offer(offer: Collection, gets_index: bool) -> str:
     records = plural(len(offer.docs), _RECORDS[offer.policy])
-    effect = f"As a collection it gets an INDEX.md, and {POLICY_MEANINGS[offer.policy]}."
+    indexed = " it gets an INDEX.md, and" if gets_index else ","
+    effect = f"As a collection{indexed} {POLICY_MEANINGS[offer.policy]}."
     return render_lines(["", f"{offer.path} holds {records}.", effect])
 
 
 def render_setup(setup: Setup, needs_index: bool) -> str:
     lines = ["", *(line for step in setup.steps for line in _step(step))]
-    if setup.runner != "pre-commit":
+    if setup.runner in RUNNER_SNIPPETS:
         file = _RUNNER_FILES[setup.runner]
         lines.append(f"This repo uses {setup.runner}. Add this to {file}, if it is not there yet:")
         lines += [f"    {line}" for line in RUNNER_SNIPPETS[setup.runner]]
     if setup.origin and setup.origin.is_local:
         lines.append(
-            f"Only this machine has {setup.origin.url}: make `repo:` a URL before you share the hook."
+            f"Only this machine has {setup.origin.url}: make `repo` a URL before you share the hook."
         )
     if any(PLACEHOLDER in step.text for step in setup.steps if step.path != PRE_COMMIT_FILE):
         lines.append(f"The workflows will not run until you replace {PLACEHOLDER} with its place on GitHub.")
-    commands = [("pre-commit install", "run the hook on every commit")] * (setup.runner == "pre-commit")
+    commands = [(f"{setup.runner} install", "run the hook on every commit")] * (
+        setup.runner not in RUNNER_SNIPPETS
+    )
     commands += [("lorelint index", "write each collection's INDEX.md")] * needs_index
     commands += [
         ("lorelint check --all", "see today's problems"),
@@ -76,8 +78,9 @@ def _step(step: Step) -> Iterator[str]:
     yield {
         "created": f"Wrote {step.path}.",
         "extended": f"Added the hook to {step.path}.",
-        "kept": f"Left {step.path} as it is{': it has the hook' * (step.path == PRE_COMMIT_FILE)}.",
-        "by-hand": f"Left {CONFIG_FILE} as it is. Merge these lines into it:",
+        "kept": f"Left {step.path} as it is.",
+        "hooked": f"Left {step.path} as it is: it has the hook.",
+        "by-hand": f"Left {step.path} as it is. Merge these lines into it:",
     }[step.action]
     if step.action == "by-hand":
         yield from (f"    {line}" for line in step.text.splitlines())
