@@ -11,14 +11,13 @@ from lorelint.git.repo import NotARepositoryError, Repo
 
 
 class Checkout:
-    """The checks prove things from history, so a shallow clone gets all of it."""
+    """The checks prove things from history, so a shallow or partial clone gets all of it."""
 
     def __init__(self, event: Event, token: str) -> None:
         self.repo = _open_repo()
         self._event = event
         self._origin = Origin(self.repo, os.environ.get("GITHUB_SERVER_URL", ""), token)
-        if self.repo.is_shallow:
-            self._unshallow()
+        self._complete()
         self._default_tip = self._origin.set_default_branch(event.default_branch)
 
     def scope(self, today: date) -> Run:
@@ -27,12 +26,12 @@ class Checkout:
         base = self._push_base()
         return run_since(self.repo, today, base) if base else run_on_all(self.repo, today)
 
-    def _unshallow(self) -> None:
+    def _complete(self) -> None:
         try:
-            self._origin.unshallow()
+            self._origin.complete()
         except IncompleteError as error:
-            advice = "Give the job `contents: read`, or check out with `fetch-depth: 0`."
-            raise IncompleteError(f"the checkout is shallow, and {error}\n{advice}") from None
+            advice = "Give the job `contents: read`, or check out with `fetch-depth: 0` and no `filter`."
+            raise IncompleteError(f"the checkout lacks history, and {error}\n{advice}") from None
         self.repo = Repo()
 
     def _pull_request_base(self) -> str:

@@ -15,9 +15,16 @@ class Origin:
         self._repo = repo
         self._env = {**os.environ, "GIT_TERMINAL_PROMPT": "0", **_authorization(server_url, token)}
 
-    def unshallow(self) -> None:
-        """Every branch with all its history, as `fetch-depth: 0` would have given."""
-        self._fetch("--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*")
+    def complete(self) -> None:
+        """Every branch with all its history, as `fetch-depth: 0` and no `filter` would have given."""
+        repo = self._repo
+        # git would fetch a partial clone's files one by one as they are read, and without the token.
+        is_partial = bool(repo.run("config", "--get", "remote.origin.promisor", ok=(0, 1)))
+        if repo.is_shallow or is_partial:
+            options = ["--unshallow"] * repo.is_shallow + ["--refetch"] * is_partial
+            # A pull request's merge commit is on no branch.
+            head = [repo.head] if is_partial and repo.head else []
+            self._fetch(*options, "origin", "+refs/heads/*:refs/remotes/origin/*", *head)
 
     def fetch_commit(self, commit: str) -> None:
         self._fetch("--end-of-options", "origin", commit)
@@ -30,7 +37,7 @@ class Origin:
         return commit
 
     def _fetch(self, *args: str) -> None:
-        command = ["git", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *args]
+        command = ["git", "fetch", "--quiet", "--no-tags", "--no-filter", "--no-recurse-submodules", *args]
         try:
             done = subprocess.run(
                 command, cwd=self._repo.root, env=self._env, capture_output=True, timeout=_TIMEOUT_SECONDS
