@@ -47,6 +47,4 @@ def _exit_code(job: Job, fail_on: frozenset[str]) -> int:
     found = {str(diagnostic.severity) for diagnostic in job.diagnostics}
     if job.contradictions:
         found.add("contradiction")
-    if job.researched and job.researched.exit_code(False) == EXIT_PROBLEMS:
-        found.add("error")
     return EXIT_PROBLEMS if found & fail_on else EXIT_OK

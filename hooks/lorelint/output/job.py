@@ -8,6 +8,7 @@ from lorelint.contradictions.contradiction import Contradiction
 from lorelint.contradictions.outcome import Outcome
 from lorelint.diagnostic import Diagnostic
 from lorelint.errors import LorelintError
+from lorelint.index.listing import has_namesake
 from lorelint.llm.choice import without_server
 from lorelint.output import contradictions, research
 from lorelint.research import Researched
@@ -37,7 +38,9 @@ class Job:
 
     @property
     def is_incomplete(self) -> bool:
-        return bool(self.failure) or any(part.is_incomplete for part in (self.checks, self.outcome) if part)
+        if self.failure or (self.researched and self.researched.project.reader.unreadable):
+            return True
+        return any(part.is_incomplete for part in (self.checks, self.outcome) if part)
 
     @property
     def has_news(self) -> bool:
@@ -63,8 +66,8 @@ class Job:
 def _index_notes(researched: Researched) -> Iterator[str]:
     for scores, written_to in researched.indexes:
         yield from scores.notes
-        if written_to is None:
-            path = scores.collection.index_path
+        path = scores.collection.index_path
+        if written_to is None and not has_namesake(researched.project, scores.collection):
             yield f"{path} was not generated, so it was left alone. `lorelint index --force` replaces it."
     for path, reason in researched.project.reader.unreadable.items():
         yield f"{path} was not read: it {reason}."
