@@ -14,3 +14,9 @@ def github(repo):
 def runner(repo, github, tmp_path):
     """`repo` is the repository on the server, and `runner.workspace` the job's checkout of it."""
     return Runner(repo, github, tmp_path)
+
+
+@pytest.fixture
+def shell(runner):
+    """Runs action.yml's scripts through bash. Other tests call what the script calls, which is quicker."""
+    runner.uses_shell = True

@@ -1,5 +1,7 @@
-"""Runs action.yml as a runner would: its `run` steps for real, and stand-ins for the actions it uses."""
+"""Runs action.yml as a runner would: with stand-ins for the actions that it uses."""
 
+import contextlib
+import io
 import json
 import os
 import re
@@ -8,9 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import yaml
 
+from lorelint.action.main import main
 from tests.action.github import GIT_HEADER, NUMBER, REPOSITORY, TOKEN
 from tests.sandbox import PROJECT_ROOT, Sandbox
 
@@ -46,6 +50,13 @@ def bash(sandbox, script, env):
     )
 
 
+def in_this_process(folder, env):
+    """What the step that runs lorelint does, without the seconds that importing it and an SDK takes."""
+    log = io.StringIO()
+    with contextlib.chdir(folder), contextlib.redirect_stdout(log), mock.patch.dict(os.environ, env):
+        return main(), log.getvalue(), ""
+
+
 class Runner:
     def __init__(self, origin, github, folder):
         self.origin, self.github, self.folder = origin, github, folder
@@ -53,16 +64,18 @@ class Runner:
         self.default_branch = "main"
         # Installing takes many seconds, so only the test of it sets this.
         self.action_path = None
+        self.uses_shell = False
 
-    def checkout(self, commit, depth=1, persist_credentials=False):
+    def checkout(self, commit, depth=1, persist_credentials=False, blobless=False):
         """The same commands as actions/checkout."""
         self.workspace = Sandbox.init(Path(tempfile.mkdtemp(dir=self.folder)) / "work space")
         self.workspace.git("remote", "add", "origin", self.github.repository_url)
         key, value = f"http.{self.github.url}/.extraheader", f"AUTHORIZATION: {GIT_HEADER}"
         wanted = [f"--depth={depth}"] if depth else ["+refs/heads/*:refs/remotes/origin/*"]
         wanted.insert(int(bool(depth)), "origin")
-        self.workspace.git("-c", f"{key}={value}", "fetch", "--no-tags", *wanted, commit)
-        self.workspace.git("checkout", "--detach", commit)
+        options = ["--no-tags", *["--filter=blob:none"] * blobless]
+        self.workspace.git("-c", f"{key}={value}", "fetch", *options, *wanted, commit)
+        self.workspace.git("-c", f"{key}={value}", "checkout", "--detach", commit)
         if persist_credentials:
             self.workspace.git("config", key, value)
 
@@ -149,7 +162,10 @@ class Runner:
             written.write_text("")
             env = {**env, **{name: self._fill(value) for name, value in step["env"].items()}}
             folder = self.workspace.path / self._fill(step.get("working-directory", "."))
-            code, out, err = bash(Sandbox(folder), step["run"], env)
+            if self.uses_shell:
+                code, out, err = bash(Sandbox(folder), step["run"], env)
+            else:
+                code, out, err = in_this_process(folder, env)
             log = out + err
             outputs = dict(line.split("=", 1) for line in written.read_text(encoding="utf-8").splitlines())
         self._context |= {f"steps.{step.get('id')}.outputs.{name}": value for name, value in outputs.items()}

@@ -29,6 +29,7 @@ def first(repo):
     return start(repo)
 
 
+@pytest.mark.usefixtures("shell")
 def test_a_push_answers_for_all_its_commits_and_no_others(repo, runner, github):
     before = repo.commit(OVERGROWN)
     repo.commit(REWRITING)
@@ -129,8 +130,28 @@ def test_research_keeps_a_hand_written_index_and_says_so(repo, runner):
 
     job = runner.run("schedule", {})
 
-    assert (job.code, runner.workspace.git("status", "--porcelain")) == (1, "")
+    assert (job.code, runner.workspace.git("status", "--porcelain")) == (0, "")
     assert "so it was left alone" in job.summary
+
+
+def test_research_passes_over_a_site_s_own_index_page(repo, runner):
+    repo.git("mv", INDEX, INDEX.lower())
+    runner.checkout(repo.commit())
+
+    job = runner.run("schedule", {})
+
+    assert (job.code, runner.workspace.git("status", "--porcelain")) == (0, "")
+    assert "--force" not in job.summary
+
+
+def test_research_that_could_not_read_a_doc_says_why_it_failed(repo, runner):
+    runner.checkout(repo.commit({SEALED: b"\xff"}))
+
+    job = runner.run("schedule", {})
+
+    assert job.code == 3
+    assert job.summary.startswith("## lorelint: not everything was checked\n")
+    assert f"{SEALED} was not read" in job.summary
 
 
 def test_an_event_with_no_meaning_here(runner, first):

@@ -45,6 +45,7 @@ def local(model):
     return {"base-url": f"{model.url}/v1"}
 
 
+@pytest.mark.usefixtures("shell")
 def test_installed_from_its_own_checkout_and_given_only_a_key(repo, runner, github, model, tmp_path):
     runner.action_path = tmp_path / "the action"
     publish(runner.action_path)
@@ -76,6 +77,16 @@ def test_a_rewritten_doc_fails_from_any_checkout(repo, runner, checkout):
 
     assert (job.code, job.annotations, job.counts) == (1, [REWRITTEN], ("1", "0", "")), job.log
     assert ("extraheader" in runner.workspace.read(".git/config")) == ("persist_credentials" in checkout)
+
+
+@pytest.mark.parametrize("depth", [1, 0])
+def test_a_checkout_without_old_files_contents(repo, runner, depth):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    on_branch(repo, REWRITING)
+
+    job = runner.pull_request(blobless=True, depth=depth)
+
+    assert (job.code, job.annotations) == (1, [REWRITTEN]), job.log
 
 
 def test_an_amendment_in_an_earlier_commit_is_seen(repo, runner):
@@ -131,11 +142,14 @@ def test_a_base_that_cannot_be_fetched_is_no_pass(repo, runner):
     assert "fetch-depth: 0" in job.commands[0]
 
 
+@pytest.mark.usefixtures("shell")
 def test_a_fork(repo, runner, github, model):
     github.is_read_only = True
     on_branch(repo, REWRITING | CONTRADICTING)
+    event = runner.open_pull_request(fork=True)
+    repo.git("branch", "--delete", "--force", "topic")
 
-    job = runner.pull_request(local(model), fork=True)
+    job = runner.run("pull_request", event, local(model))
 
     assert (job.code, job.annotations, job.counts) == (1, [REWRITTEN], ("1", "0", ""))
     assert (model.received, github.comments) == ([], [])
@@ -143,6 +157,7 @@ def test_a_fork(repo, runner, github, model):
     assert "this run's token is read-only" in job.summary
 
 
+@pytest.mark.usefixtures("shell")
 def test_the_133rd_comment_follows_the_pull_request(repo, runner, github):
     for _ in range(132):
         github.add_comment("Looks good", person("someone"))
@@ -157,6 +172,7 @@ def test_the_133rd_comment_follows_the_pull_request(repo, runner, github):
     assert github.bodies[132].startswith(f"{MARKER}\n## lorelint: no problems found\n")
 
 
+@pytest.mark.usefixtures("shell")
 def test_2000_results(repo, runner, github):
     on_branch(repo, {f".claude/rules/{number}.md": b"\xff" for number in range(2000)})
 
@@ -183,6 +199,7 @@ def test_a_failing_job_s_answers_are_not_paid_for_again(repo, runner, model):
 
 @pytest.mark.parametrize("answer", ["All is well.", failure(529, "Overloaded")], ids=["prose", "overloaded"])
 def test_a_failed_call_is_never_a_clean_comment(repo, runner, github, model, answer):
+    runner.uses_shell = isinstance(answer, str)
     model.answer = lambda prompt: answer
     github.add_comment(f"{MARKER}\n1 contradiction", BOT)
     on_branch(repo, CONTRADICTING)
@@ -194,6 +211,7 @@ def test_a_failed_call_is_never_a_clean_comment(repo, runner, github, model, ans
     assert "0 of 1 checked" in github.bodies[0]
 
 
+@pytest.mark.usefixtures("shell")
 def test_a_command_gets_the_key_but_not_the_token(repo, runner):
     seen = f"os.environ['LORELINT_API_KEY'][::-1], {TOKEN!r} in str(os.environ)"
     repo.commit({"model.py": f"import os\nprint({seen})\nraise SystemExit(1)\n"})
@@ -205,6 +223,7 @@ def test_a_command_gets_the_key_but_not_the_token(repo, runner):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no such file name")
+@pytest.mark.usefixtures("shell")
 def test_names_and_a_model_s_words_stay_text(repo, runner, github, model):
     model.answer = lambda prompt: judge(prompt, "@acme/all <img src=x>\n::add-mask::a ##[error]b")
     on_branch(repo, CONTRADICTING | {f"::add-mask::c/{LEARNINGS}": OVERGROWN[LEARNINGS]})
@@ -247,10 +266,11 @@ def test_an_old_unreadable_doc_is_named(repo, runner, model):
 
     job = runner.pull_request(local(model))
 
-    assert job.counts == ("0", "0", "1"), job.log
+    assert (job.code, job.counts) == (0, ("0", "0", "1")), job.log
     assert ".claude/rules/old.md was not read" in job.summary
 
 
+@pytest.mark.usefixtures("shell")
 def test_a_checkout_in_a_sub_folder(repo, runner):
     on_branch(repo, REWRITING)
     event = runner.open_pull_request()
