@@ -76,6 +76,11 @@ def test_which_model_runs(given, is_untrusted, expected):
     assert expected in getattr(model, "name", model)
 
 
+def test_a_mistake_in_the_choice_of_model_leads_to_the_inputs():
+    with pytest.raises(UsageError, match=r"needs --model NAME\n.* is an input of the same name"):
+        model_or_reason(inputs(provider="openai", api_key="k"), Event("research", "main"))
+
+
 def test_a_key_from_the_step_s_environment():
     os.environ["ANTHROPIC_API_KEY"] = "k"
 

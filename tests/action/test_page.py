@@ -14,6 +14,7 @@ from lorelint.github.comment import MAX_BYTES
 from lorelint.output import job_page
 from lorelint.output.github_markdown import inert
 from lorelint.output.job import Job
+from lorelint.text import printable
 
 URL = "https://git.example/acme/app"
 PIECES = [
@@ -71,15 +72,25 @@ def test_any_text_stays_text_and_notifies_no_one(text):
 
 
 def test_a_diagnostic():
-    found = diagnostic(path="my docs/[é](1).md", hint="Do this.\n  Or `that`.", related=(Place("old.py"),))
+    found = diagnostic(path="my docs/[é](1).md", hint="Do this.\nOr `that`.", related=(Place("old.py"),))
 
     assert page([found], absent={"old.py": "ba5e"}, notes=["A note."]) == (
         "## lorelint: 1 error\n\n### Errors\n\n"
         f"- [my docs/\\[é\\](1).md:3]({URL}/blob/c0ffee/my%20docs/%5B%C3%A9%5D%281%29.md?plain=1#L3)"
-        " `refs/path` Gone.\\\n  Do this.\\\n  Or `that`.\\\n"
-        f"  See [old.py]({URL}/blob/ba5e/old.py)\n\n"
+        f" `refs/path` Gone.\\\n  See [old.py]({URL}/blob/ba5e/old.py)\\\n"
+        "  Do this.\\\n  Or `that`.\n\n"
         "### Notes\n\n- A note.\n\n<sub>Lines are those of commit `c0ffee`.</sub>\n"
     )
+
+
+@pytest.mark.parametrize("key", ['"CLAUDE.md"', "```", "\r```\r<b>"])
+def test_settings_in_a_hint_can_be_copied_as_they_are(key):
+    settings = f"overrides:\n  {key}\n    caps: 1"
+
+    rendered = pyromark.html(page([diagnostic(hint=f"Allow it:\n{settings}"), diagnostic()]))
+
+    [block] = re.findall(r"(?s)Allow it:\s*<pre><code>(.*?)\n</code></pre>\s*</li>\s*<li>", rendered)
+    assert html.unescape(block).split("\n") == list(map(printable, settings.split("\n")))
 
 
 @pytest.mark.parametrize("message", ["Gone.", "Пропал 🙂 " * 100], ids=["short", "wide"])

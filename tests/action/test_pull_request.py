@@ -194,6 +194,7 @@ def test_a_failing_job_s_answers_are_not_paid_for_again(repo, runner, model):
 
     assert (first.code, first.counts) == (second.code, second.counts) == (1, ("0", "0", "1"))
     assert len(model.received) == asked > 0
+    assert model.url.removeprefix("http://") not in first.log + first.summary
     assert (len(runner.caches), runner.github.writes) == (1, [])
 
 

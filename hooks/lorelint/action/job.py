@@ -10,8 +10,10 @@ from lorelint.checks.engine import run_checks
 from lorelint.checks.run import Run
 from lorelint.contradictions.corpus import Change
 from lorelint.contradictions.options import Options
+from lorelint.contradictions.outcome import Outcome
 from lorelint.contradictions.run import find_contradictions
 from lorelint.diagnostic import Diagnostic
+from lorelint.llm.choice import without_server
 from lorelint.llm.model import Model
 from lorelint.output.job import Job
 from lorelint.research import research
@@ -27,13 +29,19 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
     options = Options(max_tokens=inputs.max_tokens)
     if event.kind == "research":
         job.researched = research(_model(job, inputs, event), options, today)
-        job.outcome = job.researched.outcome
+        job.outcome = _public(job.researched.outcome)
         return
     run = checkout.scope(today)
     job.checks = run_checks(run)
     job.absent = _absent_files(run, job.diagnostics)
     if event.kind == "pull_request" and (model := _model(job, inputs, event)):
-        job.outcome = find_contradictions(model, options, today, Change(run.parents[0].project, run.project))
+        change = Change(run.parents[0].project, run.project)
+        job.outcome = _public(find_contradictions(model, options, today, change))
+
+
+def _public(outcome: Outcome | None) -> Outcome | None:
+    """The server's address may come from a secret, and GitHub masks a secret only whole, and only in logs."""
+    return outcome._replace(model=without_server(outcome.model)) if outcome else None
 
 
 def _model(job: Job, inputs: Inputs, event: Event) -> Model | None:

@@ -4,6 +4,7 @@ import os
 
 from lorelint.action.event import Event
 from lorelint.action.inputs import Inputs
+from lorelint.errors import UsageError
 from lorelint.llm.choice import Choice, choose, seconds
 from lorelint.llm.model import Model
 from lorelint.llm.providers import DeferredModel
@@ -28,5 +29,8 @@ def _choice(inputs: Inputs) -> Choice:
     # A runner has no Claude Code login, so the command line's default is of no use here.
     if not provider and not inputs.llm_cmd and (inputs.api_key or not inputs.base_url):
         provider = "anthropic"
-    timeout = seconds(inputs.llm_timeout)
-    return choose(provider, inputs.model, inputs.base_url, inputs.llm_cmd, inputs.api_key, timeout)
+    try:
+        timeout = seconds(inputs.llm_timeout)
+        return choose(provider, inputs.model, inputs.base_url, inputs.llm_cmd, inputs.api_key, timeout)
+    except UsageError as error:
+        raise UsageError(f"{error}\nIn a workflow, each flag is an input of the same name.") from None

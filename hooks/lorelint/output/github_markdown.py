@@ -12,14 +12,24 @@ _CODE = re.compile(rf"((?:`[^`]+`|(?<![^\s`])[^\s`]*(?:{_LIVE})[^\s`]*)+)", re.I
 
 def inert(text: str) -> str:
     """Inline Markdown on one line, which keeps the text's code spans and no other markup."""
-    line = printable(one_line(text))
-    pieces = _CODE.split(line[:_MAX_CHARACTERS] + "…" * (len(line) > _MAX_CHARACTERS))
+    pieces = _CODE.split(_cut(printable(one_line(text))))
     rendered = "".join(
         f"`{piece.replace('`', '')}`" if is_code % 2 else _escaped(piece)
         for is_code, piece in enumerate(pieces)
     )
     # At the start of a line these would open a heading, a list or a rule.
     return re.sub(r"^(?=[#+=-])|^\d+(?=[.)])", r"\g<0>\\", rendered, count=1)
+
+
+def code_block(lines: list[str]) -> list[str]:
+    """Keeps their indentation, in a fence that none of them can close."""
+    shown = [_cut(printable(line)) for line in lines]
+    fence = "`" * max([2, *map(len, re.findall("`+", " ".join(shown)))]) + "`"
+    return [fence, *shown, fence]
+
+
+def _cut(line: str) -> str:
+    return line[:_MAX_CHARACTERS] + "…" * (len(line) > _MAX_CHARACTERS)
 
 
 def _escaped(piece: str) -> str:

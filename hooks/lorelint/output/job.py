@@ -9,7 +9,6 @@ from lorelint.contradictions.outcome import Outcome
 from lorelint.diagnostic import Diagnostic
 from lorelint.errors import LorelintError
 from lorelint.index.listing import has_namesake
-from lorelint.llm.choice import without_server
 from lorelint.output import contradictions, research
 from lorelint.research import Researched
 
@@ -57,10 +56,7 @@ class Job:
 
     @property
     def model_lines(self) -> list[str]:
-        """Without the server's address: it may come from a secret, and GitHub masks none in a comment."""
-        if not self.outcome:
-            return []
-        return contradictions.summary(self.outcome._replace(model=without_server(self.outcome.model)))
+        return contradictions.summary(self.outcome) if self.outcome else []
 
 
 def _index_notes(researched: Researched) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """A run of the Action in Markdown, for the job summary and the pull request comment."""
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from urllib.parse import quote
 
 from lorelint.contradictions.contradiction import Contradiction
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.output.github_markdown import inert
+from lorelint.output.github_markdown import code_block, inert
 from lorelint.output.job import Job
 from lorelint.output.text import format_place
 from lorelint.text import escape_markdown, plural
@@ -14,6 +15,8 @@ from lorelint.text import escape_markdown, plural
 # For the title, the headings, and the lines that say what was left out.
 _FRAME_BYTES = 1_500
 _RELATED_SHOWN = 5
+# A hint may end in lines to copy: indented ones, and the YAML key above them.
+_TO_COPY = re.compile(r"(?:\n\w+:)?(?:\n  .*)+\Z")
 _HOW_TO_DISMISS = (
     "These are a model's opinion. To dismiss one, run "
     '`lorelint contradictions --dismiss ID --reason "…"` and commit the log.\n'
@@ -75,10 +78,13 @@ class _Items:
 
     def _diagnostic(self, diagnostic: Diagnostic) -> str:
         place = self._link(Place(diagnostic.path, diagnostic.line))
-        lines = [f"{place} `{diagnostic.rule}` {inert(diagnostic.message)}", *_lines(diagnostic.hint)]
+        lines = [f"{place} `{diagnostic.rule}` {inert(diagnostic.message)}"]
         if related := diagnostic.related[:_RELATED_SHOWN]:
             lines.append("See " + ", ".join(map(self._link, related)))
-        return _bullet(lines)
+        to_copy = _TO_COPY.search(diagnostic.hint)
+        lines += _lines(_TO_COPY.sub("", diagnostic.hint))
+        block = code_block(to_copy[0].split("\n")[1:]) if to_copy else []
+        return _bullet(lines) + "".join(f"  {line}\n" for line in block)
 
     def _contradiction(self, found: Contradiction) -> str:
         halves = (
