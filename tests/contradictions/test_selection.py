@@ -176,3 +176,15 @@ def test_a_huge_corpus_starts_from_its_weightiest_statements(repo, monkeypatch):
     repo.commit(RECORDS | LIVING)
     monkeypatch.setattr("lorelint.contradictions.candidates.MAX_QUERIES", 1)
     assert best_quotes(repo) == [{PNPM, NPM}]
+
+
+@pytest.mark.parametrize(("between", "count"), [(0, 0), (5, 1)])
+def test_distant_entries_of_one_section_are_compared(repo, between, count):
+    others = "".join(f"- Point{number}\n" for number in range(between))
+    repo.commit({"memory/agents/qa/learnings.md": f"## Gotchas\n- {PNPM}\n{others}- {NPM}\n"})
+    assert len(Pass(repo).ids) == count
+
+
+def test_a_harvested_cards_bookkeeping_is_no_claim(repo):
+    repo.commit({"CLAUDE.md": "**Maturity:** alpha level", RULE: "**Maturity:** beta level"})
+    assert Pass(repo).prompts == []

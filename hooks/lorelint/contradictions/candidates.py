@@ -21,6 +21,8 @@ _NEIGHBOURS_A_CHANGE = 3000
 MAX_QUERIES = 50_000
 _MIN_SIMILARITY = 0.05
 _MIN_TERMS = 2
+# Nearer lines of one section are read, and mostly written, together.
+_LINES_APART = 4
 # Past this, more shared words mean a copy, not a closer subject.
 _SAME_SUBJECT = 0.6
 # What each further neighbour counts for, among those that match on the very same terms.
@@ -108,7 +110,8 @@ def _distinct(corpus: Corpus) -> list[Passage]:
 def _is_elsewhere(a: Passage, b: Passage) -> bool:
     """A record may weigh one view against another, but a living doc must agree with itself."""
     if a.source is b.source:
-        return a.source.living is not None and a.headings != b.headings and a.text != b.text
+        is_apart = a.headings != b.headings or abs(a.line - b.line) >= _LINES_APART
+        return a.source.living is not None and is_apart and a.text != b.text
     return a.text != b.text
 
 

@@ -61,9 +61,10 @@ def shared_topic(docs: Sequence[Source]) -> str:
 def _shows_focus(corpus: Corpus, source: Source) -> bool:
     if corpus.added is None:
         return corpus.is_named(source.path)
-    return any(
-        each.line <= last_line_shown(source) for each in corpus.passages[source.path] if each in corpus.focus
-    )
+    if source.path in corpus.unchanged:
+        return False
+    last = last_line_shown(source)
+    return any(each.line <= last and each in corpus.focus for each in corpus.passages[source.path])
 
 
 def _tokens(source: Source) -> set[str]:

@@ -19,6 +19,11 @@ class Coverage(NamedTuple):
     # Of the distinct statements in focus, those that were in a checked pair or cluster.
     statements: Share
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether no cluster or pair is left to check."""
+        return all(share.checked == share.total for share in (self.clusters, self.pairs))
+
 
 def measure_coverage(corpus: Corpus, plan: Plan, checked: Container[str]) -> Coverage:
     clusters = [call for call in plan.clusters if call.keys[0] in checked]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lorelint.contradictions.digest import digest
 from lorelint.contradictions.sources import Source
+from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.statements import statements_in
 
 MAX_CHARACTERS = 600
@@ -33,5 +34,6 @@ def passages_of(source: Source) -> list[Passage]:
     return [
         Passage(source, piece, line, headings, lead_in)
         for text, line, headings, lead_in in statements_in(source.document)
+        if not (source.living and is_bookkeeping(text))
         for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
     ]

@@ -51,9 +51,7 @@ def run_pass(
     appended = {} if options.dry_run or change else logs.append(still_open, today)
     coverage = measure_coverage(corpus, plan, cache.checked | planned if options.dry_run else cache.checked)
     gaps = list(logs.broken.values())
-    if not plan.calls and coverage.pairs.checked + coverage.clusters.checked < len(plan.pairs) + len(
-        plan.clusters
-    ):
+    if not plan.calls and not coverage.is_whole:
         gaps.append(f"No call fits in {options.max_tokens:,} tokens. Raise `--max-tokens`.")
     homes = (next(iter(call.names.values())).collection for call in plan.clusters)
     return Outcome(
@@ -110,5 +108,6 @@ def _without_cycle_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        # Or the first collection would scan them all.
         gc.freeze()
         gc.enable()

@@ -136,7 +136,7 @@ def _coverage_lines(verb: str, coverage: Coverage, is_incomplete: bool = False) 
         f"{clusters.checked:,} of {plural(clusters.total, 'cluster')} and "
         f"{pairs.checked:,} of {plural(pairs.total, 'pair')}, cache included."
     )
-    if clusters.checked + pairs.checked < clusters.total + pairs.total and not is_incomplete:
+    if not coverage.is_whole and not is_incomplete:
         yield "The next run goes on from there; `--max-tokens` takes it further."
 
 
