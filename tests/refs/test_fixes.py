@@ -138,3 +138,16 @@ def test_a_full_disk_loses_nothing(renamed):
         outcome = renamed.lorelint("check", "refs", "--staged", "--fix")
     assert (outcome.code, renamed.read(DOC)) == (3, "See `src/a.py`.\n")
     assert renamed.git("ls-files", "--others") == ""
+
+
+@pytest.mark.parametrize(
+    ("cited", "new"),
+    [("${CLAUDE_PLUGIN_ROOT}/bin/go.sh", "tools/go.sh"), ("kit/bin/go.sh", "kit/bin/`go`.sh")],
+)
+def test_a_new_place_that_cannot_be_written_there_is_only_named(repo, cited, new):
+    repo.commit({**files("kit/bin/go.sh"), "kit/CLAUDE.md": f"Run `{cited}`.\n"})
+    move(repo, "kit/bin/go.sh", new)
+    outcome = fix(repo, "--staged")
+    assert f"renamed to `{new}`" in outcome.out
+    assert "--fix" not in outcome.out
+    assert repo.git("diff") == ""

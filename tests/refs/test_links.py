@@ -106,3 +106,15 @@ def test_deleting_an_import_is_one_problem_and_only_a_path_where_nothing_imports
     site.commit({DOC: "@docs/guide.md\n", "AGENTS.md": "Read @docs/guide.md and @none.md\n"})
     site.stage(gone("docs/guide.md"))
     assert found(site, "--staged") == ["error path AGENTS.md:1", "error import CLAUDE.md:1"]
+
+
+def test_an_unreadable_doc_is_an_error_only_if_it_is_living(site):
+    site.commit({DOC: "[x](docs/old.md#top)\n", "docs/old.md": b"caf\xe9", "AGENTS.md": b"caf\xe9"})
+    assert found(site) == ["error unreadable AGENTS.md:None", "warning unreadable docs/old.md:None"]
+
+
+def test_a_doc_with_too_many_references_says_so(site):
+    site.write({DOC: "`src/a.py` " * 10_001})
+    assert site.check("refs", "--all")["notes"] == [
+        "CLAUDE.md was checked only in part: the limit is 10,000 references a doc."
+    ]

@@ -9,6 +9,7 @@ from lorelint.knowledge.reader import is_markdown
 
 def check(run: Run) -> Iterator[Diagnostic]:
     layout = run.project.layout
+    already = set(run.project.reader.unreadable)
     if run.scope == "all":
         from lorelint.checks.refs_report import everything
 
@@ -17,6 +18,19 @@ def check(run: Run) -> Iterator[Diagnostic]:
         from lorelint.checks.refs_change import broken_by_change
 
         yield from broken_by_change(run)
+    yield from _unreadable_extras(run, already)
+
+
+def _unreadable_extras(run: Run, already: set[str]) -> Iterator[Diagnostic]:
+    """A doc that is only linked to gets warnings, this one included."""
+    project = run.project
+    for path in project.reader.unreadable.keys() - already - project.layout.source_docs:
+        if path not in project.loaded_paths:
+            message = f"This file {project.reader.unreadable.pop(path)}."
+            if run.concerns(path):
+                yield Diagnostic(
+                    "refs/unreadable", path, None, message, "It was not checked.", severity="warning"
+                )
 
 
 def _may_break_something(run: Run) -> bool:

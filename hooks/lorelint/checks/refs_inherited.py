@@ -16,11 +16,12 @@ def without_old_links(run: Run, parent: Parent, mentions: list[Mention]) -> list
     if not broken:
         return mentions
     old_targets = LinkTargets(parent.project)
-    new_names = {_old_name(parent, each.doc): each.doc for each in broken}
+    old_names = _old_names(parent)
+    new_names = {old_names.get(each.doc, each.doc): each.doc for each in broken}
     allowance, old_lines = Counter[tuple[str, str]](), set()
     for document in parent.project.documents(list(new_names)):
         old_lines.update(document.lines)
-        old = (each for each in mentions_in(document) if old_targets.is_broken(each))
+        old = (each for each in mentions_in(document, lambda _: False) if old_targets.is_broken(each))
         allowance.update((new_names[each.doc], each.reference.text) for each in old)
     inherited = set()
     for each in sorted(broken, key=lambda each: _line(run, each) not in old_lines):
@@ -34,12 +35,15 @@ def _line(run: Run, mention: Mention) -> str:
     return run.project.documents([mention.doc])[0].lines[mention.line - 1]
 
 
-def _old_name(parent: Parent, doc: str) -> str:
-    return next((old for old, new in parent.renames.items() if new == doc), doc)
+def merged_in(parent: Parent, stale: list[Stale]) -> set[Stale]:
+    """In a merge: those of which this side has the mention, and whose loss is no news to it."""
+    changed, old_names = {change.old_path for change in parent.changes}, _old_names(parent)
+    old_losses = (each for each in stale if each.step and each.step.old_path not in changed)
+    text = parent.project.reader.text
+    return {
+        each for each in old_losses if each.reference.text in (text(old_names.get(each.doc, each.doc)) or "")
+    }
 
 
-def merged_in(parent: Parent, stale: Stale) -> bool:
-    """In a merge: this side has the mention, and the loss is no news to it."""
-    if stale.step is None or any(change.old_path == stale.step.old_path for change in parent.changes):
-        return False
-    return stale.reference.text in (parent.project.reader.text(_old_name(parent, stale.doc)) or "")
+def _old_names(parent: Parent) -> dict[str, str]:
+    return {new: old for old, new in parent.renames.items()}

@@ -12,7 +12,7 @@ from lorelint.refs.mention import Mention
 from lorelint.refs.rule_globs import dead_rules, scoped_rules
 from lorelint.refs.stale import Findings, find_stale, judge_mentions, mentions_in
 from lorelint.refs.traces import Traces, finder
-from lorelint.refs.verdict import Stale
+from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale
 from lorelint.refs.watched import Watched
 
 
@@ -37,8 +37,8 @@ def _broken_by(run: Run, span: Span, traces: Traces, docs: list[str]) -> Finding
     for parent in run.parents:
         mentions = without_old_links(run, parent, mentions)
     stale, notes = judge_mentions(run.project, mentions, span)
-    merged = run.parents if run.parents[1:] else []
-    return Findings([each for each in stale if not any(merged_in(parent, each) for parent in merged)], notes)
+    inherited = {each for parent in run.parents if run.parents[1:] for each in merged_in(parent, stale)}
+    return Findings([each for each in stale if each not in inherited], notes)
 
 
 def _is_concerned(mention: Mention, run: Run, traces: Traces) -> bool:
@@ -67,13 +67,14 @@ def _report(
 
 
 def _diagnostic(project: Project, stale: Stale) -> Diagnostic:
+    edits = stale.edits(*project.documents([stale.doc]))
     return Diagnostic(
         stale.rule,
         stale.doc,
         stale.line,
         stale.message,
-        stale.hint,
+        HINT_GONE if stale.hint == HINT_MOVED and not edits else stale.hint,
         subject=stale.reference.target or stale.reference.text,
         severity="warning" if stale.is_doubtful or stale.doc not in project.living_docs else None,
-        edits=stale.edits(project.reader.text(stale.doc) or ""),
+        edits=edits,
     )

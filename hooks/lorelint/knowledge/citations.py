@@ -55,6 +55,7 @@ class PathFinder:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
+        self._indexed: dict[str, tuple[set[str], dict[str, list[str]]]] = {}
         for path in paths:
             # Only the last word of a path with spaces is seen as the citation.
             self._by_name.setdefault(path.rpartition("/")[2].rpartition(" ")[2], []).append(path)
@@ -62,16 +63,24 @@ class PathFinder:
     def find(self, cited: str, doc_path: str) -> list[str]:
         """Literally, else from the doc's folder, else by suffix, else with an absolute prefix dropped."""
         cited = posixpath.normpath(cited.replace("\\", "/"))
-        namesakes = self._by_name.get(cited.rpartition("/")[2].rpartition(" ")[2], [])
+        paths, by_ending = self._namesakes(cited.rpartition("/")[2].rpartition(" ")[2])
         for exact in (cited, posixpath.normpath(posixpath.join(posixpath.dirname(doc_path), cited))):
-            if exact in namesakes:
+            if exact in paths:
                 return [exact]
-        tail = re.sub(r"^(?:\.\./|@/|~/|/)+", "", cited)
-        if by_suffix := [path for path in namesakes if f"/{path}".endswith((f"/{tail}", f" {tail}"))]:
+        if by_suffix := by_ending.get(re.sub(r"^(?:\.\./|@/|~/|/)+", "", cited)):
             return by_suffix
         is_absolute = cited.startswith(("/", "~/")) or cited[1:3] == ":/"
-        inside = [path for path in namesakes if is_absolute and cited.endswith(f"/{path}")]
-        return sorted(inside, key=len)[-1:]
+        return [ending for ending in _endings(cited) if is_absolute and ending in paths][:1]
+
+    def _namesakes(self, name: str) -> tuple[set[str], dict[str, list[str]]]:
+        """Indexed on first use: thousands of files may be called `index.ts`."""
+        if name not in self._indexed:
+            by_ending: dict[str, list[str]] = {}
+            for path in self._by_name.get(name, ()):
+                for ending in _endings(path):
+                    by_ending.setdefault(ending, []).append(path)
+            self._indexed[name] = (set(self._by_name.get(name, ())), by_ending)
+        return self._indexed[name]
 
     def could_be_file(self, cited: str) -> bool:
         """Tells `parser.py:80` from `host.example.com:80` and `options.retries:3`."""
@@ -81,6 +90,11 @@ class PathFinder:
     def _extensions(self) -> set[str]:
         in_repo = {name.rpartition(".")[2] for name in self._by_name if "." in name}
         return (in_repo - {"com", "org", "net", "io", "dev", "local"}) | set(COMMON_EXTENSIONS.split())
+
+
+def _endings(path: str) -> list[str]:
+    """Longest first."""
+    return [path, *(path[separator.end() :] for separator in re.finditer("[/ ]", path))]
 
 
 def without_wrapping(stem: str) -> str | None:

@@ -36,6 +36,9 @@ _DEFINITION = "|".join(
     ]
 )
 _MAX_LINE = 300
+# Up to this many names, a search for each beats splitting a file into words.
+FEW_NAMES = 12
+_WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 def is_source(path: str, vendored: tuple[str, ...]) -> bool:
@@ -51,6 +54,12 @@ def is_code(path: str) -> bool:
     # lorelint's baseline and report quote the very names that are gone.
     is_ours = path.rpartition("/")[2].startswith((".lorelint", "lorelint-report"))
     return not is_ours and not path.lower().endswith(_NOT_CODE_ENDINGS)
+
+
+def words_among(words: set[bytes], data: bytes) -> set[bytes]:
+    if len(words) <= FEW_NAMES:
+        words = {word for word in words if word in data}
+    return words.intersection(data.translate(_WORDS_ONLY).split()) if words else set()
 
 
 def defined_in(lines: Iterable[bytes]) -> set[str]:

@@ -1,7 +1,8 @@
 """Finds the references in a doc. It asks git nothing, so most of them are only candidates."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
 from lorelint.knowledge.document import Document
@@ -12,6 +13,7 @@ from lorelint.refs.path_tokens import paths_in
 from lorelint.refs.reference import Reference
 from lorelint.refs.shell import commands_in
 
+MAX_REFERENCES = 10_000
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
 _SYMBOL = re.compile(r"(?:new |await |[@.$])?((?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*)(?:<.*>)?(\(.*\))?;?")
 _COMPONENT = re.compile(r"<([A-Z]\w*) ?/?>")
@@ -24,44 +26,51 @@ def references_in(document: Document, is_wanted: Callable[[str], bool] | None = 
 
     `is_wanted` saves time: code and prose that it turns down are not searched. Links always are.
     """
-    text = document.text
-    nodes = (
-        node
-        for node in document.nodes
-        if not is_wanted or node.kind not in ("Text", "Code") or is_wanted(node.value)
-    )
-    found = [each for node in nodes for each in _in_node(text, node)]
-    found += [
+    nodes = _in_nodes(document, is_wanted or bool)
+    imports = (
         Reference("import", each.written, each.written.partition("#")[0].replace("\\ ", " "), each.offset)
         for each in imports_in(document)
         if each.target
-    ]
-    return sorted(dict.fromkeys(found), key=lambda each: (each.start, each.kind))
+    )
+    found = dict.fromkeys(islice(chain(imports, nodes), MAX_REFERENCES))
+    return sorted(found, key=lambda each: (each.start, each.kind))
 
 
 def references_in_text(text: str) -> list[Reference]:
     return references_in(Document("", text, has_frontmatter=False))
 
 
-def _in_node(text: str, node: Node) -> Iterator[Reference]:
-    kind = node.kind
-    if kind == "Text":
-        if ("/" in node.value or "." in node.value[:-1]) and not _is_passed_over(node):
-            yield from paths_in(text, node.start, node.end, is_code=False)
-    elif kind == "Code" and not node.inside("Strikethrough"):
-        found = _in_code(text, node.start, node.end)
+def _in_nodes(document: Document, is_wanted: Callable[[str], bool]) -> Iterator[Reference]:
+    text = document.text
+    skipped_until = label_until = 0
+    for node in document.nodes:
+        kind = node.kind
+        if node.start < skipped_until or (kind in ("Text", "Code") and not is_wanted(node.value)):
+            continue
+        if kind in ("CodeBlock", "Strikethrough"):
+            skipped_until = node.end
         # A path in a link's label is the link's to answer for, and may be another repo's.
-        yield from (each for each in found if each.kind != "path" or not node.inside("Link", "Image"))
-    elif kind in ("Link", "Image") and not node.inside("Strikethrough"):
-        yield from markdown_link(text, node)
-    elif kind == "CodeBlock" and re.split(r"[\s,{]", node.value.lower())[0] in _SHELLS:
-        yield from commands_in(text, node.start, node.end, in_fence=True)
-    elif kind in ("HtmlBlock", "InlineHtml") and not _NOT_FOR_READING.match(text, node.start):
-        yield from _in_html(text, node)
+        in_label = node.start < label_until
+        if kind in ("Link", "Image"):
+            label_until = max(label_until, node.end)
+        for reference in _in_node(text, node):
+            if not (in_label and reference.kind == "path"):
+                yield reference
 
 
-def _is_passed_over(node: Node) -> bool:
-    return node.inside("CodeBlock", "Link", "Image", "Strikethrough")
+def _in_node(text: str, node: Node) -> Iterable[Reference]:
+    kind = node.kind
+    if kind == "Text" and ("/" in node.value or "." in node.value[:-1]):
+        return paths_in(text, node.start, node.end, is_code=False)
+    if kind == "Code":
+        return _in_code(text, node.start, node.end)
+    if kind in ("Link", "Image"):
+        return markdown_link(text, node)
+    if kind == "CodeBlock" and re.split(r"[\s,{]", node.value.lower())[0] in _SHELLS:
+        return commands_in(text, node.start, node.end, in_fence=True)
+    if kind in ("HtmlBlock", "InlineHtml") and not _NOT_FOR_READING.match(text, node.start):
+        return _in_html(text, node)
+    return ()
 
 
 def _in_html(text: str, node: Node) -> Iterator[Reference]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from lorelint.knowledge.citations import LINES
@@ -14,16 +15,20 @@ _HTML_LINK = re.compile(r"<(?:a|img|source)\s[^<>]{0,500}?\b(?:href|src)=[\"']([
 
 def markdown_link(text: str, node: Node) -> Iterator[Reference]:
     """One in the reference style is placed at its definition, which is where it is mended."""
-    label_end = node.children[-1].end if node.children else node.start
-    start = text.find(node.value, label_end, node.end)
-    if text[node.end - 1] != ")" and (
-        defined := re.search(rf"\]:\s*<?({re.escape(node.value)})(?![^\s>])", text)
-    ):
-        start = defined.start(1)
+    if text[node.end - 1] == ")":
+        start = text.find(node.value, node.children[-1].end if node.children else node.start, node.end)
+    else:
+        start = _definitions(text).get(node.value, -1)
     leaf = next((each for each in node.walk() if each.kind in ("Text", "Code")), None)
-    label_start = leaf.start + (leaf.kind == "Code") if leaf else -1
+    label_start = leaf.start + (leaf.kind == "Code") if leaf and node.start < start < node.end else -1
     for link in _link(node.value, start if start >= 0 else node.start):
         yield link._replace(label_start=label_start)
+
+
+@lru_cache(1)
+def _definitions(text: str) -> dict[str, int]:
+    definitions = re.finditer(r"\]:\s*<?((?<=<)[^<>\n]+|\S+)", text)
+    return {each[1]: each.start(1) for each in reversed(list(definitions))}
 
 
 def html_links(text: str, start: int, end: int) -> Iterator[Reference]:

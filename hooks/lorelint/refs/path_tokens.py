@@ -41,7 +41,8 @@ def _path(word: str, offset: int, is_code: bool) -> Iterator[Reference]:
     if path and _is_path(path, is_code, bool(cited)):
         start = len(stem) - len(path)
         written = word[start : cited.end()] if cited else path
-        yield Reference("path", written, path, offset + start, cited[1] if cited else "")
+        folder = variable[0] if variable else ""
+        yield Reference("path", written, path, offset + start, cited[1] if cited else "", folder=folder)
 
 
 def _without_ending(word: str) -> str:

@@ -78,7 +78,7 @@ class PathJudge:
             HINT_MOVED if fate.place else HINT_GONE,
             fate.step,
             fate.place,
-            (respell_path(mention, first, self._places),) if fate.place else (),
+            tuple(respell_path(mention, first, self._places)) if fate.place else (),
             is_shipped or self._is_doubtful(mention, first),
         )
 

@@ -20,7 +20,7 @@ class Reference(NamedTuple):
     # Where a link's label starts, or -1.
     label_start: int = -1
     tool: Tool | None = None
-    # The folder that a command names as its own; `*` for one that picks workspace packages.
+    # The folder that a command names (`*` if it picks workspace packages), or the variable before a path.
     folder: str = ""
     in_fence: bool = False
 

@@ -12,10 +12,13 @@ from lorelint.refs.reference import Reference
 from lorelint.refs.verdict import Rewrite
 
 
-def respell_path(mention: Mention, past: PastPath, places: Places) -> Rewrite:
-    written = mention.reference.target
-    new = _in_same_style(written, mention.doc, past, places) + "/" * written.endswith("/")
-    return Rewrite(mention.reference.start, written, new)
+def respell_path(mention: Mention, past: PastPath, places: Places) -> list[Rewrite]:
+    """Nothing for a path after `$CLAUDE_PLUGIN_ROOT/` whose file has left the plugin."""
+    written, place = mention.reference.target, past.fate.place
+    new = _in_same_style(written, mention.doc, past, places)
+    if new is None and mention.reference.folder:
+        return []
+    return [Rewrite(mention.reference.start, written, (new or place) + "/" * written.endswith("/"))]
 
 
 def respell_link(reference: Reference, bases: list[str], old: str, place: str, text: str) -> list[Rewrite]:
@@ -29,17 +32,13 @@ def respell_link(reference: Reference, bases: list[str], old: str, place: str, t
     rewrites = [Rewrite(reference.end - len(destination), raw, _escaped(new, reference))]
     start = reference.label_start
     for label, renamed in {reference.name: posixpath.basename(place), old: place, written: new}.items():
-        if (
-            start >= 0
-            and text.startswith((f"{label}]", f"{label}`]"), start)
-            and text[reference.start - 1] in "(<"
-        ):
+        if start >= 0 and text.startswith((f"{label}]", f"{label}`]"), start):
             rewrites.append(Rewrite(start, label, renamed))
     return rewrites
 
 
-def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> str:
-    """From the same folder as before if that leads there and nowhere else, else from the root."""
+def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> str | None:
+    """From the same folder as before if that leads there and nowhere else."""
     place = past.fate.place
     if written.startswith("../"):
         return _relative(place, posixpath.dirname(doc))
@@ -47,7 +46,7 @@ def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> st
     short = place[len(base) :].lstrip("/")
     exact = places.exact(short, doc)
     if not is_inside(place, base) or ([exact] if exact else places.by_suffix(short, doc)) != [place]:
-        return place
+        return None
     return next((lead for lead in ("./", "/") if written.startswith(lead)), "") + short
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
+from lorelint.knowledge.citations import MAX_PATH_LENGTH
 from lorelint.refs.reference import Reference, Tool
 
 _COMMAND = re.compile(
@@ -31,7 +32,7 @@ def commands_in(text: str, start: int, end: int, in_fence: bool = False) -> Iter
     for match in _COMMAND.finditer(text[start:end]):
         words = list(re.finditer(r"\S+", match[2]))
         if match[1] == "cd":
-            folder = posixpath.join(folder, words[0][0].strip("\"'")) if words else ""
+            folder = posixpath.join(folder, words[0][0].strip("\"'"))[:MAX_PATH_LENGTH] if words else ""
             continue
         tool = cast(Tool, match[1])
         named_folder, arguments = _split_flags(tool, words)

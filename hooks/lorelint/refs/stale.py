@@ -1,5 +1,6 @@
 """Finds stale references: the thing existed when the line was written, and a commit took it away."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from lorelint.git.trail import Span
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
 from lorelint.refs.commands import CommandJudge
-from lorelint.refs.extract import references_in
+from lorelint.refs.extract import MAX_REFERENCES, references_in
 from lorelint.refs.history import read_history
 from lorelint.refs.judge import Judge
 from lorelint.refs.lines import LineJudge
@@ -46,8 +47,15 @@ def mentions_in(document: Document, is_wanted: Callable[[str], bool] | None = No
 def judge_mentions(project: Project, mentions: list[Mention], span: Span | None = None) -> Findings:
     """With a span, only what its steps took away is stale."""
     suspects = {judge: judge.suspects(mentions) for judge in _judges(project)}
+    crowded = (
+        doc for doc, count in Counter(each.doc for each in mentions).items() if count >= MAX_REFERENCES
+    )
+    limits = [
+        f"{doc} was checked only in part: the limit is {MAX_REFERENCES:,} references a doc."
+        for doc in crowded
+    ]
     if not any(suspects.values()):
-        return Findings([], [])
+        return Findings([], limits)
     sentences = {
         each: Sentence(document, each)
         for each in chain.from_iterable(suspects.values())
@@ -56,7 +64,7 @@ def judge_mentions(project: Project, mentions: list[Mention], span: Span | None 
     history, notes = read_history(project, list(sentences.values()), span)
     stale = (each for judge, found in suspects.items() for each in judge.convict(found, history))
     meant = (each for each in stale if _is_meant(each, sentences[Mention(*each[:3])]))
-    return Findings(_without_echoes(meant), notes)
+    return Findings(_without_echoes(meant), limits + notes)
 
 
 def _judges(project: Project) -> list[Judge]:

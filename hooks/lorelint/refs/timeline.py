@@ -17,6 +17,8 @@ class Fate(NamedTuple):
     step: Step
     # Where it is now; empty if it is gone.
     place: str = ""
+    # Later renames took it on from where `step` put it.
+    is_chain: bool = False
 
 
 class Timeline:
@@ -42,9 +44,12 @@ class Timeline:
     def is_after(self, step: Step, origin: str) -> bool:
         return not self.seen_by(step) & self.bits[origin]
 
-    def beside(self, step: Step) -> list[Step]:
-        """The steps of the same commit."""
-        return [other for other in self.steps if other.commit is step.commit]
+    @cached_property
+    def by_commit(self) -> dict[Commit | None, list[Step]]:
+        steps = defaultdict(list)
+        for step in self.steps:
+            steps[step.commit].append(step)
+        return steps
 
     def before(self, step: Step) -> bytes:
         return read_object(self._snapshot.repo, step.old_oids[0]) if step.old_oids else b""
@@ -100,7 +105,9 @@ class Timeline:
             ages = self._ages.get(step.new_path, ())
             onward = [later for later in ages if later < age and self.steps[later].new_path != step.new_path]
             if not onward:
-                return Fate(first, step.new_path if step.new_path in self._snapshot.entries else "")
+                return Fate(
+                    first, step.new_path if step.new_path in self._snapshot.entries else "", step is not first
+                )
             step = self.steps[age := onward[-1]]
         return Fate(step)
 

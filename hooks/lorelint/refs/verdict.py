@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lorelint.diagnostic import Edit
 from lorelint.git.trail import Commit, Step
+from lorelint.knowledge.document import Document
 from lorelint.refs.reference import Reference
 from lorelint.refs.timeline import Fate
 from lorelint.text import one_line
@@ -42,20 +43,26 @@ class Stale(NamedTuple):
         """git proves it gone, and knows no new place."""
         return self.step is not None and not self.new_place and self.rule != "refs/line"
 
-    def edits(self, text: str) -> tuple[Edit, ...]:
-        """None at all if the doc spells the reference with escapes."""
-        if not all(text.startswith(old, offset) and "\n" not in old for offset, old, _ in self.rewrites):
-            return ()
+    def edits(self, document: Document) -> tuple[Edit, ...]:
+        """None at all if the doc spells the reference with escapes, or the new name would be markup."""
         edits = []
         for offset, old, new in self.rewrites:
-            column = offset - text.rfind("\n", 0, offset) - 1
-            edits.append(Edit(text.count("\n", 0, offset) + 1, column, column + len(old), new))
+            if (
+                not document.text.startswith(old, offset)
+                or not (old + new).isprintable()
+                or set(new) & set("`|<")
+            ):
+                return ()
+            line = document.line_at(offset)
+            column = offset - document.line_starts[line - 1]
+            edits.append(Edit(line, column, column + len(old), new))
         return tuple(edits)
 
 
 def outcome(fate: Fate) -> str:
     if fate.place:
-        return f"was renamed to `{fate.place}` {when(fate.step)}"
+        steps = ", in steps that began" if fate.is_chain else ""
+        return f"was renamed to `{fate.place}`{steps} {when(fate.step)}"
     return f"was {'moved away' if fate.step.new_path else 'removed'} {when(fate.step)}"
 
 

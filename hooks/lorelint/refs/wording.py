@@ -1,7 +1,9 @@
 """Sentences that name a thing without claiming that it exists."""
 
 import re
+from functools import lru_cache
 
+from lorelint.knowledge.document import Document
 from lorelint.refs.mention import Sentence
 
 _ENDED = r"(?:removed|deleted|dropped|retired|renamed|replaced|superseded|reverted|moved|merged into|gone)"
@@ -41,13 +43,17 @@ def says_it_is_gone(sentence: Sentence) -> bool:
     clause = f"{before.rpartition('; ')[2]}/{after.partition('; ')[0]}"
     if _GONE_BEFORE.search(before) or _GONE_AFTER.match(after) or _SAYS_GONE.search(clause):
         return True
-    sections = sentence.document.sections
-    return any(sentence.mention.line in each.lines and _GONE_HEADING.match(each.title) for each in sections)
+    return any(sentence.mention.line in lines for lines in _sections_on_the_past(sentence.document))
 
 
 def is_example(sentence: Sentence) -> bool:
     before = _flowed(sentence.before)
     return bool(_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
+
+
+@lru_cache(1)
+def _sections_on_the_past(document: Document) -> list[range]:
+    return [section.lines for section in document.sections if _GONE_HEADING.match(section.title)]
 
 
 def _flowed(text: str) -> str:
