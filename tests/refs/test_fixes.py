@@ -10,6 +10,7 @@ from tests.refs.helpers import DOC, code, files, fix, found, gone, messages, mov
     ("before", "new", "after"),
     [
         ("`src/old.py`, ./src/old.py.", "lib/new.py", "`lib/new.py`, ./lib/new.py."),
+        ("`src/old.py` or `src/old.py:2`", "lib/new.py", "`lib/new.py` or `lib/new.py:2`"),
         ("`old.py:3`", "src/new.py", "`new.py:3`"),
         ("`old.py`", "lib/new.py", "`lib/new.py`"),
         ("[x](./src/old.py#L3 'A title')", "lib/new.py", "[x](./lib/new.py#L3 'A title')"),

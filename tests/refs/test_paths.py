@@ -187,7 +187,7 @@ def test_a_doc_that_instructions_name_gets_warnings_and_other_docs_nothing(repo)
 def test_a_deletion_on_disk_counts_under_all(repo):
     repo.commit({**files("src/a.py"), DOC: "See `src/a.py`.\n"})
     repo.write(gone("src/a.py"))
-    assert messages(repo) == ["`src/a.py` was removed by this change, after this line was written."]
+    assert messages(repo) == ["`src/a.py` was removed by this change."]
 
 
 def test_an_ignore_comment_silences_it(repo):

@@ -17,7 +17,7 @@ from lorelint.refs.origins import Origin
 from lorelint.refs.places import folders_above, readings
 from lorelint.refs.reference import Reference
 from lorelint.refs.timeline import Timeline
-from lorelint.refs.verdict import HINT_GONE, Stale, when
+from lorelint.refs.verdict import HINT_GONE, Stale, too_late, when
 
 _FAMILIES: dict[str | None, Family] = {"make": "target", "just": "recipe"}
 
@@ -116,7 +116,7 @@ def _stale(mention: Mention, step: Step, others: list[str]) -> Stale:
     reference = mention.reference
     message = (
         f"`{reference.text}` no longer runs: the {_family(reference)} `{reference.target}` was removed from"
-        f" {step.old_path} {when(step)}, after this line was written."
+        f" {step.old_path} {when(step)}{too_late(step)}."
     )
     if not others:
         return Stale(*mention, "refs/command", message, HINT_GONE, step)

@@ -9,6 +9,7 @@ from lorelint.refs.reference import Reference
 
 # How much of a long sentence or table row counts, on each side of the reference.
 _REACH = 160
+_LONG_LINE = 5000
 _NEW_BLOCK = r"[ \t>]*(?:\n|[-*+] |\d+[.)] |#|\||```|~~~|<\w)"
 _BOUNDARY = re.compile(
     rf"\n(?={_NEW_BLOCK})|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][*_\"”)]*\s+(?=[^\sa-z])"
@@ -66,8 +67,7 @@ class Sentence:
                     max(start - 2 * len(self.before) - _REACH, 0) : end + 2 * len(self.after) + _REACH
                 ]
                 if self.words.issubset(_WORD.findall(near.lower())):
-                    stop = text.find("\n", end)
-                    return text[text.rfind("\n", 0, start) + 1 : stop if stop >= 0 else None]
+                    return _line_at(text, start) or self.line
             start = text.find(self.reference, end)
         return None
 
@@ -79,6 +79,13 @@ class Sentence:
     def _is_code(self) -> bool:
         start = self.mention.reference.start
         return self.document.text.count("`", self.document.line_starts[self.mention.line - 1], start) % 2 == 1
+
+
+def _line_at(text: str, offset: int) -> str:
+    """Empty for a line so long that a copy for each of its references would fill the memory."""
+    start, stop = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+    stop = len(text) if stop < 0 else stop
+    return text[start:stop] if stop - start < _LONG_LINE else ""
 
 
 def _whole_words(text: str, starts_in_code: bool) -> str:

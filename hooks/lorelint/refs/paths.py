@@ -10,7 +10,7 @@ from lorelint.refs.past_paths import PastPath, PastPaths
 from lorelint.refs.path_tokens import has_extension
 from lorelint.refs.places import Places
 from lorelint.refs.respelling import respell_path
-from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale, outcome
+from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale, outcome, too_late
 
 # Names that a doc may use of any project, whether or not this one has such a file.
 _GENERIC = re.compile(
@@ -74,7 +74,7 @@ class PathJudge:
         return Stale(
             *mention,
             "refs/path",
-            f"{subject} {outcome(fate)}, after this line was written.",
+            f"{subject} {outcome(fate)}{too_late(fate.step)}.",
             HINT_MOVED if fate.place else HINT_GONE,
             fate.step,
             fate.place,

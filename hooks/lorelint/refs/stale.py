@@ -64,7 +64,7 @@ def judge_mentions(project: Project, mentions: list[Mention], span: Span | None 
     history, notes = read_history(project, list(sentences.values()), span)
     stale = (each for judge, found in suspects.items() for each in judge.convict(found, history))
     meant = (each for each in stale if _is_meant(each, sentences[Mention(*each[:3])]))
-    return Findings(_without_echoes(meant), limits + notes)
+    return Findings(_once_a_line(_without_echoes(meant)), limits + notes)
 
 
 def _judges(project: Project) -> list[Judge]:
@@ -83,6 +83,16 @@ def _is_meant(stale: Stale, sentence: Sentence) -> bool:
     if stale.rule in ("refs/link", "refs/import"):
         return stale.step is not None or not is_example(sentence)
     return not says_it_is_gone(sentence) and (stale.rule == "refs/line" or not is_example(sentence))
+
+
+def _once_a_line(found: list[Stale]) -> list[Stale]:
+    repeats: dict[tuple[str, int, str], list[Stale]] = {}
+    for stale in found:
+        repeats.setdefault((stale.doc, stale.line, stale.message), []).append(stale)
+    return [
+        same[0]._replace(rewrites=tuple(rewrite for each in same for rewrite in each.rewrites))
+        for same in repeats.values()
+    ]
 
 
 def _without_echoes(found: Iterable[Stale]) -> list[Stale]:

@@ -1,7 +1,6 @@
 """When a mention was written, in a doc that git does not have: the day that the doc itself states."""
 
 import re
-from collections.abc import Iterable
 from datetime import date
 
 from lorelint.git import trail
@@ -16,9 +15,10 @@ _PROVENANCE = re.compile(r"\b(?:added|updated|consolidated|triaged) ?: ?([^,;)\n
 _NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")
 
 
-def stated_origins(project: Project, mentions: Iterable[Mention]) -> dict[Mention, Origin]:
+def stated_origins(project: Project, mentions: list[Mention]) -> dict[Mention, Origin]:
     """The last commit of that day stands for the repo as the writer saw it."""
-    days = {each: day for each in mentions if (day := _stated_day(project, each))}
+    by_line = {place: _stated_day(project, *place) for place in {each[:2] for each in mentions}}
+    days = {each: day for each in mentions if (day := by_line[each[:2]])}
     if not days or not project.snapshot.commits:
         return {}
     commits = trail.main_line(project.repo, project.snapshot.commits[0])
@@ -26,15 +26,13 @@ def stated_origins(project: Project, mentions: Iterable[Mention]) -> dict[Mentio
     return {each: Origin(commit.id, each.doc) for each, day in days.items() if (commit := latest[day])}
 
 
-def _stated_day(project: Project, mention: Mention) -> date | None:
-    document = project.document(mention.doc)
+def _stated_day(project: Project, doc: str, line: int) -> date | None:
+    document = project.document(doc)
     if document is None:
         return None
-    if mention.doc in project.layout.source_docs:
+    if doc in project.layout.source_docs:
         return source_doc.stated_date(document)
-    return max(
-        filter(None, map(parse_date, _PROVENANCE.findall(_entry(document, mention.line)))), default=None
-    )
+    return max(filter(None, map(parse_date, _PROVENANCE.findall(_entry(document, line)))), default=None)
 
 
 def _entry(document: Document, line: int) -> str:

@@ -10,7 +10,7 @@ from lorelint.refs.definitions import FEW_NAMES, is_code, words_among
 from lorelint.refs.judge import History
 from lorelint.refs.lost_definitions import LostDefinitions
 from lorelint.refs.mention import Mention
-from lorelint.refs.verdict import HINT_GONE, Stale, when
+from lorelint.refs.verdict import HINT_GONE, Stale, too_late, when
 
 
 class SymbolJudge:
@@ -33,7 +33,7 @@ class SymbolJudge:
         for mention, key in cited.items():
             if step := removals.get(key):
                 message = (
-                    f"`{key[0]}` was removed from {step.old_path} {when(step)}, after this line was written,"
+                    f"`{key[0]}` was removed from {step.old_path} {when(step)}{too_late(step)},"
                     " and is nowhere in the code now."
                 )
                 yield Stale(*mention, "refs/symbol", message, HINT_GONE, step)

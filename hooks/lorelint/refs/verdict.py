@@ -66,6 +66,10 @@ def outcome(fate: Fate) -> str:
     return f"was {'moved away' if fate.step.new_path else 'removed'} {when(fate.step)}"
 
 
+def too_late(step: Step) -> str:
+    return ", after this line was written" if step.commit else ""
+
+
 def when(step: Step) -> str:
     if step.commit is None:
         return "by this change"
