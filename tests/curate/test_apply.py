@@ -65,7 +65,7 @@ def answering(repo, answer):
     """Runs with a terminal, on which `answer()` is typed."""
     terminal = mock.Mock(isatty=lambda: True, readline=answer)
     with mock.patch(
-        "lorelint.cli.curate.sys", mock.Mock(stdin=terminal, stdout=io.StringIO(), stderr=io.StringIO())
+        "lorelint.cli.curate_apply.sys", mock.Mock(stdin=terminal, stdout=io.StringIO(), stderr=io.StringIO())
     ):
         return curate(repo, "--apply", tasks=TASK)
 
@@ -87,6 +87,14 @@ def test_what_the_author_sorted_or_introduced_stays_put(repo):
     text += "## Core — basics\n\n### Zoo\n- Zebras gallop\n\n\n## Task-Relevant\n- Owls hoot"
     repo.write({learnings(): text})
     assert (apply(repo)["written"], repo.read(learnings())) == ([], text)
+
+
+def test_a_paragraph_stays_below_its_title_and_the_title_goes_with_it(repo):
+    kept = f"## Signing\n\nWebhooks are signed {STALE}\n"
+    repo.write({learnings(): f"# L\n\n## Gait\n\nZebras gallop {STALE}\n\n{kept}"})
+    apply(repo, tasks=TASK)
+    assert repo.read(learnings()) == f"# L\n\n{kept}\n## Core\n\n## Task-Relevant\n"
+    assert apply(repo, tasks=TASK)["written"] == []
 
 
 def test_line_endings_and_byte_order_mark_stay(team):

@@ -8,7 +8,7 @@ from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import loads_unasked
-from lorelint.knowledge.sieve import Sieve
+from lorelint.knowledge.sieve import RuleSieve, Sieve
 
 
 def introduced(run: Run) -> list[Diagnostic]:
@@ -37,11 +37,10 @@ def _new_entries(run: Run, learnings: set[str]) -> tuple[list[Passage], set[str]
         added = _new_passages(project, doc, entries, run.parents[0])
         new += added
         paths.update([doc.path] * _may_match_within(entries, added, share))
-    rules = [
-        path for path in sorted(project.loaded_paths - learnings) if new and not path.endswith("SKILL.md")
-    ]
-    sieve = Sieve((project.reader.text(path) or "" for path in rules), share)
-    return new, paths | {rules[number] for entry in new for number in sieve.may_match(entry.claim)}
+    if new:
+        rules = RuleSieve(project)
+        paths.update(path for entry in new for path in rules.may_match(entry.claim))
+    return new, paths
 
 
 def _may_match_within(entries: list[Passage], added: list[Passage], share: float) -> bool:

@@ -1,5 +1,4 @@
 import argparse
-import posixpath
 import sys
 from contextlib import nullcontext
 
@@ -7,18 +6,15 @@ from lorelint import files
 from lorelint.cli.options import add_format, add_reference_date, print_notes, unreadable_notes
 from lorelint.curate.agents import Roster
 from lorelint.curate.learnings import Curation, curate_learnings
-from lorelint.curate.report import Report, Write
-from lorelint.curate.rules import curate_rules
+from lorelint.curate.report import Report
 from lorelint.curate.study import Study
 from lorelint.curate.tasks import tasks_in
 from lorelint.curate.work import Work, upcoming_work
-from lorelint.curate.writes import apply, planned_writes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, UnreadableError, UsageError
 from lorelint.git.repo import Repo
-from lorelint.output.curate import render_agents, render_diff, render_markdown
-from lorelint.output.curate_checklist import render_checklist
+from lorelint.output.curate import render_agents, render_markdown
 from lorelint.output.curate_json import render_agents_json, render_json
-from lorelint.text import plural, printable
+from lorelint.text import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,12 +44,18 @@ def run(args: argparse.Namespace) -> int:
     given = None if args.tasks is None else _given_work(args.tasks)
     study = Study(roster, upcoming_work(roster, agent, given, args.today), args.today)
     curation = curate_learnings(study, agent, args.keep_headings) if agent else None
-    report = curation.report if curation else curate_rules(study)
+    report = curation.report if curation else _curate_rules(study)
     report.notes.extend(unreadable_notes(roster.project))
     if given and not given.tasks:
         report.notes.append(f"There are {given.description}.")
     _deliver(args, roster, report, curation)
     return EXIT_INCOMPLETE if roster.project.reader.unreadable else EXIT_OK
+
+
+def _curate_rules(study: Study) -> Report:
+    from lorelint.curate.rules import curate_rules
+
+    return curate_rules(study)
 
 
 def _given_work(source: str) -> Work:
@@ -80,45 +82,9 @@ def _deliver(args: argparse.Namespace, roster: Roster, report: Report, curation:
         print_notes(report.notes)
     try:
         if args.apply:
-            written = _apply(args, roster, report, curation)
+            from lorelint.cli.curate_apply import write_back
+
+            written = write_back(args, roster, report, curation)
     finally:
         if args.format == "json":
             sys.stdout.write(render_json(report, written))
-
-
-def _apply(args: argparse.Namespace, roster: Roster, report: Report, curation: Curation | None) -> list[str]:
-    writes = planned_writes(roster.project, curation) if curation else _checklist(roster, report)
-    if not writes:
-        print("Nothing to change.", file=sys.stderr)
-        return []
-    print(
-        "\n" + render_diff(writes), file=sys.stdout if args.format == "markdown" else sys.stderr, flush=True
-    )
-    if curation and (dropped := curation.room.outline.dropped_headings(curation.room.placed)):
-        print_notes([f"These headings go, unless you pass --keep-headings: {'; '.join(dropped)}."])
-    paths = [write.path for write in writes]
-    if not args.yes and not _is_confirmed(printable(" and ".join(paths))):
-        print("Nothing was written.", file=sys.stderr)
-        return []
-    apply(roster.project, writes, appended=curation.agent.archive if curation else "")
-    print(f"Wrote {printable(' and '.join(paths))}.", file=sys.stderr)
-    return paths
-
-
-def _checklist(roster: Roster, report: Report) -> list[Write]:
-    path = posixpath.join(roster.memory_folder, "scratch/rules-review.md")
-    try:
-        before = roster.project.read_from_disk(path)
-    except UnreadableError as error:
-        raise UnreadableError(f"{path} {error}") from None
-    after = render_checklist(report, before)
-    return [Write(path, before, after)] if report.items and after != before else []
-
-
-def _is_confirmed(what: str) -> bool:
-    if not sys.stdin or not sys.stdin.isatty():
-        raise UsageError(
-            "nothing was written: there is no terminal to ask on. Pass --yes to write without asking."
-        )
-    print(f"Write {what}? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

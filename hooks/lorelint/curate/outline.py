@@ -134,7 +134,7 @@ def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iter
     capped = capped_sections(document)
     openers = {section.heading_line: name for name, section in capped}
     inside = {line: name for name, section in capped for line in section.lines}
-    for number, (block, below) in enumerate(zip(blocks, [*blocks[1:], None], strict=False)):
+    for number, block in enumerate(blocks):
         line = block.lines.start
         if block.kind != "heading":
             yield Post(block, inside.get(line))
@@ -142,10 +142,7 @@ def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iter
             yield Post(block, openers[line], headings[line].level, opens_section=True)
         else:
             is_title = headings[line].level == 1 or (number == 0 and "learnings" in block.text.lower())
-            titles_an_entry = below is not None and below.kind == "entry" and below.content == below.text
-            is_label = len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS and not (
-                is_title or titles_an_entry
-            )
+            is_label = len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS and not is_title
             yield Post(
                 block, inside.get(line), headings[line].level, is_optional=is_label and not keep_headings
             )

@@ -14,8 +14,10 @@ from lorelint.curate.terms import Rarity, TermReader, Terms
 from lorelint.curate.touched_code import TouchedCode
 from lorelint.knowledge.project import Project
 
-# The strength of each kind of evidence. Rare terms and further tasks add less than 10.
+# The strength of each kind of evidence. Rare terms, further tasks and `_GIVEN` add less than 10.
 NAMED, IN_FILE, SAME_AREA, SAME_DOMAIN, WORDS, ONE_WORD = 50, 40, 30, 20, 10, 0
+# A task that was given counts for more than a line of an epic.
+_GIVEN = 4
 _MOST_SYMBOLS = 10
 # Nearly everything is in these, so being in one is no link.
 ROOT_FOLDERS = ("src", "lib", "app", "source", "packages", "pkg")
@@ -63,6 +65,11 @@ class Judge:
         return filter(None, (self.link(terms, self._topics[number]) for number in numbers))
 
     def link(self, terms: Terms, topic: Topic) -> Relevance | None:
+        found = self._link(terms, topic)
+        is_given = topic.task.source == "tasks"
+        return found._replace(strength=found.strength + _GIVEN) if found and is_given else found
+
+    def _link(self, terms: Terms, topic: Topic) -> Relevance | None:
         theirs, label = topic.terms, topic.task.label
         if named := self._shared_names(terms, theirs):
             weight = self._weight(named)
@@ -140,7 +147,7 @@ class Judge:
         return TouchedCode(self._project.snapshot, tasks)
 
     def _weight(self, keys: Iterable[str]) -> float:
-        return min(sum(map(self._rarity.weight, keys)) / 2, 8)
+        return min(sum(map(self._rarity.weight, keys)) / 4, 4)
 
 
 def _listed(names: Iterable[str]) -> str:

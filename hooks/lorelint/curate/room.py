@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from lorelint.curate.outline import Outline, Placed, Size
+from lorelint.curate.outline import Outline, Placed, Post, Size
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.document import Document
@@ -79,7 +79,13 @@ class Room:
             last = max(self.outline.homes.values(), default=len(posts) - 1)
             places = [home] if home is not None else [*ends, last]
         else:
-            is_introduced = home is not None and posts[home].block.text.rstrip("*_ ").endswith(":")
-            stays = home is not None and (posts[home].section or (is_introduced and not posts[home].level))
+            stays = home is not None and (posts[home].section or _introduces(posts[home], entry))
             places = [home if stays else None, *ends]
         return [place for place in dict.fromkeys(places) if place is not None]
+
+
+def _introduces(post: Post, entry: Block) -> bool:
+    """A heading is the title of a paragraph; a line that ends in a colon opens a list."""
+    if post.level:
+        return post.level > 1 and entry.content == entry.text
+    return post.block.text.rstrip("*_ ").endswith(":")

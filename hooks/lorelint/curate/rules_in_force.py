@@ -12,17 +12,14 @@ from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
 from lorelint.knowledge.passages import passages_of
 from lorelint.knowledge.reach import loads_unasked
-from lorelint.knowledge.sieve import Sieve
+from lorelint.knowledge.sieve import RuleSieve
 
 
 class RulesInForce:
     def __init__(self, study: Study, agent: Agent) -> None:
         self._study = study
         self._agent = agent
-        project = study.project
-        docs = filter(loads_unasked, project.living_docs.values())
-        self._docs = sorted(docs, key=lambda doc: not doc.is_always_loaded)
-        self._sieve = Sieve((project.reader.text(doc.path) or "" for doc in self._docs), study.share)
+        self._sieve = RuleSieve(study.project)
         self._index = cache(self._index_of)
         self._near = cache(self._indexes_near)
 
@@ -43,7 +40,11 @@ class RulesInForce:
         return any(each for index in self._near(lesson) for each in index.opposing(lesson.claim))
 
     def _indexes_near(self, lesson: Lesson) -> list[PassageIndex]:
-        return [self._index(self._docs[number]) for number in self._sieve.may_match(lesson.claim)]
+        paths = self._sieve.may_match(lesson.claim)
+        docs = [
+            doc for path in paths if (doc := self._study.project.living_docs.get(path)) and loads_unasked(doc)
+        ]
+        return [self._index(doc) for doc in sorted(docs, key=lambda doc: not doc.is_always_loaded)]
 
     def _index_of(self, doc: LivingDoc) -> PassageIndex:
         passages = passages_of(self._study.project, doc)

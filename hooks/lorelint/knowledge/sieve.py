@@ -1,14 +1,18 @@
 """Rules texts out by plain search, which is many times cheaper than parsing them and comparing claims."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from lorelint.knowledge.claims import Claim, spelled_as_in_text
+from lorelint.knowledge.project import Project
 
 # No comparison asks for less of the words than this, or than the configured share.
 _LEAST_SHARE = 0.8
 _SAMPLE_CHARACTERS = 10_000
+# No passage runs across a blank line or a bullet at the margin.
+_BREAK = re.compile(r"\n\n|\n[-*] ")
 
 
 class Sieve:
@@ -46,3 +50,17 @@ class Sieve:
             number = bisect_right(self._ends, position)
             yield number
             position = self._ends[number]
+
+
+class RuleSieve:
+    """Over rules and instructions. It reads neither their frontmatter nor their Markdown."""
+
+    def __init__(self, project: Project) -> None:
+        learnings = {found.path for found in project.layout.found if found.kind == "learnings"}
+        paths = sorted(path for path in project.loaded_paths - learnings if not path.endswith("SKILL.md"))
+        pieces = [(path, each) for path in paths for each in _BREAK.split(project.reader.text(path) or "")]
+        self._paths = [path for path, _ in pieces]
+        self._sieve = Sieve((text for _, text in pieces), project.config.duplicates.repeat_share)
+
+    def may_match(self, claim: Claim) -> list[str]:
+        return list(dict.fromkeys(self._paths[number] for number in self._sieve.may_match(claim)))

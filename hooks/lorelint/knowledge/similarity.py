@@ -70,6 +70,8 @@ def assertions(claim: Claim) -> Iterator[Assertion]:
 
 def difference(one: Assertion, other: Assertion) -> Difference | None:
     """What alone sets two nearly identical statements against each other, if anything does."""
+    if abs(len(one.words) - len(other.words)) > 1 + len(one.words) // 5:
+        return None
     negations = abs(one.words.count(NOT) - other.words.count(NOT))
     first, second = (tuple(word for word in each.words if word != NOT) for each in (one, other))
     if negations == 1 and _alike(first, second, one.literals | other.literals, _CONFLICT_SHARE):

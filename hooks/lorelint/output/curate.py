@@ -1,10 +1,9 @@
 """Curate's report in the pipe format, which one agent skill hands to the next."""
 
-import difflib
 from collections.abc import Iterator
 
 from lorelint.curate.agents import Agent
-from lorelint.curate.report import Item, Report, Write
+from lorelint.curate.report import Item, Report
 from lorelint.output.curate_summary import summary
 from lorelint.output.curate_text import across, always_loaded, gap_sentence, inline, rule_lines
 from lorelint.output.text import format_place
@@ -39,15 +38,6 @@ def render_agents(agents: list[Agent]) -> str:
         printable(f"{agent.name:<{width}}  {place}") for agent, place in zip(agents, places, strict=True)
     ]
     return "\n".join(lines or ["No agent has learnings or is listed in .claude/team.yaml."]) + "\n"
-
-
-def render_diff(writes: list[Write]) -> str:
-    lines: list[str] = []
-    for path, before, after in writes:
-        sides = ((text or "").removesuffix("\n").split("\n") if text else [] for text in (before, after))
-        old = "/dev/null" if before is None else f"a/{path}"
-        lines += difflib.unified_diff(next(sides), next(sides), old, f"b/{path}", lineterm="")
-    return "".join("\t".join(map(printable, line.split("\t"))) + "\n" for line in lines)
 
 
 def _item(number: int, item: Item) -> Iterator[str]:
