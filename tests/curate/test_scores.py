@@ -205,6 +205,11 @@ def test_the_pipe_format(repo):
     assert lines[10:13] == ["   - relevance: high", "   - freshness: aging", "   - scope: project"]
 
 
+def test_a_title_does_not_depend_on_wrapping(repo):
+    repo.write({learnings(): "- Uploads reject names\n  with spaces. Rename them.\n- Zebras gallop\n  - uphill\n"})
+    assert sorted(column(report(repo), "title")) == ["Uploads reject names with spaces", "Zebras gallop"]
+
+
 def test_the_answer_does_not_depend_on_hash_order(repo):
     entries = [
         "`pay.py` and `refund.py` share `parseAmount`",

@@ -32,6 +32,7 @@ def team(repo):
         "7\tOPEN\tRetry the webhooks\tbug\n8\tCLOSED\tFeed the zebras\tbug\n",
         json.dumps(GH, indent=2),
         json.dumps(BD),
+        f"// exported\n```json\n{json.dumps(BD)}\n```\n",
         json.dumps({"issues": BD}),
         "\n".join(map(json.dumps, BD)),
         json.dumps(["Retry webhooks"]),

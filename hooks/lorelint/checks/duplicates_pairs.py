@@ -30,7 +30,7 @@ class _Pairs:
         docs = self._docs = project.living_docs
         self._focus = focus
         self._share = project.config.duplicates.repeat_share
-        self.passages = {path: passages_of(project, docs[path]) for path in paths}
+        self.passages = {path: _comparable(project, docs[path]) for path in paths}
         self._own = {path: PassageIndex(self.passages[path], self._share) for path in paths}
         shared = sorted((path for path in paths if loads_unasked(docs[path])), key=self._authority)
         self._shared = PassageIndex((each for path in shared for each in self.passages[path]), self._share)
@@ -75,7 +75,6 @@ class _Pairs:
             return stands_alone(other) and self._is_loaded_with(passage.path, other.path)
         if are_side_by_side(passage, other):
             return True
-        # Skills are procedures, whose branches repeat one another on purpose.
         is_rule = loads_unasked(self._docs[passage.path]) and passage.form == other.form != "step"
         return is_rule and stands_alone(other) and share_a_setting(passage, other)
 
@@ -97,6 +96,12 @@ class _Pairs:
     def _blame(self, passage: Passage) -> tuple[object, ...]:
         """A conflict is shown on the side that the change wrote, else on the narrower and later one."""
         return self._in_focus(passage), self._authority(passage.path), passage.line
+
+
+def _comparable(project: Project, doc: LivingDoc) -> list[Passage]:
+    """Skills are procedures, whose branches repeat one another on purpose. Only a list can be at fault."""
+    passages = passages_of(project, doc)
+    return passages if loads_unasked(doc) else [each for each in passages if each.form in ("entry", "bullet")]
 
 
 def _repeat(passage: Passage, other: Passage, doc: LivingDoc) -> Diagnostic:

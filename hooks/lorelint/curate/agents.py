@@ -49,8 +49,6 @@ class Roster:
         known = {agent.name.casefold() for agent in self.agents}
         new = (member for member in team.values() if member.name.casefold() not in known)
         self.agents += [Agent(member, self._new_path(member, paths), False) for member in new]
-        for agent in self.agents:
-            self._tree.include(agent.archive)
 
     def named(self, name: str) -> Agent:
         """By name in any letter case, or by the path of its learnings."""
@@ -63,6 +61,7 @@ class Roster:
             [agent for agent in self.agents if agent.learnings in (name, path, f"{path}/learnings.md")],
         ):
             if len(found) == 1:
+                self._tree.include(found[0].archive)
                 return found[0]
             if found:
                 choices = "".join(f"\n  lorelint curate {shlex.quote(agent.learnings)}" for agent in found)

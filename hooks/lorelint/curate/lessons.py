@@ -16,10 +16,12 @@ from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.similarity import conflicts, covers, resemblance
 from lorelint.knowledge.words import shortened
+from lorelint.text import one_line
 
 _RELATED_COSINE = 0.3
 _SAME_PATTERN = 0.75
 _MOST_RELATED = 3
+_DETAILS = re.compile(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] |```|~~~).*", re.DOTALL)
 # A term that more entries than this hold relates none of them.
 _TOO_COMMON = 60
 _CLUSTER_ENTRIES = 3
@@ -45,7 +47,7 @@ class Lesson:
     @property
     def title(self) -> str:
         """Its first clause."""
-        text = re.sub(r"\*\*|\n.*", "", self.statement[:400], flags=re.DOTALL)
+        text = one_line(_DETAILS.sub("", self.statement[:400]).replace("**", ""))
         clause = re.match(r"(?:`[^`]*`|[^`]){12,}?(?= [—–-]+ |[.;:] |\.?$)", text)
         title = shortened(clause[0] if clause else text, 70)
         return title + "`" * (title.count("`") % 2)

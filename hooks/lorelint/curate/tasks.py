@@ -33,6 +33,8 @@ _BOOKKEEPING = re.compile(
     r"^[\s*-]*(?:confidence|priority|depends[- ]on|agent|epic id|created|status|source(?=[*]*: /))[*]*:.*$",
     re.I | re.M,
 )
+# Left around JSON that was copied from a chat or annotated by hand.
+_WRAPPING = re.compile(r"^(?:```\w*|//.*)[ \t]*$", re.MULTILINE)
 _TITLE_KEYS = ("title", "summary", "name")
 _BODY_KEYS = ("body", "description", "design", "acceptance_criteria", "notes", "labels", "files")
 _MAX_CHARACTERS = 20_000
@@ -57,6 +59,7 @@ class Task(NamedTuple):
 
 def tasks_in(text: str, name: str) -> list[Task]:
     """Open ones only."""
+    text = _WRAPPING.sub("", text)
     if re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$|$)|null\s*$)', text):
         return [
             task

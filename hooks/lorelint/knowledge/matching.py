@@ -9,7 +9,8 @@ from lorelint.knowledge.similarity import Assertion, Difference, assertions, cov
 
 # So many values for one subject are a table of cases, not a disagreement.
 _SERIES = 3
-# Where every word is this common, the passages are boilerplate, and the first few stand for the rest.
+# Past these counts the passages are boilerplate, and the first ones stand for the rest.
+_MAX_COPIES = 20
 _MAX_CANDIDATES = 200
 
 
@@ -22,14 +23,16 @@ class PassageIndex:
             self.add(passage)
 
     def add(self, passage: Passage) -> None:
-        self._by_words[passage.claim.words].append(passage)
-        for word in set(passage.claim.words):
-            self._by_word[word].append(passage)
+        same = self._by_words[passage.claim.words]
+        if len(same) < _MAX_COPIES:
+            same.append(passage)
+            for word in set(passage.claim.words):
+                self._by_word[word].append(passage)
 
     def covering(self, claim: Claim) -> Iterator[Passage]:
         """The others that say all that `claim` says."""
         may_lack = int(len(claim.words) * (1 - self._share) + 1e-9)
-        same = self._by_words.get(claim.words, [])[:_MAX_CANDIDATES]
+        same = self._by_words.get(claim.words, [])
         candidates = dict.fromkeys([*same, *self._sharing(claim.words, may_lack)])
         return (
             each for each in candidates if each.claim is not claim and covers(each.claim, claim, self._share)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from lorelint.globs import is_inside, matches
 from lorelint.knowledge.layout import uses_claude
@@ -50,6 +51,7 @@ def overlap(doc: LivingDoc, other: LivingDoc) -> bool:
     return any(one.agent and _meet(one, each) for one, each in pairs)
 
 
+@cache
 def patterns_of(scope: Scope) -> tuple[str, ...]:
     """The files that it applies to, from the root."""
     # Claude Code reads `*.py` as the root's files only; the others match it in any folder.
@@ -85,6 +87,8 @@ def _within(pattern: str, scope: Scope) -> bool:
     """A pattern is tried as if it were a path, with `**` standing for no folder and for several."""
     if not scope.globs:
         return is_inside(pattern, scope.folder)
+    if not pattern.startswith(tuple(re.split(r"[*?\[{]", each)[0] for each in patterns_of(scope))):
+        return False
     samples = (re.sub(r"\*\*(?:/|$)", folders, pattern) for folders in ("", "*/*/"))
     return pattern in patterns_of(scope) or all(
         matches(sample + "*" * (sample.endswith("/") or not sample), patterns_of(scope)) for sample in samples

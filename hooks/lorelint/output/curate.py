@@ -23,7 +23,7 @@ def render_markdown(report: Report) -> str:
     blocks = [f"## {_TITLES[report.mode]}: {subject}", "\n".join(header), f"### Items ({len(report.items)})"]
     blocks += ["\n".join(_item(number, item)) for number, item in enumerate(report.items, 1)]
     gaps = (f"- **GAP: {inline(gap.area)}** — {gap_sentence(report, gap)}" for gap in report.gaps)
-    blocks += [f"### Gaps ({len(report.gaps)})", "\n".join(gaps)]
+    blocks += [f"### Gaps ({len(report.gaps)})", "\n".join(gaps) or "None."]
     if report.deferred:
         blocks += [f"### Deferred ({len(report.deferred)})", "\n".join(map(_deferred, report.deferred))]
     if report.mode == "rules":
