@@ -83,6 +83,14 @@ def test_passive(repo, files, passive):
     assert [path for path, verdict in verdicts(repo).items() if verdict == ["REVIEW", "passive"]] == passive
 
 
+def test_a_domain_makes_its_rules_relevant_and_is_a_gap_without_any(repo):
+    table = f"| Type | Source |\n|-|-|\n| Rule | `{rule('cents')}` |\n"
+    domains = f"### Money\n\n`src/api/**`\n\n{table}\n### Looks\n\n`web/<page>/app.css`\n"
+    repo.commit({rule("cents"): "Count in cents.\n", "docs/domains.md": domains}, date=OLD)
+    result = report(repo, name="rules", tasks="Fix src/api/pay.py\nTidy web/home/app.css")
+    assert (column(result, "relevance"), [gap["area"] for gap in result["gaps"]]) == (["high"], ["Looks"])
+
+
 def test_misplaced(repo):
     files = {
         "rules/here.md": "Keep `src/api/pay.py` small.\n",

@@ -206,7 +206,9 @@ def test_the_pipe_format(repo):
 
 
 def test_a_title_does_not_depend_on_wrapping(repo):
-    repo.write({learnings(): "- Uploads reject names\n  with spaces. Rename them.\n- Zebras gallop\n  - uphill\n"})
+    repo.write(
+        {learnings(): "- Uploads reject names\n  with spaces. Rename them.\n- Zebras gallop\n  - uphill\n"}
+    )
     assert sorted(column(report(repo), "title")) == ["Uploads reject names with spaces", "Zebras gallop"]
 
 

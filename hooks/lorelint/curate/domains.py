@@ -17,7 +17,6 @@ class Domain(NamedTuple):
     terms: Terms
     patterns: tuple[str, ...]
     rules: tuple[str, ...]
-    learnings: tuple[str, ...]
 
     @property
     def label(self) -> str:
@@ -47,13 +46,11 @@ def _domain(document: Document, section: Section, reader: TermReader) -> Domain:
     code = [leaf.value for node in sentences for leaf in node.walk() if leaf.kind == "Code"]
     patterns = tuple(_pattern(each) for each in code if "/" in each or "." in each)
     rows = [[cell.text.strip() for cell in node.children] for node in nodes if node.kind == "TableRow"]
-    rules, learnings = (
-        tuple(path.strip() for row in rows if row[0].lower().startswith(kind) for path in row[-1].split(","))
-        for kind in ("rule", "learning")
-    )
+    listed = (row[-1] for row in rows if row[0].lower().startswith("rule"))
+    rules = tuple(path.strip() for paths in listed for path in paths.split(","))
     terms = reader.terms(" ".join([section.title, *(node.text for node in sentences)]))
     title_words = frozenset(reader.terms(section.title).words)
-    return Domain(section.title, section.heading_line, title_words, terms, patterns, rules, learnings)
+    return Domain(section.title, section.heading_line, title_words, terms, patterns, rules)
 
 
 def _pattern(written: str) -> str:
