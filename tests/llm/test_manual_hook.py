@@ -16,7 +16,8 @@ def test_following_the_advice_gets_the_hook_its_sdk(repo, hook_repo):
     with ModelServer(judge) as server:
         without = repo.run(*RUN, env=server.env("anthropic"))
         repo.stage({".pre-commit-config.yaml": repo.read(".pre-commit-config.yaml") + f"        {advice}\n"})
-        with_sdk = repo.run(*RUN, env=server.env("anthropic"))
+        # Compiling every module of the SDK takes longer than the rest of installing it.
+        with_sdk = repo.run(*RUN, env={**server.env("anthropic"), "PIP_COMPILE": "0"})
 
     assert (without.code, with_sdk.code) == (1, 0), with_sdk
     assert advice in without.out
