@@ -130,3 +130,9 @@ def test_git_processes_do_not_grow_with_the_docs(repo, tmp_path, scope):
         return len(list(traces.iterdir()))
 
     assert processes(4) >= processes(80)
+
+
+def test_a_doc_that_git_takes_for_binary_is_still_searched(base):
+    base.commit({".gitattributes": "*.md binary\n"})
+    base.stage(gone("src/a.py"))
+    assert found(base, "--staged") == ["error path CLAUDE.md:1"]

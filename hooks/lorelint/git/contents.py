@@ -8,7 +8,7 @@ from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, Snapshot
 from lorelint.git.worktree import WorkTree
 
-_GREP = ("grep", "-z", "-I", "--fixed-strings", "--no-color", "--no-recurse-submodules")
+_GREP = ("grep", "-z", "--text", "--fixed-strings", "--no-color", "--no-recurse-submodules")
 _LARGE_REPO = 1000
 
 
