@@ -20,7 +20,7 @@ class Researched(NamedTuple):
     outcome: Outcome | None
 
     def exit_code(self, strict: bool = False) -> int:
-        is_kept = any(each.written_to is None for each in self.indexes)
+        is_kept = any(each.is_kept for each in self.indexes)
         indexed = EXIT_PROBLEMS if is_kept or self.project.reader.unreadable else EXIT_OK
         return max(indexed, self.outcome.exit_code(strict) if self.outcome else EXIT_OK)
 

@@ -107,6 +107,12 @@ def test_missing_folder_is_bad_usage(repo):
     assert index(repo, "nowhere") == (2, "", "lorelint: nowhere is not a folder\n")
 
 
+def test_a_sites_own_index_page_is_no_failure(repo):
+    repo.commit({**DOCS, f"{FOLDER}/index.md": "# Site\n"})
+    outcome = index(repo)
+    assert (outcome.code, "gets no INDEX.md" in outcome.err, "--force" in outcome.err) == (0, True, False)
+
+
 def test_force_never_replaces_a_lower_case_index(repo):
     repo.commit({**DOCS, f"{FOLDER}/index.md": "# Site\n"})
     outcome = index(repo, "--force")

@@ -69,7 +69,7 @@ def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
     if open_docs := sum(map(audit.is_open, audit.docs)):
         run.note(f"{plural(open_docs, 'source doc is', 'source docs are')} open, and so not sealed.")
     if not audit.docs and any(collection.policy != "off" for collection in run.project.collections):
-        run.note("immutable had nothing to compare: no source doc is on the default branch.")
+        run.note("immutable had nothing to compare: the default branch has no source doc in its collections.")
     elif audit.docs and not found_any and sealed.snapshot.commits == run.project.snapshot.commits:
         run.note(
             "immutable had nothing to compare but uncommitted edits, as HEAD is the seal point. "

@@ -41,7 +41,7 @@ def _print_json(project: Project, results: list[Refreshed]) -> None:
 def finish(project: Project, collections: list[Collection], results: list[Refreshed]) -> int:
     """Say what was passed over, and give the exit code."""
     notes = [note for result in results for note in result.scores.notes] + unreadable_notes(project)
-    kept = [result.scores.collection.index_path for result in results if result.written_to is None]
+    kept = [result.scores.collection.index_path for result in results if result.is_kept]
     notes += [f"{path} was not generated, so it was left alone. `--force` replaces it." for path in kept]
     if not collections:
         notes.append(f"There are no docs in {' or '.join(project.config.collections)}. Name a folder.")

@@ -17,8 +17,9 @@ from lorelint.knowledge.project import Project
 
 class Refreshed(NamedTuple):
     scores: Scores
-    # None if an INDEX.md that someone wrote was left alone.
     written_to: str | None
+    # An INDEX.md that someone wrote was left alone.
+    is_kept: bool = False
 
 
 def refresh(project: Project, collection: Collection, today: date, dry_run: bool, force: bool) -> Refreshed:
@@ -35,7 +36,10 @@ def refresh(project: Project, collection: Collection, today: date, dry_run: bool
         )
     if force and has_namesake(project, collection):
         raise UsageError(f"{collection.path} has an index.md, which is INDEX.md on macOS. Rename it first.")
+    if has_namesake(project, collection):
+        note = f"{collection.path} gets no INDEX.md: it has an index.md, which is the same name on macOS."
+        return Refreshed(scores._replace(notes=[*scores.notes, note]), None)
     if not force and is_foreign_on_disk(project, collection):
-        return Refreshed(scores, None)
+        return Refreshed(scores, None, is_kept=True)
     project.write(collection.index_path, page)
     return Refreshed(scores, collection.index_path)

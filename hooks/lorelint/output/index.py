@@ -24,7 +24,7 @@ def render_json(results: list[Refreshed], evidence: Mapping[str, "Evidence"]) ->
             "path": scores.collection.path or ".",
             "docs": [_fields(doc, evidence[doc.path]) for doc in scores.docs],
         }
-        for scores, _ in results
+        for scores, _, _ in results
     ]
     return dumps({"collections": collections})
 

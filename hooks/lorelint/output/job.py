@@ -8,7 +8,6 @@ from lorelint.contradictions.contradiction import Contradiction
 from lorelint.contradictions.outcome import Outcome
 from lorelint.diagnostic import Diagnostic
 from lorelint.errors import LorelintError
-from lorelint.index.listing import has_namesake
 from lorelint.output import contradictions, research
 from lorelint.research import Researched
 
@@ -60,10 +59,10 @@ class Job:
 
 
 def _index_notes(researched: Researched) -> Iterator[str]:
-    for scores, written_to in researched.indexes:
+    for scores, _, is_kept in researched.indexes:
         yield from scores.notes
         path = scores.collection.index_path
-        if written_to is None and not has_namesake(researched.project, scores.collection):
+        if is_kept:
             yield f"{path} was not generated, so it was left alone. `lorelint index --force` replaces it."
     for path, reason in researched.project.reader.unreadable.items():
         yield f"{path} was not read: it {reason}."
