@@ -201,3 +201,12 @@ def test_a_submodule_hides_what_is_in_it(repo):
     repo.git("rm", "-rq", "lib")
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
     assert found(repo, "--staged") == []
+
+
+def test_a_doc_that_was_untracked_and_ignored_is_a_warning_where_it_is_missing(repo):
+    docs = files("docs/spec.md", "out/report.md", "docs/team.local.md")
+    repo.commit({**docs, DOC: "".join(f"- `{name}`\n" for name in docs)})
+    repo.commit({**gone(*docs), ".gitignore": "spec.md\nout/\n*.local.md\n"})
+    assert found(repo) == ["warning path CLAUDE.md:1"]
+    repo.write(docs)
+    assert found(repo) == []

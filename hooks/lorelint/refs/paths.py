@@ -1,9 +1,11 @@
 """refs/path: a path in code or prose resolved when it was written, and no longer does."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
 
+from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.judge import History
 from lorelint.refs.mention import Mention
 from lorelint.refs.past_paths import PastPath, PastPaths
@@ -44,6 +46,9 @@ class PathJudge:
         for mention, past in found.items():
             if ignored.isdisjoint(_forms(mention, past[0])):
                 yield self._stale(mention, past)
+            elif _is_withheld_doc(past[0].path, ignored, repo.root):
+                hint = "git ignores it now, so a fresh clone lacks it. Say so, or delete the line."
+                yield self._stale(mention, past)._replace(hint=hint, is_doubtful=True)
 
     def _is_suspect(self, mention: Mention) -> bool:
         written = mention.reference.target
@@ -99,6 +104,14 @@ def _may_mean_another_repo(doc: str, path: str) -> bool:
     return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
 
 
+def _is_withheld_doc(path: str, ignored: set[str], root: str) -> bool:
+    """An ignored file is usually built or set up on each machine. A doc ignored by its own name is not."""
+    is_shared_doc = (
+        is_markdown(path) and ".local." not in path and f"{posixpath.dirname(path)}/" not in ignored
+    )
+    return is_shared_doc and not os.path.exists(os.path.join(root, path))
+
+
 def _is_bare(written: str) -> bool:
     return "/" not in written.rstrip("/")
 
@@ -106,4 +119,5 @@ def _is_bare(written: str) -> bool:
 def _forms(mention: Mention, past: PastPath) -> tuple[str, ...]:
     """A pattern such as `dist/` matches a missing path only if that is spelled as a folder."""
     written = mention.reference.target.removeprefix("./")
-    return (past.path, past.path + "/", written) if not has_extension(past.path) else (past.path, written)
+    folder = posixpath.dirname(past.path) if has_extension(past.path) else past.path
+    return (past.path, written, f"{folder or past.path}/")
