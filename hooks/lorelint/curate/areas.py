@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lorelint.curate.domains import Domain
+from lorelint.curate.lessons import Lesson
 from lorelint.curate.relevance import ROOT_FOLDERS, WORDS, Topic
 from lorelint.curate.report import Relevance
 from lorelint.curate.study import Study
@@ -33,11 +34,21 @@ class Area(NamedTuple):
         verb = "touch" if more else "touches"
         return f"{self.topics[0].task.label}{more} " + (f"{verb} {files}" if files else "is upcoming work")
 
+    def near(self, lessons: list[Lesson]) -> list[Lesson]:
+        """Those for which `link` is worth asking."""
+        keys = frozenset[str]().union(*(topic.terms.keys for topic in self.topics))
+        inside = f"{self.folder}/"
+        return [
+            each
+            for each in lessons
+            if self.domain
+            or not keys.isdisjoint(each.terms.keys)
+            or any(f"{area}/".startswith(inside) for area in each.terms.areas)
+        ]
+
     def link(self, study: Study, terms: Terms) -> Relevance | None:
         """The strongest link between a text and this area."""
         near = [topic for topic in self.topics if not terms.keys.isdisjoint(topic.terms.keys)]
-        if not (near or self.domain or terms.areas):
-            return None
         links = ((topic, study.judge.link(terms, topic)) for topic in near)
         # Among the many tasks of epics and commits, some one word is always shared.
         found = [

@@ -30,7 +30,7 @@ def fills(study: Study, area: Area, lessons: list[Lesson], agent: Agent) -> dict
     """Best first. Shared words cover an area, but fetch an entry only for a task that was given."""
     found = {}
     is_given = any(topic.task.source == "tasks" for topic in area.topics)
-    for lesson in lessons:
+    for lesson in area.near(lessons):
         link = area.link(study, lesson.terms)
         is_own = lesson.agent == agent
         least = (0 if is_own else WORDS) if is_given else SAME_AREA

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from lorelint.curate.agents import Agent
 from lorelint.curate.report import Pattern, Related
@@ -68,6 +68,7 @@ class Kinship:
         self._share = share
         self._by_key: dict[str, list[Lesson]] = defaultdict(list)
         self._lengths: dict[Lesson, float] = {}
+        self.pattern = cache(self._pattern_of)
         self._kin: dict[Lesson, list[Lesson]] = {}
         for lesson in lessons:
             for key in lesson.keys:
@@ -76,7 +77,7 @@ class Kinship:
     def related(self, lesson: Lesson) -> tuple[Related, ...]:
         return tuple(Related(each.title, each.place) for each in self._kin_of(lesson)[:_MOST_RELATED])
 
-    def pattern(self, lesson: Lesson) -> Pattern | None:
+    def _pattern_of(self, lesson: Lesson) -> Pattern | None:
         """If two or more agents learned it by themselves."""
         same = [each for each in self._kin_of(lesson) if self.agree(lesson, each)]
         own = [each for each in (lesson, *same) if not each.is_borrowed]

@@ -76,5 +76,7 @@ def _item(study: Study, rule: Rule, relevance: Relevance, freshness: Freshness) 
 
 
 def _promote_candidates(study: Study, area: Area) -> tuple[Pattern, ...]:
-    near = (each for each in study.lessons if not each.is_archived and area.link(study, each.terms))
+    near = (
+        each for each in area.near(study.lessons) if not each.is_archived and area.link(study, each.terms)
+    )
     return tuple({each.places: each for each in map(study.kinship.pattern, near) if each}.values())

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from lorelint.knowledge.claims import Claim, spelled_as_in_text
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
 
 # No comparison asks for less of the words than this, or than the configured share.
 _LEAST_SHARE = 0.8
@@ -31,6 +32,9 @@ class Sieve:
         ]
         parts = {range(len(claim.words)), *claim.sentences, *starts}
         return sorted({number for part in parts for number in self._holding(claim, part)})
+
+    def may_cover(self, claim: Claim) -> list[int]:
+        return sorted(self._holding(claim, range(len(claim.words))))
 
     def _holding(self, claim: Claim, part: range) -> Iterable[int]:
         words = sorted(spelled_as_in_text(claim, part), key=self._commonness)
@@ -57,10 +61,17 @@ class RuleSieve:
 
     def __init__(self, project: Project) -> None:
         learnings = {found.path for found in project.layout.found if found.kind == "learnings"}
-        paths = sorted(path for path in project.loaded_paths - learnings if not path.endswith("SKILL.md"))
+        paths = sorted(
+            path
+            for path in project.loaded_paths - learnings
+            if is_markdown(path) and not path.endswith("SKILL.md")
+        )
         pieces = [(path, each) for path in paths for each in _BREAK.split(project.reader.text(path) or "")]
         self._paths = [path for path, _ in pieces]
         self._sieve = Sieve((text for _, text in pieces), project.config.duplicates.repeat_share)
 
     def may_match(self, claim: Claim) -> list[str]:
         return list(dict.fromkeys(self._paths[number] for number in self._sieve.may_match(claim)))
+
+    def may_cover(self, claim: Claim) -> list[str]:
+        return list(dict.fromkeys(self._paths[number] for number in self._sieve.may_cover(claim)))
