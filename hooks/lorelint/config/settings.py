@@ -13,7 +13,6 @@ from lorelint.config.sections.harvest import Harvest
 from lorelint.config.sections.immutable import CollectionSettings, Immutable
 from lorelint.config.sections.index import Index
 from lorelint.config.sections.locations import Locations
-from lorelint.config.sections.refs import Refs
 from lorelint.config.types import Glob, RepoPath, RuleName
 from lorelint.diagnostic import Diagnostic
 from lorelint.rules.catalogue import RULES
@@ -43,14 +42,13 @@ class Config(NamedTuple):
     caps: Caps = Caps()
     immutable: Immutable = Immutable()
     index: Index = Index()  # type: ignore[assignment]
-    refs: Refs = Refs()
     duplicates: Duplicates = Duplicates()
     contradictions: Contradictions = Contradictions()
     curate: Curate = Curate()
     harvest: Harvest = Harvest()
 
     def excludes(self, path: str) -> bool:
-        return any(_covers(pattern, path) for pattern in self.exclude)
+        return bool(self.exclude) and any(_covers(pattern, path) for pattern in self.exclude)
 
     def caps_for(self, path: str) -> Caps:
         caps = self.caps

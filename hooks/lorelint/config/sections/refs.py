@@ -1,5 +1,0 @@
-from typing import NamedTuple
-
-
-class Refs(NamedTuple):
-    pass
