@@ -1,9 +1,11 @@
 """`<!-- lorelint-ignore RULE -->` comments."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from lorelint.diagnostic import Diagnostic
+from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
 from lorelint.rules.catalogue import CHECK_NAMES
@@ -14,16 +16,20 @@ _COMMENT = re.compile(r"<!--\s*lorelint-ignore\b(.{0,500}?)-->", re.IGNORECASE |
 def is_ignored(project: Project, diagnostic: Diagnostic) -> bool:
     """The comment is on the line or the one above; for a problem with a whole file, anywhere outside code."""
     document = project.document(diagnostic.path) if is_markdown(diagnostic.path) else None
-    if document is None:
+    if document is None or not _has_comment(document):
         return False
     if diagnostic.line:
         nearby = document.lines[max(diagnostic.line - 2, 0) : diagnostic.line]
-    elif _COMMENT.search(document.text):
-        nearby = [node.value for node in document.nodes if node.kind in ("Html", "InlineHtml")]
     else:
-        return False
+        nearby = [node.value for node in document.nodes if node.kind in ("Html", "InlineHtml")]
     named = {name for text in nearby for names in _COMMENT.findall(text) for name in _names(names)}
     return diagnostic.rule in named or diagnostic.rule.partition("/")[0] in named
+
+
+@lru_cache(maxsize=8)
+def _has_comment(document: Document) -> bool:
+    """Spares a huge line one search for each of its diagnostics."""
+    return _COMMENT.search(document.text) is not None
 
 
 def _names(text: str) -> list[str]:

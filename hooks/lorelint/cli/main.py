@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from lorelint.errors import EXIT_INCOMPLETE, LorelintError
@@ -65,8 +66,13 @@ def report_failure(error: Exception) -> int:
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"lorelint {name}", description=COMMANDS[name] + ".", allow_abbrev=False)
+    # argparse makes a formatter for each flag, and one with no width imports shutil to find it.
+    fixed_width = partial(argparse.HelpFormatter, width=80)
+    parser = argparse.ArgumentParser(
+        f"lorelint {name}", description=COMMANDS[name] + ".", formatter_class=fixed_width, allow_abbrev=False
+    )
     import_module(f"lorelint.cli.{name}").configure(parser)
+    parser.formatter_class = argparse.HelpFormatter
     return parser
 
 

@@ -1,6 +1,7 @@
 """The repo's files at one moment: in a commit or in git's index."""
 
 import posixpath
+import re
 from functools import cached_property
 
 from lorelint.errors import IncompleteError, UnreadableError
@@ -9,7 +10,8 @@ from lorelint.git.repo import Repo
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _MAX_LINK_HOPS = 40
-_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
+# The empty blob's id, in SHA-1 and in SHA-256, and then a Markdown file's name.
+_EMPTY_DOC = r" (?:e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)[^\0]*\.md"
 
 # Mode and blob id. A plain tuple, since a large repo has one for each of its files on every commit.
 Entry = tuple[str, str]
@@ -82,7 +84,7 @@ class Snapshot:
         return self.repo.blobs.read(self.entries[path][1])
 
     def _first_link(self, path: str) -> str | None:
-        if not self.symlinks:
+        if not path.startswith(tuple(self.symlinks)):
             return None
         parts = path.split("/")
         prefixes = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
@@ -110,13 +112,14 @@ class StagedSnapshot(Snapshot):
     @cached_property
     def entries(self) -> dict[str, Entry]:
         entries = {}
-        for record in self.repo.records("ls-files", "--stage", "-z"):
+        listing = self.repo.run("ls-files", "--stage", "-z")
+        for record in listing.split("\0")[:-1]:
             header, _, path = record.partition("\t")
             if header[-1] != "0":
                 raise IncompleteError(f"{path} has a merge conflict. Resolve it and stage it first.")
             entries[path] = (header[:6], header[7:-2])
         # `git add -N` lists a file as empty, but leaves it out of the commit.
-        if any(oid.startswith(_EMPTY_BLOBS) and ".md" in path for path, (_, oid) in entries.items()):
+        if re.search(_EMPTY_DOC, listing):
             query = ("diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "-z")
             for path in self.repo.records(*query):
                 del entries[path]

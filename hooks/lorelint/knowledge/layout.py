@@ -7,7 +7,7 @@ from lorelint.errors import IncompleteError
 from lorelint.git.snapshot import Snapshot
 from lorelint.globs import compile_globs
 from lorelint.knowledge.collection import Collection, configured_collections
-from lorelint.knowledge.reader import is_markdown
+from lorelint.knowledge.reader import MARKDOWN_SUFFIXES
 
 MAX_DOCS = 50_000
 Kind = Literal["instructions", "rule", "learnings"]
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(snapshot: Snapshot, config: Config) -> Layout:
-    markdown = [path for path in snapshot.entries if is_markdown(path)]
+    markdown = [path for path in snapshot.entries if path.lower().endswith(MARKDOWN_SUFFIXES)]
     collections = configured_collections(snapshot, config, markdown)
     source_docs = frozenset(doc for collection in collections for doc in collection.docs)
     names = [
@@ -54,9 +54,8 @@ def refuse_too_many(docs: int) -> None:
 
 
 def is_left_out(path: str, config: Config) -> bool:
-    return any(folder in config.locations.vendored for folder in path.split("/")[:-1]) or config.excludes(
-        path
-    )
+    is_vendored = not set(config.locations.vendored).isdisjoint(path.split("/")[:-1])
+    return is_vendored or config.excludes(path)
 
 
 def uses_claude(snapshot: Snapshot) -> bool:
