@@ -81,6 +81,10 @@ class Bench:
             timed.append(seconds)
         return Measurement(min(timed) / min(bare), megabytes)
 
+    def run(self, command: Sequence[str], cwd: Path) -> None:
+        """A step of preparation, which must succeed."""
+        self._launch(command, cwd, (0,), None)
+
     def git_processes(self, command: Sequence[str], cwd: Path, expect: tuple[int, ...] = (0,)) -> int:
         traces = self.folder()
         self._launch(command, cwd, expect, {"GIT_TRACE2_EVENT": str(traces)})
