@@ -25,6 +25,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/lorelint check --all --strict
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
