@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
+from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.claims import Claim, claim_of
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import entries_in
@@ -113,4 +114,4 @@ def _is_label(text: str) -> bool:
 def _is_only_shown(passage: Passage) -> bool:
     introduction = passage.context[-1] if passage.context else ""
     is_example = len(introduction) < _MAX_INTRODUCTION and _SHOWS.search(introduction)
-    return bool(is_example or _BLANK_TO_FILL.search(passage.text))
+    return bool(is_example or _BLANK_TO_FILL.search(passage.text) or is_bookkeeping(passage.text))
