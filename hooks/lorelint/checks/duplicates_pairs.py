@@ -34,6 +34,8 @@ class _Pairs:
         self._own = {path: PassageIndex(self.passages[path], self._share) for path in paths}
         shared = sorted((path for path in paths if loads_unasked(docs[path])), key=self._authority)
         self._shared = PassageIndex((each for path in shared for each in self.passages[path]), self._share)
+        self._nothing = PassageIndex([], self._share)
+        self._apart = {path for path in paths if docs[path].kind != "learnings"}.difference(shared)
         reach = Reach(project)
         self._is_loaded_with = cache(lambda path, other: reach.is_loaded_with(docs[path], docs[other]))
         self._overlap = cache(lambda path, other: overlap(docs[path], docs[other]))
@@ -43,14 +45,18 @@ class _Pairs:
         if passage.is_label or passage.has_details:
             return
         in_file = self._own[passage.path].covering(passage.claim)
-        elsewhere = (each for each in self._shared.covering(passage.claim) if each.path != passage.path)
+        elsewhere = (
+            each for each in self._beyond(passage).covering(passage.claim) if each.path != passage.path
+        )
         for other in (*elsewhere, *in_file):
             if self._in_focus(passage, other) and self._is_redundant(passage, other):
                 yield _repeat(passage, other, self._docs[passage.path])
                 return
 
     def conflicts(self, passage: Passage) -> Iterator[Diagnostic]:
-        elsewhere = (each for each in self._shared.opposing(passage.claim) if each[0].path != passage.path)
+        elsewhere = (
+            each for each in self._beyond(passage).opposing(passage.claim) if each[0].path != passage.path
+        )
         for other, kind, assertion in (*self._own[passage.path].opposing(passage.claim), *elsewhere):
             pair = frozenset((passage, other))
             is_new = pair not in self._reported and self._in_focus(passage, other)
@@ -58,6 +64,10 @@ class _Pairs:
                 self._reported.add(pair)
                 shown, cited = sorted(pair, key=self._blame, reverse=True)
                 yield _conflict(shown, cited, kind, _subject(assertion.subject))
+
+    def _beyond(self, passage: Passage) -> PassageIndex:
+        """What lies in other files. Nothing there repeats or denies a skill."""
+        return self._nothing if passage.path in self._apart else self._shared
 
     def _in_focus(self, *passages: Passage) -> bool:
         return self._focus is None or any(passage.claim.words in self._focus for passage in passages)

@@ -40,7 +40,7 @@ class PassageIndex:
 
     def opposing(self, claim: Claim) -> Iterator[tuple[Passage, Difference, Assertion]]:
         """Those that differ from an assertion of `claim` in only a negation or a number."""
-        for one in assertions(claim):
+        for one in assertions(claim) if self._by_words else ():
             subject = [word for word in one.subject if word != "#"]
             found = [
                 (passage, kind, each.words)
@@ -55,6 +55,8 @@ class PassageIndex:
     def _sharing(self, words: Iterable[str], may_lack: int) -> list[Passage]:
         """Whatever lacks at most `may_lack` of the words has one of the rarest `may_lack + 1`."""
         wanted = set(words) - {NOT}
+        if len(wanted.difference(self._by_word)) > may_lack:
+            return []
         rarest = sorted(wanted, key=lambda word: (len(self._by_word.get(word, ())), word))[: may_lack + 1]
         found = (each for word in rarest for each in self._by_word.get(word, [])[:_MAX_CANDIDATES])
         return [each for each in dict.fromkeys(found) if len(wanted.difference(each.claim.words)) <= may_lack]
