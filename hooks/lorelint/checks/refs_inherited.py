@@ -3,6 +3,7 @@
 from collections import Counter
 
 from lorelint.checks.run import Parent, Run
+from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.link_targets import LinkTargets
 from lorelint.refs.mention import Mention
 from lorelint.refs.stale import mentions_in
@@ -28,7 +29,27 @@ def without_old_links(run: Run, parent: Parent, mentions: list[Mention]) -> list
         allowance[each.doc, each.reference.text] -= 1
         if allowance[each.doc, each.reference.text] >= 0:
             inherited.add(each)
+    moved = _taken_out(run, parent, old_targets, {each.reference.text for each in set(broken) - inherited})
+    for each in broken:
+        if each not in inherited and moved[each.reference.text] > 0:
+            moved[each.reference.text] -= 1
+            inherited.add(each)
     return [each for each in mentions if each not in inherited]
+
+
+def _taken_out(run: Run, parent: Parent, old_targets: LinkTargets, texts: set[str]) -> Counter[str]:
+    """Dead links that the change took out of a doc. Splitting or merging docs moves debt, and adds none."""
+    taken = Counter[str]()
+    for old, new, _, _ in parent.changes if texts else ():
+        if not old or not is_markdown(old) or parent.project.snapshot.is_symlink(old):
+            continue
+        before = parent.project.reader.text(old) or ""
+        after = run.project.reader.text(new) or "" if new and not run.project.snapshot.is_symlink(new) else ""
+        lost = Counter({text: before.count(text) - after.count(text) for text in texts})
+        for document in parent.project.documents([old] if +lost else []):
+            links = mentions_in(document, lambda _: False)
+            taken += lost & Counter(each.reference.text for each in links if old_targets.is_broken(each))
+    return taken
 
 
 def _line(run: Run, mention: Mention) -> str:

@@ -17,6 +17,7 @@ _RENAMES = ("--find-renames", "--no-rename-empty")
 # git matches each path against each pathspec, so past this many it is asked about all docs.
 _MAX_PATHSPECS = 50
 _MAX_ARGUMENTS = 500
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
 
 
 class Commit(NamedTuple):
@@ -36,6 +37,10 @@ class Step(NamedTuple):
     # One for each parent that had the file.
     old_oids: tuple[str, ...]
     new_oid: str
+
+    @property
+    def was_empty(self) -> bool:
+        return all(oid.startswith(_EMPTY_BLOBS) for oid in self.old_oids)
 
 
 class Span(NamedTuple):

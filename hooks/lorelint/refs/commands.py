@@ -11,7 +11,15 @@ from lorelint.git.contents import read_object
 from lorelint.git.trail import Step
 from lorelint.knowledge.project import Project
 from lorelint.refs.judge import History
-from lorelint.refs.manifests import Family, dependencies_in, family_of, may_provide, names_in
+from lorelint.refs.manifests import (
+    Family,
+    delegates_more,
+    dependencies_in,
+    family_of,
+    leaves_a_program,
+    may_provide,
+    names_in,
+)
 from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
 from lorelint.refs.places import folders_above, readings
@@ -69,7 +77,10 @@ class CommandJudge:
         fate = None if self._snapshot.is_file(path) else timeline.fate(path)
         if fate and fate.place and self._providers(reference, [fate.place]):
             return None
-        return next(reversed(list(timeline.losses(path, origin.commit, has_it))), None)
+        step = next(reversed(list(timeline.losses(path, origin.commit, has_it))), None)
+        return (
+            None if step and _is_handed_on(reference, timeline.before(step), timeline.after(step)) else step
+        )
 
     def _providers(self, reference: Reference, manifests: list[str]) -> list[str]:
         return [path for path in manifests if self._provides(path, reference.target, reference.tool == "npm")]
@@ -97,6 +108,12 @@ class CommandJudge:
 
 def _family(reference: Reference) -> Family:
     return _FAMILIES.get(reference.tool, "script")
+
+
+def _is_handed_on(reference: Reference, before: bytes, after: bytes) -> bool:
+    if _family(reference) != "script":
+        return delegates_more(before, after)
+    return reference.tool != "npm" and leaves_a_program(before, after, reference.target)
 
 
 def _near(reference: Reference, doc: str, manifests: dict[Family, list[str]]) -> list[str]:

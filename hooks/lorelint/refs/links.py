@@ -55,7 +55,9 @@ class LinkJudge:
         if origin and meant and self._places.exists(meant):
             message += f" It was written in {origin.doc}, where it meant `{meant}`."
             return self._redirected(stale._replace(message=message), meant, meant)
-        path = meant or self._targets.spellings(mention.doc, reference)[0]
+        # A doc that moved with its package has meant the new place since.
+        is_in_timeline = meant in timeline.departures or meant in timeline.left_folders
+        path = meant if meant and is_in_timeline else self._targets.spellings(mention.doc, reference)[0]
         if fate := timeline.fate(path, origin.commit if origin and meant else None):
             message += f" {'It' if path == reference.target else f'`{path}`'} {outcome(fate)}."
             stale = stale._replace(message=message, step=fate.step)

@@ -7,6 +7,7 @@ Family = Literal["script", "target", "recipe"]
 
 _TARGETS = r"^(?![\t#.])([^:=#\n]+?)[ \t]*&?::?(?![:=])"
 _RECIPE = r"^(?:alias +([\w-]+) *:=|mod\?? +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?!=))"
+_DELEGATION = rb"(?m)^(?:[-s]?include|import\??|set fallback|% *:|\.DEFAULT *:)(?!\w).*"
 
 
 def family_of(path: str) -> Family | None:
@@ -43,6 +44,17 @@ def may_provide(family: Family, data: bytes, name: str) -> bool:
         r"^\w+ *[:+?]?=(.*)", data.decode(errors="replace").replace("\\\n", " "), re.MULTILINE
     )
     return any("$" in each for each in names) and any(name in each.split() for each in assignments)
+
+
+def delegates_more(before: bytes, after: bytes) -> bool:
+    """Whether a Makefile or justfile gained an include or a catch-all, which may lead anywhere."""
+    return not set(re.findall(_DELEGATION, after)) <= set(re.findall(_DELEGATION, before))
+
+
+def leaves_a_program(before: bytes, after: bytes, name: str) -> bool:
+    """Whether a dropped script only wrapped a program of its own name, which is still installed."""
+    wrapper = rf'"{re.escape(name)}"\s*:\s*"{re.escape(name)}[ "]'.encode()
+    return bool(after and re.search(wrapper, before)) and dependencies_in(before) <= dependencies_in(after)
 
 
 def dependencies_in(data: bytes) -> set[str]:

@@ -15,6 +15,7 @@ from lorelint.git.contents import read_object
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.trail import Commit, Log, Step
 from lorelint.refs.mention import Mention, Sentence
+from lorelint.refs.renumbering import was_renumbered
 from lorelint.refs.siblings import MAX_SOURCES, Siblings
 
 _MAX_LOGS = 20
@@ -74,7 +75,8 @@ class Origins:
         oids = [oid for step in steps if step.old_path == doc for oid in step.old_oids]
         if len(steps) < len(self._snapshot.commits):
             oids.append(self._snapshot.entries[doc][1])
-        leads = [lead for oid in oids if (lead := self._take(_Lead(doc, oid, sought, None)))]
+        today = next(iter(sought)).document.text
+        leads = [lead for oid in oids if (lead := self._take(_Lead(doc, oid, sought, None), today))]
         return leads + (self._take_moved(steps[0], sought) if steps else [])
 
     def _log_for(self, leads: list[_Lead]) -> Log:
@@ -103,7 +105,7 @@ class Origins:
 
     def _step_back(self, step: Step, commit: Commit, beside: list[Step], sought: _Sought) -> list[_Lead]:
         earlier = (_Lead(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
-        leads = list(filter(None, map(self._take, earlier)))
+        leads = [lead for each in earlier if (lead := self._take(each, self._text(step.new_oid)))]
         if sought:
             self._siblings[commit] = self._siblings.get(commit) or Siblings(beside)
             leads += self._take_moved(step, sought)
@@ -111,12 +113,14 @@ class Origins:
         self._found.update((sentence.mention, origin) for sentence in sought)
         return leads
 
-    def _take(self, lead: _Lead) -> _Lead | None:
+    def _take(self, lead: _Lead, later: str) -> _Lead | None:
         """Moves the sentences that the version holds out of `lead.sought`, into a lead of their own."""
         text = self._text(lead.oid) if lead.sought else ""
         lines = set(text.split("\n")) if len(lead.sought) > _FEW_LINES else None
         held = {}
         for sentence, line in list(lead.sought.items()):
+            if was_renumbered(sentence.mention.reference, text, later):
+                continue
             is_unchanged = f"\n{line}\n" in text if lines is None else line in lines
             if seen := line if is_unchanged else sentence.line_in(text):
                 held[sentence] = seen

@@ -40,6 +40,17 @@ class PastPaths:
                 return found[:1] if candidates is exact else found
         return []
 
+    def find_from(self, doc: str, written: str, origin: Origin) -> list[PastPath]:
+        """As `find`, but a doc that has moved with its package means the files where it is now."""
+        if doc != origin.doc and any(
+            existed(self._repo, origin.commit, path) for path in readings(written, origin.doc)
+        ):
+            for path, base in readings(written, doc).items():
+                fate = self._timeline.fate(path, origin.commit)
+                if fate and self._timeline.is_after(fate.step, origin.commit):
+                    return [PastPath(path, fate, base)]
+        return self.find(written, origin)
+
     @cached_property
     def _finder(self) -> PathFinder:
         return PathFinder([*self._timeline.departures, *self._timeline.left_folders])

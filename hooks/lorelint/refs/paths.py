@@ -5,9 +5,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from lorelint.git.contents import read_object
 from lorelint.knowledge.reader import is_markdown
+from lorelint.refs.definitions import SOURCE_ENDINGS
 from lorelint.refs.judge import History
 from lorelint.refs.mention import Mention
+from lorelint.refs.origins import Origin
 from lorelint.refs.past_paths import PastPath, PastPaths
 from lorelint.refs.path_tokens import has_extension
 from lorelint.refs.places import Places
@@ -39,16 +42,18 @@ class PathJudge:
         repo = self._places.snapshot.repo
         past_paths = PastPaths(repo, history.timeline)
         found = {
-            each: past_paths.find(each.reference.target, origin) for each, origin in history.dated(suspects)
+            each: past_paths.find_from(each.doc, each.reference.target, origin)
+            for each, origin in history.dated(suspects)
         }
         found = {each: past for each, past in found.items() if past and self._is_lost(each, past)}
         ignored = repo.ignored({form for each, past in found.items() for form in _forms(each, past[0])})
         for mention, past in found.items():
             if ignored.isdisjoint(_forms(mention, past[0])):
-                yield self._stale(mention, past)
+                yield self._stale(mention, past, history.origins[mention])
             elif _is_withheld_doc(past[0].path, ignored, repo.root):
                 hint = "git ignores it now, so a fresh clone lacks it. Say so, or delete the line."
-                yield self._stale(mention, past)._replace(hint=hint, is_doubtful=True)
+                stale = self._stale(mention, past, history.origins[mention])
+                yield stale._replace(hint=hint, is_doubtful=True)
 
     def _is_suspect(self, mention: Mention) -> bool:
         written = mention.reference.target
@@ -62,6 +67,10 @@ class PathJudge:
         written = mention.reference.target
         if any(self._places.exists(each.path) for each in past):
             return False
+        # `lib/db` names the same module once `lib/db/index.ts` has become `lib/db.ts`.
+        is_module = written[-1] != "/" and not has_extension(written)
+        if is_module and any(self._places.exists(past[0].path + ending) for ending in SOURCE_ENDINGS):
+            return False
         if past[0].base is not None:
             return True
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
@@ -69,12 +78,12 @@ class PathJudge:
         is_generic = _is_bare(written) and (past[1:] or written.rstrip("/") in _GENERIC_FOLDERS.split())
         return is_shaped and not is_generic and not self._places.by_suffix(written, mention.doc)
 
-    def _stale(self, mention: Mention, past: list[PastPath]) -> Stale:
+    def _stale(self, mention: Mention, past: list[PastPath], origin: Origin) -> Stale:
         written, first = mention.reference.target, past[0]
         fate = first.fate._replace(place="") if past[1:] else first.fate
         is_literal = past[1:] or posixpath.normpath(written).lstrip("/") == first.path
-        is_shipped = _may_mean_another_repo(mention.doc, first.path)
-        fate = fate._replace(place="") if is_shipped else fate
+        is_unsure = _may_mean_another_repo(mention.doc, first.path) or self._told_apart(first, origin)
+        fate = fate._replace(place="") if is_unsure else fate
         subject = f"`{written}`" if is_literal else f"`{written}` ({first.path})"
         return Stale(
             *mention,
@@ -84,8 +93,17 @@ class PathJudge:
             fate.step,
             fate.place,
             tuple(respell_path(mention, first, self._places)) if fate.place else (),
-            is_shipped or self._is_doubtful(mention, first),
+            is_unsure or self._is_doubtful(mention, first),
         )
+
+    def _told_apart(self, past: PastPath, origin: Origin) -> bool:
+        """The writer named both folders, as with `active/` and `done/`, so one has only run empty."""
+        place, snapshot = past.fate.place, self._places.snapshot
+        if place not in snapshot.folders or past.path.endswith(f"/{place}"):
+            return False
+        text = read_object(snapshot.repo, f"{origin.commit}:{origin.doc}").decode(errors="replace")
+        ending = r"(?![\w.-]*\w)" if "/" in place else "/"
+        return re.search(rf"(?<![\w/.-]){re.escape(place)}{ending}", text) is not None
 
     def _is_doubtful(self, mention: Mention, past: PastPath) -> bool:
         """A bare name, or a path that a reader may still find, since another ends the same way."""

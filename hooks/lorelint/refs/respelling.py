@@ -42,12 +42,16 @@ def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> st
     place = past.fate.place
     if written.startswith("../"):
         return _relative(place, posixpath.dirname(doc))
-    base = past.path.removesuffix(posixpath.normpath(written)).rstrip("/") if past.base is None else past.base
+    if written.endswith(f"/{past.path}"):
+        return written.removesuffix(past.path) + place
+    lead = next((each for each in ("./", "/", "@/") if written.startswith(each)), "")
+    ending = posixpath.normpath(written.removeprefix(lead))
+    base = past.path.removesuffix(ending).rstrip("/") if past.base is None else past.base
     short = place[len(base) :].lstrip("/")
     exact = places.exact(short, doc)
     if not is_inside(place, base) or ([exact] if exact else places.by_suffix(short, doc)) != [place]:
         return None
-    return next((lead for lead in ("./", "/") if written.startswith(lead)), "") + short
+    return lead + short
 
 
 def _relative(path: str, folder: str) -> str:

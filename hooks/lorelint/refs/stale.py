@@ -19,7 +19,7 @@ from lorelint.refs.paths import PathJudge
 from lorelint.refs.places import Places
 from lorelint.refs.symbols import SymbolJudge
 from lorelint.refs.verdict import Stale
-from lorelint.refs.wording import is_example, says_it_is_gone
+from lorelint.refs.wording import is_example, is_to_be_written, says_it_is_gone
 
 
 class Findings(NamedTuple):
@@ -63,7 +63,8 @@ def judge_mentions(project: Project, mentions: list[Mention], span: Span | None 
     }
     history, notes = read_history(project, list(sentences.values()), span)
     stale = (each for judge, found in suspects.items() for each in judge.convict(found, history))
-    meant = (each for each in stale if _is_meant(each, sentences[Mention(*each[:3])]))
+    worded = ((each, sentences[Mention(*each[:3])]) for each in _without_generated(project, list(stale)))
+    meant = (_weighed(*each) for each in worded if _is_meant(*each))
     return Findings(_once_a_line(_without_echoes(meant)), limits + notes)
 
 
@@ -76,6 +77,22 @@ def _judges(project: Project) -> list[Judge]:
         SymbolJudge(project),
         CommandJudge(project),
     ]
+
+
+def _without_generated(project: Project, found: list[Stale]) -> list[Stale]:
+    """A file that left git for `.gitignore` is built on each machine, and still defines what it did."""
+    homes = {
+        each: each.step.old_path or ""
+        for each in found
+        if each.step and each.rule in ("refs/symbol", "refs/command")
+    }
+    ignored = project.repo.ignored({path for path in homes.values() if path not in project.snapshot.entries})
+    return [each for each in found if homes.get(each) not in ignored]
+
+
+def _weighed(stale: Stale, sentence: Sentence) -> Stale:
+    is_unsure = stale.rule == "refs/path" and not stale.new_place and is_to_be_written(sentence)
+    return stale._replace(is_doubtful=True) if is_unsure else stale
 
 
 def _is_meant(stale: Stale, sentence: Sentence) -> bool:

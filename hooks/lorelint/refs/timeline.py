@@ -6,10 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.errors import UnreadableError
-from lorelint.git.contents import read_object
+from lorelint.git.contents import existed, read_object
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.trail import Commit, Step
 from lorelint.globs import is_inside
+from lorelint.refs.likeness import lost_lines, shares_only_a_header, took_over
+
+# How many of a commit's new files are searched for the rest of one that was split.
+_MAX_PARTS = 20
 
 
 class Fate(NamedTuple):
@@ -19,6 +23,8 @@ class Fate(NamedTuple):
     place: str = ""
     # Later renames took it on from where `step` put it.
     is_chain: bool = False
+    # The files that it was split into, of which git would name the largest alone.
+    parts: tuple[str, ...] = ()
 
 
 class Timeline:
@@ -28,12 +34,14 @@ class Timeline:
         """`steps` and `commits` are newest first."""
         self.steps = steps
         self._snapshot = snapshot
+        self._repo = snapshot.repo
         self.bits = {origin: 1 << number for number, origin in enumerate(sorted(origins))}
         # For each commit, the bits of the origins that already had it.
         self._seen_by = defaultdict(int, self.bits)
         for commit in commits:
             for parent in commit.parents:
                 self._seen_by[parent] |= self._seen_by[commit.id]
+        self._fates: dict[str, Fate] = {}
         self._ages: dict[str | None, list[int]] = defaultdict(list)
         for age, step in enumerate(steps):
             self._ages[step.old_path].append(age)
@@ -52,11 +60,11 @@ class Timeline:
         return steps
 
     def before(self, step: Step) -> bytes:
-        return read_object(self._snapshot.repo, step.old_oids[0]) if step.old_oids else b""
+        return read_object(self._repo, step.old_oids[0]) if step.old_oids else b""
 
     def after(self, step: Step) -> bytes:
         if step.new_oid.strip("0") or not step.new_path:
-            return read_object(self._snapshot.repo, step.new_oid)
+            return read_object(self._repo, step.new_oid)
         try:
             return self._snapshot.read(step.new_path)
         except UnreadableError:
@@ -80,12 +88,19 @@ class Timeline:
 
     def fate(self, path: str, origin: str | None = None) -> Fate | None:
         if path in self.departures:
-            return self._file_fate(self.departures[path])
+            if path not in self._fates:
+                self._fates[path] = self._file_fate(self.departures[path])
+            return self._fates[path]
         ages = {file: self.departures[file] for file in self.left_folders.get(path, ())}
         since = {
             file: age for file, age in ages.items() if not origin or self.is_after(self.steps[age], origin)
         }
-        return Fate(self.steps[min(since.values())], self._folder_place(path, since)) if since else None
+        if not since:
+            return None
+        place = self._folder_place(path, since)
+        # To empty a folder into one that was there beside it, or above it, is not to rename it.
+        was_there = place and (is_inside(path, place) or (origin and existed(self._repo, origin, place)))
+        return Fate(self.steps[min(since.values())], "" if was_there else place)
 
     def losses(self, path: str, origin: str, holds: Callable[[bytes], bool]) -> Iterator[Step]:
         """The steps since `origin` in which a file, under any later name, stopped holding something."""
@@ -100,21 +115,47 @@ class Timeline:
                 pending = [later for later in self._ages.get(step.new_path, ()) if later < age]
 
     def _file_fate(self, age: int) -> Fate:
-        first = step = self.steps[age]
-        while step.new_path:
-            ages = self._ages.get(step.new_path, ())
-            onward = [later for later in ages if later < age and self.steps[later].new_path != step.new_path]
+        moves = self._moves(age)
+        for step in moves:
+            if not step.new_path or step.was_empty:
+                return Fate(step._replace(new_path=None))
+            if step.new_oid not in step.old_oids and (fate := self._false_rename(step)):
+                return fate
+        return Fate(moves[0], self._end_of(moves), len(moves) > 1)
+
+    def _moves(self, age: int) -> list[Step]:
+        """A departure, and each later one of the same file."""
+        moves = [self.steps[age]]
+        while path := moves[-1].new_path:
+            ages = self._ages.get(path, ())
+            onward = [later for later in ages if later < age and self.steps[later].new_path != path]
             if not onward:
-                return Fate(
-                    first, step.new_path if step.new_path in self._snapshot.entries else "", step is not first
-                )
-            step = self.steps[age := onward[-1]]
-        return Fate(step)
+                break
+            moves.append(self.steps[age := onward[-1]])
+        return moves
+
+    def _end_of(self, moves: list[Step]) -> str:
+        path = moves[-1].new_path or ""
+        return path if path in self._snapshot.entries else ""
+
+    def _false_rename(self, step: Step) -> Fate | None:
+        old, new = self.before(step), self.after(step)
+        if shares_only_a_header(old, new):
+            return Fate(step._replace(new_path=None))
+        lost = lost_lines(old, new)
+        added = [each for each in self.by_commit[step.commit] if not each.old_path] if lost else []
+        folders = set((step.new_path or "").split("/"))
+        added.sort(key=lambda each: -len(folders.intersection((each.new_path or "").split("/"))))
+        rest = next((each for each in added[:_MAX_PARTS] if took_over(lost, self.after(each))), None)
+        return Fate(step, parts=(step.new_path or "", rest.new_path or "")) if rest else None
 
     def _folder_place(self, folder: str, ages: dict[str, int]) -> str:
         """It was renamed if most of its files kept their names, and all that live on are in one folder."""
-        left = (file for file, age in ages.items() if not is_inside(self.steps[age].new_path or "", folder))
-        places = {file[len(folder) :]: self._file_fate(ages[file]).place for file in left}
+        places = {
+            file[len(folder) :]: self._end_of(self._moves(age))
+            for file, age in ages.items()
+            if not self.steps[age].was_empty and not is_inside(self.steps[age].new_path or "", folder)
+        }
         votes = Counter(place.removesuffix(tail) for tail, place in places.items() if place.endswith(tail))
         for new, count in votes.most_common(1):
             if count * 2 > len(places) and all(is_inside(place, new) for place in places.values() if place):

@@ -60,6 +60,8 @@ class Stale(NamedTuple):
 
 
 def outcome(fate: Fate) -> str:
+    if fate.parts:
+        return f"was split into `{'` and `'.join(fate.parts)}` {when(fate.step)}"
     if fate.place:
         steps = ", in steps that began" if fate.is_chain else ""
         return f"was renamed to `{fate.place}`{steps} {when(fate.step)}"

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from lorelint.knowledge.document import Document
 from lorelint.refs.mention import Sentence
+from lorelint.refs.path_tokens import has_extension
 
 _ENDED = r"(?:removed|deleted|dropped|retired|renamed|replaced|superseded|reverted|moved|merged into|gone)"
 _SAYS_GONE = re.compile(
@@ -34,6 +35,17 @@ _EXAMPLE = re.compile(
     r"(?:[\s,:*_\"'(/]|`[^`]*`|\[[^\]]*\]\([^)]*\)|\bor\b|\band\b)*(?:\[[^\]]*\]\(|`[^`]*)?$",
     re.IGNORECASE,
 )
+_UP_TO_PLACE = r"(?: (?:the|a|an|new|file|folder|directory|called|named))*[ :*_`]*$"
+_WRITES_FILE = re.compile(
+    r"\b(?:(?:create|generate|write|produce|output|emit)s?"
+    rf"|(?:writes?|written|save[sd]?|outputs?|dump(?:s|ed)?)\b[^,;]{{0,40}} (?:to|into)){_UP_TO_PLACE}",
+    re.IGNORECASE,
+)
+_FILLS_FOLDER = re.compile(
+    r"\b(?:add|put|place|drop|go|goes|save[sd]?|writes?|written|create[sd]?|generate[sd]?)\b"
+    rf"[^,;]{{0,40}} (?:to|in|into|under){_UP_TO_PLACE}",
+    re.IGNORECASE,
+)
 # Its arguments are whatever the user types.
 _SLASH_COMMAND = re.compile(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
 
@@ -49,6 +61,12 @@ def says_it_is_gone(sentence: Sentence) -> bool:
 def is_example(sentence: Sentence) -> bool:
     before = _flowed(sentence.before)
     return bool(_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
+
+
+def is_to_be_written(sentence: Sentence) -> bool:
+    """The line holds with nothing there yet. git forgets a folder when its last file goes."""
+    before, is_file = _flowed(sentence.before), has_extension(sentence.mention.reference.target)
+    return bool(_WRITES_FILE.search(before) or (not is_file and _FILLS_FOLDER.search(before)))
 
 
 @lru_cache(1)
