@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import shlex
+from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.curate.team import TEAM_FILES, Member, read_team
@@ -15,6 +16,7 @@ from lorelint.text import did_you_mean
 
 DOMAINS_FILE = "docs/domains.md"
 _ARCHIVE = "archive.md"
+_MEMORY_KINDS = ("agents", "epics", "scratch", "sessions", "team")
 _USUAL_MEMORY_FOLDERS = (".claude/tackline/memory", ".claude/memory", "memory")
 
 
@@ -83,16 +85,21 @@ class Roster:
 
     def is_bookkeeping(self, path: str) -> bool:
         """Whether `path` records work instead of being work."""
+        return path in self._own_files or path.startswith(self._record_folders)
+
+    @cached_property
+    def _own_files(self) -> set[str]:
+        return {*TEAM_FILES, *(path for agent in self.agents for path in (agent.learnings, agent.archive))}
+
+    @cached_property
+    def _record_folders(self) -> tuple[str, ...]:
         folders = {self.memory_folder, *(self.memory_of(agent) for agent in self.agents)} - {""}
-        own = (*TEAM_FILES, *(path for agent in self.agents for path in (agent.learnings, agent.archive)))
-        kinds = ("agents", "epics", "scratch", "sessions", "team")
-        inside = tuple(f"{folder}/{kind}/" for folder in folders for kind in kinds)
-        return path in own or path.startswith((*inside, ".lorelint", ".beads/", ".tacks/"))
+        inside = (f"{folder}/{kind}/" for folder in folders for kind in _MEMORY_KINDS)
+        return (*inside, ".lorelint", ".beads/", ".tacks/")
 
     def _usual_memory_folder(self) -> str:
-        signs = ("agents", "epics", "scratch", "sessions", "team")
         for folder in _USUAL_MEMORY_FOLDERS:
-            if any(os.path.isdir(self._tree.disk_path(f"{folder}/{sign}")) for sign in signs):
+            if any(os.path.isdir(self._tree.disk_path(f"{folder}/{sign}")) for sign in _MEMORY_KINDS):
                 return folder
         return _USUAL_MEMORY_FOLDERS[0]
 
