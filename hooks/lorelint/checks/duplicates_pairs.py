@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from lorelint.diagnostic import Diagnostic, Place
+from lorelint.knowledge.alike_bullets import with_alike_bullets
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
-from lorelint.knowledge.passages import Passage, passages_of
+from lorelint.knowledge.passages import Passage, passages_of, prose_passages
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import Reach, loads_unasked, overlap
 from lorelint.knowledge.similarity import Difference, Words, covers
@@ -110,8 +111,11 @@ class _Pairs:
 
 def _comparable(project: Project, doc: LivingDoc) -> list[Passage]:
     """Skills are procedures, whose branches repeat one another on purpose. Only a list can be at fault."""
-    passages = passages_of(project, doc)
-    return passages if loads_unasked(doc) else [each for each in passages if each.form in ("entry", "bullet")]
+    if doc.kind == "learnings" or loads_unasked(doc):
+        return passages_of(project, doc)
+    document, share = project.document(doc.path), project.config.duplicates.repeat_share
+    passages = prose_passages(with_alike_bullets(document, share)) if document else []
+    return [each for each in passages if each.form == "bullet"]
 
 
 def _repeat(passage: Passage, other: Passage, doc: LivingDoc) -> Diagnostic:

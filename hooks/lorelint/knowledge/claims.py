@@ -105,6 +105,16 @@ def spelled_as_in_text(claim: Claim, sentence: range) -> list[str]:
     return [word.lower() for word in words if word not in _SAME_AS.values() and not is_number(word)]
 
 
+def rough_words(text: str) -> set[str]:
+    """Near enough the words of its claim, less negations and amounts, at a fraction of the cost."""
+    return set(map(_rough, re.findall(r"[^\W\d_]{2,}(?!['’]t)\b", text.lower()))) - {""}
+
+
+@cache
+def _rough(word: str) -> str:
+    return "" if word in _SAME_AS or word.removesuffix("s") in _UNITS else stem(word)
+
+
 def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
     for match in pattern.finditer(text):
         kind = match.lastgroup

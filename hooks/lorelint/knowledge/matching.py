@@ -33,7 +33,7 @@ class PassageIndex:
         """The others that say all that `claim` says."""
         may_lack = int(len(claim.words) * (1 - self._share) + 1e-9)
         same = self._by_words.get(claim.words, [])
-        candidates = dict.fromkeys([*same, *self._sharing(claim.words, may_lack)])
+        candidates = dict.fromkeys([*same, *self._sharing(claim, claim.words, may_lack)])
         return (
             each for each in candidates if each.claim is not claim and covers(each.claim, claim, self._share)
         )
@@ -44,19 +44,22 @@ class PassageIndex:
             subject = [word for word in one.subject if word != "#"]
             found = [
                 (passage, kind, each.words)
-                for passage in self._sharing(subject, len(subject) // 6)
-                if passage.claim is not claim
+                for passage in self._sharing(claim, subject, len(subject) // 6)
+                if passage.claim.words != claim.words
                 for each in assertions(passage.claim)
                 if (kind := difference(one, each))
             ]
             is_series = len({words for _, kind, words in found if kind == "number"}) + 1 >= _SERIES
             yield from ((each, kind, one) for each, kind, _ in found if kind != "number" or not is_series)
 
-    def _sharing(self, words: Iterable[str], may_lack: int) -> list[Passage]:
+    def _sharing(self, claim: Claim, words: Iterable[str], may_lack: int) -> list[Passage]:
         """Whatever lacks at most `may_lack` of the words has one of the rarest `may_lack + 1`."""
         wanted = set(words) - {NOT}
-        if len(wanted.difference(self._by_word)) > may_lack:
-            return []
-        rarest = sorted(wanted, key=lambda word: (len(self._by_word.get(word, ())), word))[: may_lack + 1]
-        found = (each for word in rarest for each in self._by_word.get(word, [])[:_MAX_CANDIDATES])
-        return [each for each in dict.fromkeys(found) if len(wanted.difference(each.claim.words)) <= may_lack]
+        counted = sorted([(len(self._by_word.get(word, ())), word) for word in wanted])
+        found = dict.fromkeys(
+            each
+            for _, word in counted[: may_lack + 1]
+            for each in self._by_word.get(word, ())[:_MAX_CANDIDATES]
+        )
+        others = (each for each in found if each.claim is not claim)
+        return [each for each in others if len(wanted.difference(each.claim.words)) <= may_lack]

@@ -66,11 +66,15 @@ class Passage:
 
 
 def passages_of(project: Project, doc: LivingDoc) -> list[Passage]:
-    """Code, tables, quotations, templates and what is introduced as an example are left out."""
     document = project.document(doc.path)
     if document and doc.kind == "learnings":
         return [Passage(doc.path, entry.line, entry.statement) for entry in entries_in(document)]
-    return [each for each in _prose(document) if not _is_only_shown(each)] if document else []
+    return prose_passages(document) if document else []
+
+
+def prose_passages(document: Document) -> list[Passage]:
+    """Code, tables, quotations, templates and what is introduced as an example are left out."""
+    return [each for each in _prose(document) if not _is_only_shown(each)]
 
 
 def _prose(document: Document) -> Iterator[Passage]:

@@ -70,21 +70,21 @@ def assertions(claim: Claim) -> Iterator[Assertion]:
 
 def difference(one: Assertion, other: Assertion) -> Difference | None:
     """What alone sets two nearly identical statements against each other, if anything does."""
-    if abs(len(one.words) - len(other.words)) > 1 + len(one.words) // 5:
+    if one.words == other.words or abs(len(one.words) - len(other.words)) > 1 + len(one.words) // 5:
         return None
     negations = abs(one.words.count(NOT) - other.words.count(NOT))
     first, second = (tuple(word for word in each.words if word != NOT) for each in (one, other))
     if negations == 1 and _alike(first, second, one.literals | other.literals, _CONFLICT_SHARE):
         return "negation"
-    if not negations:
+    if not negations and len(first) == len(second):
         changed = [{word, theirs} for word, theirs in zip(first, second, strict=False) if word != theirs]
         # "Goal 1" and "Goal 2" start a list.
         is_counting = changed == [{"1", "2"}] and len(first) <= _MIN_CLAUSE_WORDS
         if (
-            one.subject == other.subject
-            and len(changed) == 1
+            len(changed) == 1
             and len(first) >= _MIN_WORDS
             and not is_counting
+            and one.subject == other.subject
         ):
             return "number"
     return None
