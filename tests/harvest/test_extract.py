@@ -161,3 +161,15 @@ def test_a_reply_cannot_approve_itself_or_invent_prior_uses(shop):
 def test_the_lenses_hear_what_this_project_gave_before(shop, ignored, is_told):
     shop.write({TOOLKIT: toolkit(card()), ".gitignore": ignored})
     assert ("Transactional outbox" in extract(shop, "shop").prompts[0]) == is_told
+
+
+def test_nothing_is_sent_from_a_repo_that_git_refuses(shop, monkeypatch):
+    shop.write({".gitignore": "private.md\n", "shop/private.md": "Not for a model.\n"})
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    model = extract(shop, "shop", expect=3)
+    assert model.prompts == []
+    assert "safe.directory" in model.outcome.err
+
+
+def test_gits_own_folder_is_never_sent(shop):
+    assert extract(shop, ".git", expect=3).prompts == []

@@ -2,10 +2,11 @@
 
 import os
 import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from lorelint.errors import IncompleteError
-from lorelint.git.repo import _spawn
+from lorelint.git.repo import run_git
 
 
 class FolderFiles(NamedTuple):
@@ -16,17 +17,23 @@ class FolderFiles(NamedTuple):
 
 
 def folder_files(folder: str) -> FolderFiles:
-    if _spawn(["rev-parse", "--show-toplevel"], folder).returncode == 0:
+    answer = run_git(["rev-parse", "--show-toplevel"], folder)
+    if answer.returncode == 0:
         return _parted(folder, [])
+    # git refuses another user's repository, say. Its ignore rules would then go unread.
+    real = Path(folder).resolve()
+    if any((each / ".git").is_file() or (each / ".git/HEAD").exists() for each in (real, *real.parents)):
+        reason = os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")
+        raise IncompleteError(f"nothing was sent, since git cannot say what it ignores in {folder}: {reason}")
     # An export or a plain folder has .gitignore files all the same.
     with tempfile.TemporaryDirectory() as git_dir:
-        _spawn(["init", "--quiet", "--bare", git_dir], folder)
+        run_git(["init", "--quiet", "--bare", git_dir], folder)
         return _parted(folder, [f"--git-dir={git_dir}", "--work-tree=."])
 
 
 def _parted(folder: str, place: list[str]) -> FolderFiles:
     def listing(*options: str) -> set[str]:
-        answer = _spawn([*place, "ls-files", "-z", "--exclude-standard", *options], folder)
+        answer = run_git([*place, "ls-files", "-z", "--exclude-standard", *options], folder)
         if answer.returncode:
             raise IncompleteError(f"git ls-files failed: {os.fsdecode(answer.stderr).strip()}")
         return set(os.fsdecode(answer.stdout).split("\0")[:-1])

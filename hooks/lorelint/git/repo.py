@@ -13,9 +13,10 @@ class NotARepositoryError(UsageError):
     pass
 
 
-def _spawn(
+def run_git(
     args: Iterable[str], cwd: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
+    """In any folder, and whatever its exit code. Inside a repository, use `Repo.run`."""
     try:
         return subprocess.run(["git", *args], cwd=cwd, input=stdin, env=env, capture_output=True)
     except FileNotFoundError:
@@ -28,7 +29,7 @@ class Repo:
         # Hooks in a linked worktree get GIT_DIR alone, with which git takes any folder for the root.
         unset = () if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)
         env = {name: value for name, value in os.environ.items() if name not in unset}
-        answer = _spawn([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
+        answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
         lines = os.fsdecode(answer.stdout).splitlines()
         if len(lines) < 3:
             raise NotARepositoryError(os.fsdecode(answer.stderr).strip().removeprefix("fatal: "))
@@ -38,7 +39,7 @@ class Repo:
         self.blobs = BlobReader(self.root)
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
-        answer = _spawn(args, self.root, stdin)
+        answer = run_git(args, self.root, stdin)
         if answer.returncode not in ok:
             raise IncompleteError(f"git {args[0]} failed: {os.fsdecode(answer.stderr).strip()}")
         return answer.stdout.decode(errors="surrogateescape")
