@@ -180,3 +180,17 @@ def test_a_commit_without_cards_loads_no_parser(repo):
     outcome = repo.run(sys.executable, "-X", "importtime", "-m", "lorelint", "check", "harvest", "--staged")
     assert "lorelint.harvest.places" in outcome.err
     assert [name for name in ("pyromark", "rapidfuzz", "harvest.entry") if name in outcome.err] == []
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "path"),
+    [
+        (".claude/rules", "../shared", "shared/a.md"),
+        (".claude/rules/b.md", "../../shared/a.md", "shared/a.md"),
+    ],
+)
+def test_a_card_edited_behind_a_symlink(repo, link, target, path):
+    repo.symlink(link, target)
+    repo.commit({path: card(level=1)})
+    repo.stage({path: card(level=1, Confidence="0.1")})
+    assert repo.problems("harvest", "--staged") == [("harvest/gate", path, 5)]

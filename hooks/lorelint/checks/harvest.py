@@ -5,13 +5,11 @@ from collections.abc import Iterator
 
 from lorelint.checks.run import Run
 from lorelint.diagnostic import Diagnostic
-from lorelint.harvest.places import is_findings_file, placed_files
+from lorelint.harvest.places import card_files, is_findings_file
 from lorelint.knowledge.project import Project
 
 # Every card has one of these labels, so a file without them needs no parsing.
-_CARD_LABEL = (
-    r"(?i)\*\*(?:maturity|used[ _]in|validated[ _]by|extracted[ _]from|зрелость|использ|провер|извлеч)"
-)
+_CARD_LABEL = r"(?i)\*\*(?:maturity|used.in|validated.by|extracted.from|зрелость|использ|провер|извлеч)"
 
 
 def check(run: Run) -> Iterator[Diagnostic]:
@@ -20,13 +18,10 @@ def check(run: Run) -> Iterator[Diagnostic]:
     paths = snapshot.entries if run.scope == "all" else run.touched
     for path in sorted(path for path in paths if is_findings_file(path, settings)):
         yield from _malformed(project, path)
-    files = {**placed_files(snapshot), snapshot.resolve(settings.toolkit) or "": ""}
     holding_cards = {
         path: category
-        for path, category in files.items()
-        if run.concerns(path)
-        and _is_checked(project, path)
-        and re.search(_CARD_LABEL, project.reader.text(path) or "")
+        for path, category in card_files(snapshot, settings, paths).items()
+        if _is_checked(project, path) and re.search(_CARD_LABEL, project.reader.text(path) or "")
     }
     if holding_cards:
         from lorelint.checks.harvest_cards import card_problems
