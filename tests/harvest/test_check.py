@@ -194,3 +194,53 @@ def test_a_card_edited_behind_a_symlink(repo, link, target, path):
     repo.commit({path: card(level=1)})
     repo.stage({path: card(level=1, Confidence="0.1")})
     assert repo.problems("harvest", "--staged") == [("harvest/gate", path, 5)]
+
+
+WEAK = card(Confidence="0.1", log=["EXTRACTED: as alpha"])
+WEAK_RULE = card(level=1, Confidence="0.1")
+RULE = ".claude/rules/outbox.md"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({TOOLKIT: toolkit(WEAK)}, {TOOLKIT: toolkit(WEAK, "---\n", SAGA)}),
+        ({TOOLKIT: toolkit(WEAK)}, {TOOLKIT: toolkit(WEAK, "<!-- lorelint-ignore harvest/gate -->", SAGA)}),
+        ({TOOLKIT: toolkit(WEAK, "---\n\n_2 cards_\n")}, {TOOLKIT: toolkit(WEAK, "---\n\n_3 cards_\n")}),
+        ({TOOLKIT: toolkit(WEAK.replace("\n", "  \n"))}, {TOOLKIT: toolkit(WEAK)}),
+        (
+            {TOOLKIT: toolkit(WEAK)},
+            {TOOLKIT: toolkit(WEAK.replace("\n- ", "\n* ").replace(" in the", "\nin the"))},
+        ),
+        ({TOOLKIT: toolkit(WEAK)}, {TOOLKIT: toolkit(WEAK.replace("### ", "#### "))}),
+        ({TOOLKIT: toolkit(WEAK)}, {TOOLKIT: toolkit(WEAK).replace("\n", "\r\n")}),
+        ({TOOLKIT: toolkit(card(Confidence="0.1"))}, {TOOLKIT: toolkit(), RULE: WEAK_RULE}),
+        ({RULE: WEAK_RULE}, {RULE: WEAK_RULE + "\n# Tabs\n\nUse tabs.\n"}),
+        ({RULE: WEAK_RULE}, {RULE: "---\npaths: [src/**]\n---\n" + WEAK_RULE}),
+    ],
+)
+def test_a_commit_is_not_refused_for_a_card_that_it_did_not_change(repo, before, after):
+    repo.commit(before)
+    assert messages(repo, after) == []
+    assert messages(repo, {}, "--all") == ["harvest/gate fails G5: confidence 0.1 is under 0.5."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("#### When to use", "When to use"), ("**Confidence:**", "Confidence:"), ("0.8", "-0.8")]
+)
+def test_an_edit_to_markup_that_breaks_a_card_is_an_edit(repo, old, new):
+    repo.commit({TOOLKIT: toolkit(card())})
+    repo.stage({TOOLKIT: toolkit(card().replace(old, new))})
+    assert [rule for rule, _, _ in repo.problems("harvest", "--staged")] == ["harvest/gate"]
+
+
+def test_a_pasted_copy_is_a_new_card(repo):
+    repo.commit({TOOLKIT: toolkit(card())})
+    repeated = 'harvest/gate fails G6: it is a duplicate of "Transactional outbox".'
+    assert messages(repo, {TOOLKIT: toolkit(card(), card())}) == [repeated]
+
+
+def test_an_edited_card_is_not_the_duplicate_of_a_new_one(repo):
+    repo.commit({TOOLKIT: toolkit(card())})
+    repo.stage({TOOLKIT: toolkit(card("Events table"), card(Confidence="0.9"))})
+    assert repo.problems("harvest", "--staged") == [("harvest/gate", TOOLKIT, 5)]

@@ -87,3 +87,11 @@ def test_refusals(repo, fields, args, message):
     command, *flags = args.split()
     assert message in step(repo, command, NAME, *flags, expect=2).err
     assert files_of(repo) == before
+
+
+@pytest.mark.parametrize("log", [(), ["EXTRACTED: as alpha"]])
+def test_a_step_is_logged_above_the_files_footer(repo, log):
+    footer = "\n---\n\n_Kept by the platform team._\n"
+    repo.write({TOOLKIT: toolkit(card(log=log)) + footer})
+    step(repo, "promote", "Transactional outbox", "--used-in", "depot", "--evidence", "It worked")
+    assert repo.read(TOOLKIT).endswith("evidence: It worked\n" + footer)

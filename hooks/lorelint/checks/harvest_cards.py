@@ -1,7 +1,9 @@
 """Judges the cards that a change adds or edits."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from lorelint.checks.run import Parent, Run
 from lorelint.diagnostic import Diagnostic, Place
@@ -10,6 +12,7 @@ from lorelint.harvest.gates import Facts, failures
 from lorelint.harvest.in_place import entries_in_place, entries_of
 from lorelint.harvest.matching import Matcher
 from lorelint.harvest.maturity import log_faults, missing_evidence
+from lorelint.harvest.places import card_files
 from lorelint.harvest.vocabulary import FINAL_GATES
 
 _FIELD_OF_GATE = {"G5": "confidence", "G7": "maturity"}
@@ -19,16 +22,16 @@ _OVERRIDE_LINE = "`- OVERRIDDEN: {} — reason: …`"
 def card_problems(run: Run, files: dict[str, str]) -> Iterator[Diagnostic]:
     """`files` gives each path's category, which is empty for the toolkit."""
     entries = entries_in_place(run.project)
-    earlier = [_cards_in(parent, files) for parent in run.parents]
-    unchanged = {card.source for cards in earlier for card in cards}
-    changed = [
-        each for each in entries if each.path in files and each.is_card and each.source not in unchanged
-    ]
+    earlier = [_cards_in(run, parent, files) for parent in run.parents]
+    cards = [each for each in entries if each.path in files and each.is_card]
+    unchanged = {card for before in earlier for card in _unchanged(cards, before)}
+    changed = [card for card in cards if card not in unchanged]
     if not changed:
         return
     matcher = Matcher(entries)
     by_name = [{card.name: card for card in cards} for cards in earlier]
-    # Of two alike that are both judged, the later is the duplicate.
+    # Of two alike that are both judged, the new one is the duplicate, or else the later.
+    changed.sort(key=lambda card: not any(card.name in cards for cards in by_name))
     later = set(changed)
     for card in changed:
         later.remove(card)
@@ -39,10 +42,30 @@ def card_problems(run: Run, files: dict[str, str]) -> Iterator[Diagnostic]:
         yield from _maturity(run, card, [cards.get(card.name) for cards in by_name])
 
 
-def _cards_in(parent: Parent, files: dict[str, str]) -> list[Entry]:
-    old_paths = {new: old for old, new in parent.renames.items()}
-    entries = (entries_of(parent.project, old_paths.get(path, path), files[path]) for path in files)
+def _cards_in(run: Run, parent: Parent, files: dict[str, str]) -> list[Entry]:
+    """Those of every touched file, since a card may have moved from one to another."""
+    earlier = card_files(parent.project.snapshot, run.project.config.harvest, run.touched)
+    earlier |= {old: files[new] for old, new in parent.renames.items() if new in files}
+    entries = (entries_of(parent.project, *each) for each in sorted(earlier.items()))
     return [entry for each in entries for entry in each if entry.is_card]
+
+
+def _unchanged(cards: list[Entry], before: list[Entry]) -> set[Entry]:
+    """An earlier card answers for only one of today's, so a pasted copy is new."""
+    found = set()
+    # Most are the same to the letter, which is far quicker to tell.
+    for key in map(attrgetter, ("source", "wording")):
+        unpaired = defaultdict(list)
+        for old in before:
+            unpaired[key(old)].append(old)
+        for card in cards:
+            if card not in found and (alike := unpaired.get(key(card))):
+                alike.pop()
+                found.add(card)
+        before = [old for alike in unpaired.values() for old in alike]
+        if not before:
+            break
+    return found
 
 
 def _lists(entry: Entry, card: Entry) -> bool:

@@ -53,11 +53,12 @@ def set_fields(card: Entry, values: dict[str, str]) -> list[Splice]:
 
 
 def add_to_log(card: Entry, lines: list[str]) -> Splice:
-    text, log = card.document.text, card.part_blocks("changelog")
+    text, own = card.document.text, card.own_blocks
+    log = [node for node in card.part_blocks("changelog") if node in own]
     if log and log[-1].kind == "List":
         return line_after(text, log[-1], "\n".join(lines))
     heading = [] if log else [f"{sub_heading(card)} Changelog\n"]
-    return block_after(text, log or card.blocks, "\n".join(heading + lines))
+    return block_after(text, log or own, "\n".join(heading + lines))
 
 
 def sub_heading(entry: Entry) -> str:

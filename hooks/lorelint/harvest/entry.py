@@ -1,7 +1,7 @@
 """Something that the toolkit already holds: a card, a skill, a section, a table row or a list item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from lorelint.harvest.labels import CARD_LABELS, label_of, labelled_values
 from lorelint.harvest.vocabulary import BADGES, LEVELS
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.markdown import Node
+from lorelint.knowledge.words import words
+from lorelint.text import one_line
 
 NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
 
@@ -49,6 +51,29 @@ class Entry:
     @property
     def source(self) -> str:
         return self._source(self.blocks)
+
+    @cached_property
+    def own_blocks(self) -> Sequence[Node]:
+        """Its blocks, less a closing rule or a later section, and all below that."""
+        last_field = max((field.start for field in self.fields.values()), default=0)
+        level = int(self.heading.value) if self.heading else 0
+        end = None
+        for at, node in enumerate(self.blocks[1:], 1):
+            if node.kind == "Heading" and label_of(node.text):
+                end = None
+            elif node.kind == "Heading" and int(node.value) <= level:
+                return self.blocks[: end or at]
+            elif node.kind == "Rule" and node.start > last_field:
+                end = end or at
+        return self.blocks[:end]
+
+    @cached_property
+    def wording(self) -> Hashable:
+        """The same after a formatter's run, a move, or an edit to the comments and the text around it."""
+        texts = (self._source([node]) for node in self.own_blocks)
+        said = words(" ".join(text for text in texts if not text.startswith("<!--")))
+        fields = [(label, one_line(self.value(label))) for label in self.fields]
+        return (*said, *fields, *filter(None, [*self._parts, *self._columns]), repr(self.log))
 
     @cached_property
     def head(self) -> Sequence[Node]:
