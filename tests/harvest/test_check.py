@@ -244,3 +244,11 @@ def test_an_edited_card_is_not_the_duplicate_of_a_new_one(repo):
     repo.commit({TOOLKIT: toolkit(card())})
     repo.stage({TOOLKIT: toolkit(card("Events table"), card(Confidence="0.9"))})
     assert repo.problems("harvest", "--staged") == [("harvest/gate", TOOLKIT, 5)]
+
+
+@pytest.mark.parametrize("spaces", ["# ", "When ", "Used ", ":** ", " "])
+@pytest.mark.parametrize("path", [TOOLKIT, RULE])
+def test_no_break_spaces_read_as_spaces(repo, path, spaces):
+    text = (toolkit(SAGA, WEAK) if path == TOOLKIT else WEAK_RULE).replace("\n**", "\n- **")
+    typed = text.replace(spaces, spaces.replace(" ", "\xa0"))
+    assert messages(repo, {path: typed}) == ["harvest/gate fails G5: confidence 0.1 is under 0.5."]

@@ -222,3 +222,8 @@ def test_a_broken_trigger_state_is_only_a_warning(repo, state):
     repo.write({TRIGGER: state})
     assert "warning: The trigger event was not recorded" in place(repo, approved()).err
     assert (repo.read(TRIGGER), (repo.path / FINDINGS).exists()) == (state, False)
+
+
+def test_a_heading_typed_with_a_no_break_space_stays_in_its_card(repo):
+    place(repo, approved(content="Keep an outbox.\n\n##\xa0Rules"))
+    assert "```\nKeep an outbox.\n\n##\xa0Rules\n```" in repo.read(TOOLKIT)

@@ -1,5 +1,6 @@
-"""A toolkit's top-level blocks. Few are ever looked into, so their insides are parsed on demand."""
+"""A file's top-level blocks. Few are ever looked into, so their insides are parsed on demand."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -32,14 +33,20 @@ class _Block(Node):
         return super().text
 
 
+def with_plain_headings(text: str) -> str:
+    """A no-break space after the marks is a slip of the keyboard. Every offset stays as it was."""
+    return re.sub("(?m)^( {0,3}#{1,6})\xa0", r"\1 ", text) if "#\xa0" in text else text
+
+
 def top_blocks(document: Document) -> list[Node]:
-    body = document.body.encode()
+    text = with_plain_headings(document.text)
+    body = text[document.body_start :].encode()
     blocks: list[Node] = []
     byte, character = 0, document.body_start
-    for kind, value, start, end in _outermost(document.body):
+    for kind, value, start, end in _outermost(text[document.body_start :]):
         first = character + len(body[byte:start].decode())
         byte, character = start, first
-        blocks.append(_Block(document.text, kind, value, first, first + len(body[start:end].decode())))
+        blocks.append(_Block(text, kind, value, first, first + len(body[start:end].decode())))
     return blocks
 
 

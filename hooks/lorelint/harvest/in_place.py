@@ -3,6 +3,7 @@
 import posixpath
 
 from lorelint.errors import UsageError
+from lorelint.harvest.blocks import top_blocks
 from lorelint.harvest.entry import Entry
 from lorelint.harvest.places import placed_files
 from lorelint.harvest.toolkit import Toolkit, section_entry
@@ -42,7 +43,7 @@ def entries_in(document: Document, category: str) -> list[Entry]:
 
 
 def file_entry(document: Document, category: str) -> Entry:
-    blocks = [node for node in document.nodes if node.parent is None]
+    blocks = top_blocks(document)
     folder, name = posixpath.split(document.path)
     file_name = posixpath.basename(folder) if name == "SKILL.md" else name.partition(".")[0]
     starts = [at for at, node in enumerate(blocks) if node.kind == "Heading"][:2]

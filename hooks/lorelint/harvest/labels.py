@@ -26,7 +26,8 @@ _SPELLINGS = {
 _LABELS = {spelling: label for label, others in _SPELLINGS.items() for spelling in (label, *others)}
 # At the start of a line or a list item, or after a bar: `**Category:** rules | **Maturity**: Alpha`.
 _FIELD = re.compile(
-    r"(?:^ {0,3}(?:[-*+] +)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:(?! \| \*\*).)*)", re.MULTILINE
+    r"(?:^ {0,3}(?:[-*+][ \xa0]+)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:(?! \| \*\*).)*)",
+    re.MULTILINE,
 )
 
 

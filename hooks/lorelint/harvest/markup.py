@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lorelint.harvest.blocks import with_plain_headings
 from lorelint.harvest.card_log import LOG_LINE, prose_lines
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import imports_in
@@ -61,7 +62,7 @@ def _harmless(text: str) -> str:
 
 
 def _stays_in_place(text: str) -> bool:
-    nodes = Document("", text + _ENDING, has_frontmatter=False).nodes
+    nodes = Document("", with_plain_headings(text) + _ENDING, has_frontmatter=False).nodes
     # An unclosed fence swallows the heading that we put after it.
     headings = [node.start for node in nodes if node.kind == "Heading"]
     if headings != [len(text) + 2] or any(node.kind == "HtmlBlock" for node in nodes):
