@@ -227,3 +227,20 @@ def test_a_broken_trigger_state_is_only_a_warning(repo, state):
 def test_a_heading_typed_with_a_no_break_space_stays_in_its_card(repo):
     place(repo, approved(content="Keep an outbox.\n\n##\xa0Rules"))
     assert "```\nKeep an outbox.\n\n##\xa0Rules\n```" in repo.read(TOOLKIT)
+
+
+@pytest.mark.parametrize(
+    ("written", "placed"),
+    [
+        ("[the *guide*](docs/guide.md)", "the *guide* (`docs/guide.md`)"),
+        ('![a chart](/img/a.png "Load")', 'a chart (`/img/a.png "Load"`)'),
+        ("[below](#setup)", "below (`#setup`)"),
+        ("[the spec](https://example.com/a.md)", "[the spec](https://example.com/a.md)"),
+        ("`[a](b.md)`", "`[a](b.md)`"),
+    ],
+)
+def test_links_into_the_source_project_do_not_break_the_commit(repo, written, placed):
+    place(repo, rule(content=f"Never edit one: see {written}.", example=f"Read {written} first."))
+    assert repo.read(".claude/rules/frozen-migrations.md").count(placed) == 2
+    repo.stage()
+    assert repo.problems("--staged") == []

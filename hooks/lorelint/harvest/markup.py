@@ -13,6 +13,7 @@ _ENDING = "\n\n# end\n"
 # Most texts are one plain sentence, and need no parser.
 _PLAIN_LINE = re.compile(r"[^\W\d_][\w ,.'-]*[.?]")
 _LINK_DEFINITION = re.compile(r"^[ >]*\[[^\]\n]{1,1000}\]:", re.MULTILINE)
+_URL = re.compile(r"(?i)[a-z][a-z\d+.-]+:|//")
 _CODE_LINE = re.compile(r"[;{}(\\]$|^\s*(?:[$>] |(?:def|class|function|const|import|return|for|if) )|^\S+ = ")
 
 
@@ -21,7 +22,7 @@ def block(text: str) -> str:
     text = _harmless("\n".join(map(printable, text.split("\n"))))
     if _PLAIN_LINE.fullmatch(text):
         return text
-    return (_stays_in_place(text) and _without_tags_and_imports(text)) or fenced(text)
+    return (_stays_in_place(text) and _self_contained(text)) or fenced(text)
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -39,7 +40,7 @@ def cell(text: str) -> str:
     """Keeps code spans and emphasis."""
     line = _harmless(printable(one_line(text)))
     # The prefix keeps the line from being read as the start of a block.
-    escaped = _without_tags_and_imports(f"x {line}")
+    escaped = _self_contained(f"x {line}")
     return re.sub(r"\\?\|", r"\\|", escaped[2:]) if escaped else inline(line)
 
 
@@ -77,8 +78,8 @@ def _is_bare_code(text: str) -> bool:
     return not is_marked_up and 2 * sum(bool(_CODE_LINE.search(line)) for line in lines) >= max(len(lines), 2)
 
 
-def _without_tags_and_imports(text: str) -> str | None:
-    """None where stray backticks undo the escapes."""
+def _self_contained(text: str) -> str | None:
+    """Without tags, imports and links to files. None where stray backticks undo the escapes."""
     pieces, position = [], 0
     for start, end, replacement in sorted(_escapes(Document("", text, has_frontmatter=False))):
         if start >= position:
@@ -94,5 +95,9 @@ def _escapes(document: Document) -> Iterator[tuple[int, int, str]]:
     for node in document.nodes:
         if node.kind == "InlineHtml":
             yield node.start, node.end, document.text[node.start : node.end].replace("<", "\\<")
+        # It led somewhere in the source project. Here it would be a broken link.
+        elif node.kind in ("Link", "Image") and not _URL.match(node.value):
+            label, _, target = document.text[node.start : node.end - 1].partition("[")[2].rpartition("](")
+            yield node.start, node.end, f"{label} (`{target}`)" if target else label
     for each in imports_in(document):
         yield each.offset - 1, each.offset + len(each.written), f"`@{each.written}`"
