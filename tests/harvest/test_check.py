@@ -252,3 +252,39 @@ def test_no_break_spaces_read_as_spaces(repo, path, spaces):
     text = (toolkit(SAGA, WEAK) if path == TOOLKIT else WEAK_RULE).replace("\n**", "\n- **")
     typed = text.replace(spaces, spaces.replace(" ", "\xa0"))
     assert messages(repo, {path: typed}) == ["harvest/gate fails G5: confidence 0.1 is under 0.5."]
+
+
+@pytest.mark.parametrize(
+    ("signal", "is_evidence"),
+    [
+        ("Passed /bto-test with 8.5.", True),
+        ("Noor Nottingham", True),
+        ("Passed /bto-test with 5.0", False),
+        ("Layer 2 (score 4)", False),
+        ("not validated", False),
+        ("Not yet", False),
+        ("pending review", False),
+        ("_unvalidated_", False),
+        ("не проверено", False),
+        ("—", False),
+    ],
+)
+def test_what_counts_as_validation(repo, signal, is_evidence):
+    found = messages(repo, {TOOLKIT: toolkit(card(**{**STABLE, "Validated_by": signal}))})
+    assert [each.partition(" needs")[0] for each in found] == (
+        [] if is_evidence else ["harvest/maturity is stable, but stable"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("projects", "expected"),
+    [
+        ("\n- shop\n- `depot`", []),
+        (
+            "shop (web, mobile)",
+            ["harvest/maturity is beta, but beta needs use in 2 distinct projects, not 1."],
+        ),
+    ],
+)
+def test_projects_as_people_list_them(repo, projects, expected):
+    assert messages(repo, {TOOLKIT: toolkit(card(**{**BETA, "Used_in": projects}))}) == expected

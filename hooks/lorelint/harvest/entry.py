@@ -98,8 +98,7 @@ class Entry:
 
     def value(self, label: str) -> str:
         """A field, without its markup."""
-        value = self.fields[label].value if label in self.fields else ""
-        return re.sub(r"\\([^\w\s]|_)|`", lambda match: match[1] or "", value).strip()
+        return _plain(self.fields[label].value) if label in self.fields else ""
 
     def part(self, label: str) -> str:
         """The Markdown under a sub-heading, after a label or in a table's column."""
@@ -134,8 +133,10 @@ class Entry:
 
     @property
     def used_in(self) -> list[str]:
-        value = self.value("used in") or self.value("extracted from")
-        return distinct(re.split(r"[,;]", value.replace("(source project)", "")))
+        listed = re.sub(r"(?m)^\s*[-*+] ", ",", _plain(self.part("used in")))
+        value = self.value("used in") or listed or self.value("extracted from")
+        # A comma in a remark, as in `shop (web, mobile)`, parts no projects.
+        return distinct(re.findall(r"(?:\([^()]*\)|[^,;])+", value.replace("(source project)", "")))
 
     @cached_property
     def log(self) -> Log:
@@ -190,3 +191,7 @@ class Entry:
 
     def _source(self, blocks: Sequence[Node]) -> str:
         return self.document.text[blocks[0].start : blocks[-1].end].strip() if blocks else ""
+
+
+def _plain(markdown: str) -> str:
+    return re.sub(r"\\([^\w\s]|_)|`", lambda match: match[1] or "", markdown).strip()

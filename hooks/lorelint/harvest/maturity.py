@@ -12,8 +12,15 @@ from lorelint.harvest.vocabulary import LEVELS
 NOT_VALIDATED = "not yet validated"
 PROJECTS_NEEDED = {"alpha": 0, "beta": 2, "stable": 3}
 MIN_SCORE = 7.0
-# `8.5`, `score 8.5`, `7/10`, `/bto-test Layer 2: 8.5 (passed)`.
-_SCORE = re.compile(r"(?i)(?:(?:/?bto|score)\b(?:layer \d|[^\d-]|-(?!\d))*+)?(-?\d+(?:[.,]\d+)?)(?:[ /(].*)?")
+# `8.5`, `score 8.5`, `7/10`, `passed /bto-test Layer 2: 8.5`.
+_SCORE = re.compile(
+    r"(?i)(?:(?:.{0,80}[ (])??(?:/?bto|scored?)\b(?:layer \d|[^\d-]|-(?!\d))*+)?"
+    r"(-?\d+(?:[.,]\d+)?)(?:[ /()].*|\.)?"
+)
+_NO_VALIDATION = re.compile(
+    r"(?i)[\W_]*+(?:(?:not|no|none|nobody|never|n/?a|tbd|todo|pending|awaiting|unvalidated|untested|unreviewed"
+    r"|score|не|нет|никто)(?![^\W_]).*|reviewer\W*)?"
+)
 _TEST_CASE = re.compile(r"(?i)test case:? (.+)|(\S+/\S+)")
 
 
@@ -33,7 +40,7 @@ def missing_evidence(card: Entry, level: str, snapshot: Snapshot) -> Iterator[st
 
 def validation_fault(signal: str, card_path: str, snapshot: Snapshot) -> str:
     """Empty for a score that is high enough, a test case that exists, or a reviewer's name."""
-    if score := _SCORE.fullmatch(signal):
+    if not signal.lower().startswith("test case") and (score := _SCORE.fullmatch(signal)):
         is_enough = MIN_SCORE <= float(score[1].replace(",", ".")) <= 10
         return "" if is_enough else f"stable needs a score from {MIN_SCORE} to 10, not {score[1]}"
     if test_case := _TEST_CASE.fullmatch(signal):
@@ -44,9 +51,7 @@ def validation_fault(signal: str, card_path: str, snapshot: Snapshot) -> str:
         places = [each for each in places if {"references", "examples"} & set(each.split("/")[:-1])]
         is_there = any(map(snapshot.is_file, places))
         return "" if is_there else f"the test case {path} is not a file in a references/ or examples/ folder"
-    if re.fullmatch(
-        rf"(?i)\W*(?:{NOT_VALIDATED}|none|no|n/?a|tbd|todo|pending|reviewer|score.*|нет)?\W*", signal
-    ):
+    if _NO_VALIDATION.fullmatch(signal):
         return "stable needs a score, a test case or a second reviewer"
     return ""
 
