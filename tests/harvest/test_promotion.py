@@ -95,3 +95,9 @@ def test_a_step_is_logged_above_the_files_footer(repo, log):
     repo.write({TOOLKIT: toolkit(card(log=log)) + footer})
     step(repo, "promote", "Transactional outbox", "--used-in", "depot", "--evidence", "It worked")
     assert repo.read(TOOLKIT).endswith("evidence: It worked\n" + footer)
+
+
+def test_a_further_project_is_not_dropped_as_a_repeat(repo):
+    place(repo, approved())
+    step(repo, "promote", NAME, *TO_BETA)
+    assert "stays beta" in step(repo, "promote", NAME, *TO_BETA, "--used-in", "mill", expect=2).err

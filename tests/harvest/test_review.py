@@ -138,3 +138,10 @@ def test_a_proposal_that_is_turned_down_becomes_a_card(repo):
     gate(repo)
     step(repo, "integrate")
     assert "\n### Events table relay\n" in repo.read(TOOLKIT)
+
+
+def test_a_finding_that_another_tool_removed_as_a_repeat_comes_back_clear(repo):
+    repeat = finding("Saga", "Undo each step.", category="patterns", status="removed", duplicate_of=1)
+    write_findings(repo, finding(), repeat)
+    step(repo, "review", "--keep", "2")
+    assert stored(repo, "duplicate_of") == [None, None]

@@ -41,11 +41,12 @@ def promote(project: Project, name: str, evidence: Evidence, day: str) -> Moved:
     card = _find_card(project, name)
     signals = "; ".join(evidence.validations)
     grounds = "; ".join(filter(None, [signals, evidence.source]))
-    if _repeats_last_step(card, is_promotion=True, grounds=grounds):
+    projects = distinct([*card.used_in, *evidence.projects])
+    if projects == card.used_in and _repeats_last_step(card, is_promotion=True, grounds=grounds):
         return _unmoved(project, card)
     if card.maturity == "stable":
         raise UsageError(f'"{card.name}" is already stable')
-    fields = {"Used in": used_in(distinct([*card.used_in, *evidence.projects]))}
+    fields = {"Used in": used_in(projects)}
     if card.maturity == "alpha":
         _require(card, bool(evidence.source), "say with --evidence how the second project used it")
         _require(

@@ -39,6 +39,9 @@ def accept(finding: Finding, decision: str) -> None:
 def keep(finding: Finding) -> None:
     """Bring a removed finding back, or turn its merge proposal down."""
     if finding.status == "removed":
+        # The original tool notes there which finding this one repeats.
+        if finding.is_repeat and "duplicate_in" not in finding.data:
+            finding.drop("duplicate_of")
         finding.data["status"] = "classified" if finding.category else "raw"
         finding.drop("removed_by", "repeats")
         return
