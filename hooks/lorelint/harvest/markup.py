@@ -22,7 +22,9 @@ def block(text: str) -> str:
     text = _harmless("\n".join(map(printable, text.split("\n"))))
     if _PLAIN_LINE.fullmatch(text):
         return text
-    return (_stays_in_place(text) and _self_contained(text)) or fenced(text)
+    fitted = _self_contained(text) if _stays_in_place(text) else None
+    # A link's label may be markup once its brackets are gone.
+    return fitted if fitted and (fitted == text or _stays_in_place(fitted)) else fenced(text)
 
 
 def fenced(text: str, language: str = "") -> str:
