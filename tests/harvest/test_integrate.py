@@ -224,9 +224,10 @@ def test_a_broken_trigger_state_is_only_a_warning(repo, state):
     assert (repo.read(TRIGGER), (repo.path / FINDINGS).exists()) == (state, False)
 
 
-def test_a_heading_typed_with_a_no_break_space_stays_in_its_card(repo):
-    place(repo, approved(content="Keep an outbox.\n\n##\xa0Rules"))
-    assert "```\nKeep an outbox.\n\n##\xa0Rules\n```" in repo.read(TOOLKIT)
+@pytest.mark.parametrize("line", ["##\xa0Rules", "[## Rules](rules.md)"])
+def test_a_heading_in_disguise_stays_in_its_card(repo, line):
+    place(repo, approved(content=f"Keep an outbox.\n\n{line}"))
+    assert f"```\nKeep an outbox.\n\n{line}\n```" in repo.read(TOOLKIT)
 
 
 @pytest.mark.parametrize(
@@ -244,3 +245,13 @@ def test_links_into_the_source_project_do_not_break_the_commit(repo, written, pl
     assert repo.read(".claude/rules/frozen-migrations.md").count(placed) == 2
     repo.stage()
     assert repo.problems("--staged") == []
+
+
+def test_the_next_step_is_one_that_can_help(repo):
+    repo.write({".claude/rules/frozen-migrations.md": "# Mine\n"})
+    assert place(repo, rule(), expect=1).out.endswith("Next: lorelint harvest review\n")
+    assert place(repo, approved(confidence=0.1), expect=1).out.endswith("Next: lorelint harvest gate\n")
+    assert step(repo, "classify").out.endswith("Next: lorelint harvest gate\n")
+    assert "from 0 to 1" in step(repo, "integrate", "--reward", "5", expect=2).err
+    step(repo, "review", "--remove", "1")
+    assert step(repo, "integrate").out.endswith("There was no card to place.\n")

@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
         classify(project, session)
     show(output.by_category(session), category_warnings(session))
     print_notes(unreadable_notes(project))
-    step = next_step(session)
+    step = next_step(session, project.config.harvest)
     show(["`lorelint harvest review` removes, reclassifies or merges findings."] * (step == "gate"))
     show_next(project, session, step, args)
     return EXIT_OK

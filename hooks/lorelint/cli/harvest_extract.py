@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     order = Order(args.folder, scopes, args.max_tokens, now_on(args.today), path)
     result = extract(project, order, lambda: open_model(args))
     show(output.extracted(result))
-    show_next(project, result.session, next_step(result.session), args)
+    show_next(project, result.session, next_step(result.session, project.config.harvest), args)
     return EXIT_INCOMPLETE if result.failed else EXIT_OK
 
 

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     session = load(project, session.path)
     show(output.gated(session), gate_warnings(session))
     print_notes(notes)
-    show_next(project, session, next_step(session), args)
+    show_next(project, session, next_step(session, project.config.harvest), args)
     return EXIT_INCOMPLETE if session.having("classified") else EXIT_OK
 
 

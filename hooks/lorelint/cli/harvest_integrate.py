@@ -18,7 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="say what would be placed, and write nothing")
     memory = parser.add_argument_group("memory record")
     memory.add_argument("--domain", metavar="TEXT", help="the project's field")
-    memory.add_argument("--reward", type=share, metavar="SHARE", help="how good the harvest was, from 0 to 1")
+    memory.add_argument(
+        "--reward", type=_share, metavar="SHARE", help="how good the harvest was, from 0 to 1"
+    )
     memory.add_argument("--reward-label", metavar="TEXT", help="the same in a word")
     add_file(parser)
     add_reference_date(parser)
@@ -31,8 +33,21 @@ def run(args: argparse.Namespace) -> int:
         result = integrate(project, path, caps_limits.exceeded, args.today, supplied, args.dry_run)
     show(output.integrated(result, args.dry_run), result.warnings)
     print_notes(unreadable_notes(project))
-    if waiting(result.session) or args.dry_run:
-        show_next(project, result.session, next_step(result.session), args)
-    else:
+    if waiting(result.session):
+        step = next_step(result.session, project.config.harvest)
+        # A collision or a cap would only hold the finding again.
+        show_next(project, result.session, "review" if step == "integrate" else step, args)
+    elif args.dry_run:
+        show_next(project, result.session, "integrate", args)
+    elif result.session.having("integrated"):
         show(["Next: commit the cards. Once another project uses one, `lorelint harvest promote NAME`."])
+    else:
+        show(["Next: commit the report. There was no card to place."])
     return EXIT_PROBLEMS if waiting(result.session) else EXIT_OK
+
+
+def _share(text: str) -> float:
+    try:
+        return share(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

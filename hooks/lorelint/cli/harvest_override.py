@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     with editing(project, locate(project, args.file)) as session:
         override(session.numbered(args.number), gates, args.reason, now_on(args.today).isoformat())
     show([f"#{args.number}: {', '.join(gates)} overridden.", *output.gated(session)], gate_warnings(session))
-    show_next(project, session, next_step(session), args)
+    show_next(project, session, next_step(session, project.config.harvest), args)
     return EXIT_OK
 
 

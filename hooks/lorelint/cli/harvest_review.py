@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         if numbers := {number for number, _, _ in changed}:
             compare_with_toolkit(project, session, [*map(session.numbered, sorted(numbers))])
     show(output.by_category(session), category_warnings(session))
-    show_next(project, session, next_step(session), args)
+    show_next(project, session, next_step(session, project.config.harvest), args)
     return EXIT_OK
 
 

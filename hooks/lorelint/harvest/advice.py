@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from lorelint.config.sections.harvest import Harvest
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session
+from lorelint.harvest.gates import approval_holds
 from lorelint.harvest.similarity import overlap
 from lorelint.knowledge.words import content_words
 
@@ -47,12 +49,13 @@ def gate_warnings(session: Session) -> Iterator[str]:
             yield f'#{finding.number} passed G3, yet it names its project, "{session.slug}". Read it.'
 
 
-def next_step(session: Session) -> str:
+def next_step(session: Session, settings: Harvest) -> str:
     if session.having("raw"):
         return "classify"
     if any(finding.awaits_merge for finding in session.having("classified", "approved")):
         return "review"
-    return "gate" if session.having("classified") else "integrate"
+    are_approvals_sound = all(approval_holds(each, settings) for each in session.having("approved"))
+    return "integrate" if are_approvals_sound and not session.having("classified") else "gate"
 
 
 def _uses(finding: Finding) -> frozenset[str]:
