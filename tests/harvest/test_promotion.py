@@ -101,3 +101,14 @@ def test_a_further_project_is_not_dropped_as_a_repeat(repo):
     place(repo, approved())
     step(repo, "promote", NAME, *TO_BETA)
     assert "stays beta" in step(repo, "promote", NAME, *TO_BETA, "--used-in", "mill", expect=2).err
+
+
+@pytest.mark.parametrize(
+    "guidance", [" Losing an event now\nand then is fine.", "\n- Losing an event is fine."]
+)
+def test_a_new_field_does_not_part_a_label_from_its_text(repo, guidance):
+    last = f"**When NOT to use:**{guidance}\n"
+    repo.commit({TOOLKIT: toolkit(card(When_NOT_to_use=None).replace("shop\n", f"shop\n{last}"))})
+    step(repo, "promote", NAME, *TO_BETA)
+    assert last in repo.read(TOOLKIT)
+    assert repo.problems("harvest", "--all") == []

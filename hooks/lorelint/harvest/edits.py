@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from lorelint.harvest import markup
 from lorelint.harvest.entry import Entry
+from lorelint.harvest.labels import CARD_LABELS
 from lorelint.knowledge.markdown import Node
+
+_SHORT_LABELS = (*CARD_LABELS, "category", "last updated", "demotion reason")
 
 
 class Splice(NamedTuple):
@@ -38,9 +41,11 @@ def block_after(text: str, blocks: Sequence[Node], block: str) -> Splice:
 
 
 def set_fields(card: Entry, values: dict[str, str]) -> list[Splice]:
-    """By label as it is shown. A field that the card lacks goes below its last."""
+    """By label as it is shown. A field that the card lacks goes below the last of its short ones."""
     text = card.document.text
-    last = max(field.end for field in card.fields.values())
+    # Prose may run on below its line, and an empty label stands for what is below it.
+    short = (field for label, field in card.fields.items() if field.value and label in _SHORT_LABELS)
+    last = text.index("\n", max(field.end for field in [*short] or card.fields.values()))
     bullet = text[text.rfind("\n", 0, last) + 1 :][:2]
     bullet = bullet if bullet in ("- ", "* ", "+ ") else ""
     splices = []
