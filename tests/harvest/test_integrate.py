@@ -255,3 +255,11 @@ def test_the_next_step_is_one_that_can_help(repo):
     assert "from 0 to 1" in step(repo, "integrate", "--reward", "5", expect=2).err
     step(repo, "review", "--remove", "1")
     assert step(repo, "integrate").out.endswith("There was no card to place.\n")
+
+
+def test_a_merged_note_goes_above_the_files_footer(repo):
+    footer = "\n---\n\n_Kept by the platform team._\n"
+    repo.commit({TOOLKIT: toolkit(card()) + footer})
+    proposal = {"entry": "Transactional outbox", "path": TOOLKIT, "reason": "", "decision": "variant"}
+    place(repo, approved("Outbox relay", "Poll the table.", merge_proposal=proposal))
+    assert repo.read(TOOLKIT).index("Poll the table.") < repo.read(TOOLKIT).index(footer)

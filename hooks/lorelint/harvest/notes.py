@@ -40,6 +40,6 @@ def with_note(entry: Entry, session: Session, finding: Finding, decision: str, d
     projects = distinct([*entry.used_in, session.slug, *finding.used_in])
     splices = set_fields(entry, {"Used in": used_in(projects), "Last updated": day})
     log = entry.part_blocks("changelog")
-    above_log = entry.blocks[: entry.blocks.index(log[0]) - 1] if log else entry.blocks
+    above_log = entry.blocks[: entry.blocks.index(log[0]) - 1] if log else entry.own_blocks
     splices += [block_after(text, above_log, note)] if parts else []
     return spliced(text, [*splices, add_to_log(entry, [logged])])
