@@ -24,6 +24,10 @@ def escape_markdown(text: str) -> str:
     return re.sub(_MARKUP, r"\\\g<0>", printable(one_line(text)))
 
 
+def unescape_markdown(text: str) -> str:
+    return re.sub(r"\\([^\w\s]|_)", r"\1", text)
+
+
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from lorelint.contradictions.contradiction import Claim, Contradiction, make_id
-from lorelint.text import escape_markdown, one_line, printable
+from lorelint.text import escape_markdown, one_line, printable, unescape_markdown
 
 TITLE = "# Contradictions\n\nlorelint appends here. To close an entry, mend a doc or dismiss its id.\n"
 _HEADING = re.compile(r"## +(\d{4}-\d\d-\d\d)\W*(.*)")
@@ -56,7 +56,7 @@ def parse_log(text: str, folder: str) -> Contents:
     for block in re.split(r"\n(?=\S)", text):
         first, *below = block.rstrip().split("\n")
         if match := _HEADING.match(first):
-            day, topic = match[1], _unescape(match[2])
+            day, topic = match[1], unescape_markdown(match[2].strip())
         elif match := _DISMISSAL.match(first):
             contents.dismissed.add(match[1].lower())
         elif match := _ENTRY.match(first):
@@ -65,7 +65,7 @@ def parse_log(text: str, folder: str) -> Contents:
 
 
 def _contradiction(first: re.Match[str], below: list[str], topic: str, folder: str) -> Contradiction:
-    *slugs, explanation = map(_unescape, first.groups())
+    *slugs, explanation = (unescape_markdown(part.strip()) for part in first.groups())
     claims = [
         Claim(_from_portable(match[2], folder), int(match[3]), match[5].strip())
         for line in below
@@ -93,7 +93,3 @@ def _portable(path: str, folder: str) -> str:
 
 def _from_portable(path: str, folder: str) -> str:
     return posixpath.join(folder, path[2:]) if path.startswith("./") else path
-
-
-def _unescape(text: str) -> str:
-    return re.sub(r"\\([^\w\s]|_)", r"\1", text.strip())

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
-from lorelint.text import escape_markdown
+from lorelint.text import escape_markdown, unescape_markdown
 
 HEADINGS = {"current": "## Current", "needs-review": "## Needs Review", "likely-stale": "## Likely Stale"}
 # Formatters wrap entries, and change bullets, emphasis and which brackets are escaped. If that made the index
@@ -53,7 +53,7 @@ def entries_in(text: str, collection: Collection) -> Iterator[Entry]:
     for line in re.sub(r"\n +", " ", text).split("\n"):
         status = statuses.get(line.rstrip(), status)
         if match := _WIKI_ENTRY.match(line):
-            name = _unescape(match["link"])
+            name = unescape_markdown(match["link"])
             path = by_wiki_name.get(name) or posixpath.join(collection.path, name + ".md")
         elif match := _MARKDOWN_ENTRY.match(line):
             path = posixpath.join(collection.path, unquote(match["link"], errors="surrogateescape"))
@@ -92,12 +92,10 @@ def _mistake(
     if document is None:
         return None
     topic, day = source_doc.topic(document), source_doc.stated_date(document)
-    if entries[0].topic != topic and _unescape(entries[0].topic) != _unescape(escape_markdown(topic)):
+    if entries[0].topic != topic and unescape_markdown(entries[0].topic) != unescape_markdown(
+        escape_markdown(topic)
+    ):
         return "is listed under another topic"
     if collection.policy == "decision" and entries[0].is_superseded != source_doc.is_superseded(document):
         return "is listed under another status"
     return "is listed under another date" if day and entries[0].date != day.isoformat() else None
-
-
-def _unescape(text: str) -> str:
-    return re.sub(r"\\([^\w\s]|_)", r"\1", text)
