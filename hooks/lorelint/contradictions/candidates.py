@@ -1,7 +1,7 @@
 """Pairs of statements about the same thing, with likely conflicts first and boilerplate last."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from math import sqrt
@@ -16,7 +16,8 @@ from lorelint.contradictions.terms import Vocabulary, tokenise
 
 # The statements of a change get more neighbours each, the fewer they are.
 _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
-_NEIGHBOURS_A_CHANGE = 3000
+# About as many pairs as the default budget holds. With more, weak pairs crowd out the nearest.
+_NEIGHBOURS_A_CHANGE = 1500
 # Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
 MAX_QUERIES = 50_000
 _MIN_SIMILARITY = 0.05
@@ -42,7 +43,10 @@ class Candidates:
         self._passages = passages = _distinct(corpus)
         self._weight = cache(self._weigh)
         self._stakes = cache(stakes)
-        self._queries = self._weightiest([at for at, each in enumerate(passages) if each in corpus.focus])
+        sources = {each.source for each in corpus.focus}
+        self._queries = self._weightiest(
+            [at for at, each in enumerate(passages) if each.source in sources and each in corpus.focus]
+        )
         fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // len(self._queries)
         self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
         vocabulary = Vocabulary()
@@ -98,13 +102,13 @@ class Candidates:
 
 def _distinct(corpus: Corpus) -> list[Passage]:
     """One copy of a statement for each scope that it is made in; one in focus, if there is any."""
-    kept: dict[tuple[str, str], Passage] = {}
+    by_scope: dict[str, dict[str, Passage]] = defaultdict(dict)
     for path, passages in corpus.passages.items():
-        scope = corpus.sources[path].scope
+        kept = by_scope[corpus.sources[path].scope]
         for passage in passages:
-            if kept.setdefault((passage.text, scope), passage) is not passage and passage in corpus.focus:
-                kept[passage.text, scope] = passage
-    return list(kept.values())
+            if kept.setdefault(passage.text, passage) is not passage and corpus.is_in_focus(passage):
+                kept[passage.text] = passage
+    return [passage for kept in by_scope.values() for passage in kept.values()]
 
 
 def _is_elsewhere(a: Passage, b: Passage) -> bool:

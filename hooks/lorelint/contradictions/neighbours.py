@@ -8,9 +8,9 @@ from math import fsum, log
 from lorelint.contradictions.terms import Vocabulary, rival_terms
 
 # Work for one query is bounded, so that time grows in step with the corpus. A few queries get more each.
-_POSTINGS_A_RUN = 240_000
+_POSTINGS_A_RUN = 150_000
 _MIN_POSTINGS_A_QUERY = 150
-_POSTINGS_A_RESULT = 40
+_POSTINGS_A_RESULT = 25
 _MIN_SHORTLIST = 16
 # BM25's k1. Its b is 1, as a longer statement says more things, not one thing more often.
 _SATURATION = 3

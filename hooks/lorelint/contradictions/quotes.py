@@ -16,11 +16,10 @@ _MARKUP = (
     r"|^[ \t>]*+(?:\d{1,3}[.)](?= ))?"
 )
 # Punctuation is passed over, except where it makes the claim: `1.5`, `-1`, `!=`, `50%`, `C++`.
-_TOKEN = re.compile(
-    rf"(?P<token>(?!^\d{{1,3}}[.)] )(?:(?<![\w-])-)?\d+(?:[.,]\d+)+|(?<![\w-])-\d+"
+_TOKEN = (
+    rf"(?m)(?P<token>(?!^\d{{1,3}}[.)] )(?:(?<![\w-])-)?\d+(?:[.,]\d+)+|(?<![\w-])-\d+"
     rf"|[{_UNSPACED}]|(?!^\d{{1,3}}[.)] )(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+)"
-    rf"|{_MARKUP}|(?P<sign>[!<>]?=|(?<![-=])[<>](?= ?\d)|%|\+\+)",
-    re.MULTILINE,
+    rf"|{_MARKUP}|(?P<sign>[!<>]?=|(?<![-=])[<>](?= ?\d)|%|\+\+)"
 )
 _LEAST_TOKENS = 2
 
@@ -60,7 +59,7 @@ def _folded(document: Document) -> tuple[list[tuple[str, int, int]], str, list[i
 
 
 def _tokens(text: str) -> Iterator[tuple[str, int, int]]:
-    for match in _TOKEN.finditer(text):
+    for match in re.finditer(_TOKEN, text):
         if match.lastgroup:
             yield unicodedata.normalize("NFC", match[0]).casefold(), match.start(), match.end()
 

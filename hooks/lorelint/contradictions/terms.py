@@ -5,13 +5,12 @@ import string
 from collections.abc import Iterable
 
 from lorelint.contradictions.lexicon import FILLER, NEGATIONS, RIVALS
-from lorelint.knowledge.words import STOP_WORDS, words
+from lorelint.knowledge.words import STOP_WORDS, stem, words
 
 _LEFT_OUT = STOP_WORDS | NEGATIONS | FILLER
 _PUNCTUATION_TO_SPACE = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 # Docs of one repo share long paths and URLs. Only the last folder and the name tell them apart.
 _INNER_FOLDERS = re.compile(rb"/(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++")
-_SUFFIX = re.compile(r"(?<=[a-z]{3})(?:(?<!s)s|ies|ied|es|ed|ing|ly|y|e|ations?|ions?|ated?|ates|ments?)$")
 _CYRILLIC_ENDING = r"(?<=[а-яё]{4})(?:[аеиоуыэюяйь]|[аеиоыя][мхв]|[ая]ми|[еио]те?|ть){1,2}$"
 # Scripts without spaces are compared by overlapping pairs of characters.
 _UNSPACED_PAIR = r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))"
@@ -38,7 +37,7 @@ class Vocabulary(dict[bytes, tuple[str, ...]]):
 
 def tokenise(lines: Iterable[str]) -> list[bytes]:
     """For each line, its tokens with spaces between. All at once and as bytes, for speed."""
-    text = _INNER_FOLDERS.sub(b"/", "\n".join(lines).encode().lower())
+    text = _INNER_FOLDERS.sub(b"/", b"\n".join(map(str.encode, lines)).lower())
     return text.translate(_PUNCTUATION_TO_SPACE).split(b"\n")
 
 
@@ -53,11 +52,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    if not word.isascii():
-        return re.sub(_CYRILLIC_ENDING, "", word)
-    bare = _SUFFIX.sub("", word)
-    # "committed" and "commit", "running" and "run".
-    return bare[:-1] if len(bare) > 3 and bare[-1] == bare[-2] and bare[-1].isalpha() else bare
+    return stem(word) if word.isascii() else re.sub(_CYRILLIC_ENDING, "", word)
 
 
 _RIVAL_TERMS = {_stem(word): set(map(_stem, line)) for line in RIVALS for word in line}

@@ -42,12 +42,13 @@ def statements_in(document: Document) -> Iterator[Statement]:
     source = document.body.encode()
     line, position = document.text.count("\n", 0, document.body_start) + 1, 0
     outline = _Outline()
-    for kind, start, end in _blocks(document.body, source, outline):
-        line, position = line + source.count(b"\n", position, start), start
-        block = source[start:end].decode()
+    for is_prose, start, end in _blocks(document.body, source, outline):
+        line += source.count(b"\n", position, start)
+        position = start
+        block = source[start:end].decode().rstrip()
         if "<!--" in block or block[:1] == "[":
             block = _without_marks(block)
-        if kind == "Paragraph" and _SENTENCE_END.search(block):
+        if is_prose and _SENTENCE_END.search(block):
             for lines_above, text in _sentences(block):
                 yield Statement(text, line + lines_above, outline.headings, outline.lead_ins[-1])
         elif text := _on_one_line(block):
@@ -79,41 +80,36 @@ class _Outline:
         self.last_text = ""
 
 
-def _blocks(body: str, source: bytes, outline: _Outline) -> Iterator[tuple[str, int, int]]:
-    """Paragraphs and table rows, as spans of `source`. A tight list item's text counts as a paragraph."""
+def _blocks(body: str, source: bytes, outline: _Outline) -> Iterator[tuple[bool, int, int]]:
+    """Spans of `source`: prose, which is a paragraph or a tight list item's text, and table rows."""
     pending = iter(markdown.events(body))
-    start = end = -1
+    events = map(_EVENT, pending)
+    start = -1
+    last: Any = None
     for event, span in pending:
-        name = None if "Text" in event or "Code" in event else _block_name(event)
-        if name is None:
+        tag = None if type(event) is str else event.get("Start") or event.get("End")
+        if type(tag) is dict:
+            (tag,) = tag
+        if (tag is None and event != "Rule") or tag in _INLINE:
             if start < 0 and "TaskListMarker" not in event:
                 start = span["start"]
-            end = span["end"]
+            last = span
             continue
         if start >= 0:
-            yield "Paragraph", start, end
+            yield True, start, last["end"]
             start = -1
-        if name in _LEAF_ENDS:
+        if tag in _LEAF_ENDS:
             # Searching an iterator moves it past what is found.
-            indexOf(map(_EVENT, pending), _LEAF_ENDS[name])
-        if name in ("Paragraph", "TableRow"):
-            yield name, span["start"], span["end"]
-        elif name == "TableHead":
-            outline.lead_ins.append(_on_one_line(source[span["start"] : span["end"]].decode()))
-        elif name != "Item":
-            _follow(outline, name, event, pending)
+            indexOf(events, _LEAF_ENDS[tag])
+            if tag == "TableHead":
+                outline.lead_ins.append(_on_one_line(source[span["start"] : span["end"]].decode()))
+            elif tag in ("Paragraph", "TableRow"):
+                yield tag == "Paragraph", span["start"], span["end"]
+        elif tag != "Item":
+            _follow(outline, tag, event, pending)
 
 
-def _block_name(event: Any) -> str | None:
-    """None for what lies within a line."""
-    if type(event) is str:
-        return event if event == "Rule" else None
-    tag = event.get("Start") or event.get("End")
-    name: str | None = next(iter(tag)) if type(tag) is dict else tag
-    return None if name in _INLINE else name
-
-
-def _follow(outline: _Outline, name: str, event: Any, pending: Iterator[Any]) -> None:
+def _follow(outline: _Outline, name: str | None, event: Any, pending: Iterator[Any]) -> None:
     if name == "Heading":
         level, title = event["Start"]["Heading"]["level"], ""
         last = {"End": {"Heading": level}}
