@@ -19,6 +19,10 @@ def statements(text):
         ("- Run\n  ```\n  make\n  ```\n  After\n- Next\n  ***", [("Run", 1), ("After", 5), ("Next", 6)]),
         ("| a | b |\n|---|---|\n| One. Two | 3 |", [("| One. Two | 3 |", 3)]),
         ("<!-- no -->\n\nYes <!-- no --> `<!-- yes -->`", [("Yes `<!-- yes -->`", 3)]),
+        ('<important if="x">\nOne.\n- Two\n</important>', [("One.", 2), ("Two", 3)]),
+        ("<details>\n<summary>Why</summary>\n- Speed\n</details>", [("Why", 2), ("Speed", 3)]),
+        ("<example>\n```\nmake\n\ntest\n```\n</example>\n\nAfter", [("After", 9)]),
+        ("<style>\np {}\n</style>\n\n<https://a.b>", [("<https://a.b>", 5)]),
         ("    code\n\n---\n\n# Only a heading", []),
     ],
 )

@@ -19,6 +19,12 @@ _SENTENCE_END = re.compile(
 _CODE = r"`(?<![`\\]`)(`{0,9}+)(?:[^`]++|(?!`\1(?!`))`++){1,50}+`\1"
 _CODE_OR_SENTENCE_END = re.compile(f"{_CODE}|{_SENTENCE_END.pattern}")
 _CODE_OR_COMMENT = re.compile(f"{_CODE}|<!--[^<>]*-->")
+# A line that is one tag, or one element. CommonMark would take all up to the next blank line for HTML.
+_TAG_LINE = re.compile(
+    r"\n[ \t]*+<(?!/?(?i:script|style|pre)\b)/?([A-Za-z][\w-]*+)(?:[ /][^<>\n]*+)?>"
+    r"(?:([^<>\n]*+)</\1>)?[ \t]*$",
+    re.MULTILINE,
+)
 _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
 # Blocks that hold no others, and whose inner events are passed over.
 _LEAF_ENDS = {
@@ -39,10 +45,11 @@ class Statement(NamedTuple):
 
 def statements_in(document: Document) -> Iterator[Statement]:
     """Sentences of paragraphs and list items, and rows of tables. Code blocks and comments are left out."""
-    source = document.body.encode()
+    body = _without_tags(document.body)
+    source = body.encode()
     line, position = document.text.count("\n", 0, document.body_start) + 1, 0
     outline = _Outline()
-    for is_prose, start, end in _blocks(document.body, source, outline):
+    for is_prose, start, end in _blocks(body, source, outline):
         line += source.count(b"\n", position, start)
         position = start
         block = source[start:end].decode().rstrip()
@@ -120,6 +127,11 @@ def _follow(outline: _Outline, name: str | None, event: Any, pending: Iterator[A
         outline.close_list_or_table()
     elif name == "List":
         outline.open_list()
+
+
+def _without_tags(body: str) -> str:
+    """Instructions are often wrapped in tags such as <important>, and what those hold is prose."""
+    return _TAG_LINE.sub(r"\n\2", "\n" + body)[1:]
 
 
 def _without_marks(block: str) -> str:
