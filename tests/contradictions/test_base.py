@@ -111,3 +111,15 @@ def test_an_unreadable_doc_fails_only_the_change_that_touches_it(repo):
     repo.commit(RECORDS)
     runs = [Pass(repo, "--base", base) for base in (first, second)]
     assert [(run.code, len(run.ids), len(run.json["notes"])) for run in runs] == [(3, 1, 1), (0, 1, 1)]
+
+
+def test_an_item_moved_out_from_under_a_prohibition_is_new(repo):
+    base = repo.commit(LIVING | {RULE: f"## Never\n- {NPM}\n"})
+    repo.commit({RULE: f"## Setup\n- {NPM}\n"})
+    assert Pass(repo, "--base", base).places == [(f"{RULE}:2", "CLAUDE.md:3")]
+
+
+def test_a_new_line_is_compared_with_the_old_one_beside_it(repo):
+    base = repo.commit({"CLAUDE.md": f"- {PNPM}\n"})
+    repo.commit({"CLAUDE.md": f"- {PNPM}\n- {NPM}\n"})
+    assert Pass(repo, "--base", base).places == [("CLAUDE.md:2", "CLAUDE.md:1")]

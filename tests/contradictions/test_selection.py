@@ -178,11 +178,23 @@ def test_a_huge_corpus_starts_from_its_weightiest_statements(repo, monkeypatch):
     assert best_quotes(repo) == [{PNPM, NPM}]
 
 
-@pytest.mark.parametrize(("between", "count"), [(0, 0), (5, 1)])
-def test_distant_entries_of_one_section_are_compared(repo, between, count):
+@pytest.mark.parametrize(
+    ("doc", "between", "count"), [(RULE, 0, 0), (RULE, 5, 1), ("memory/agents/qa/learnings.md", 0, 1)]
+)
+def test_entries_of_one_section_are_compared_unless_written_together(repo, doc, between, count):
     others = "".join(f"- Point{number}\n" for number in range(between))
-    repo.commit({"memory/agents/qa/learnings.md": f"## Gotchas\n- {PNPM}\n{others}- {NPM}\n"})
+    repo.commit({doc: f"## Gotchas\n- {PNPM}\n{others}- {NPM}\n"})
     assert len(Pass(repo).ids) == count
+
+
+@pytest.mark.parametrize(
+    ("title", "count"),
+    [("## Don't", 1), ("**You must never:**", 1), ("## Always", 0), ("## Do's and Don'ts", 0)],
+)
+def test_one_item_is_another_claim_under_a_prohibition(repo, title, count):
+    item = "- Commit generated lock files\n"
+    repo.commit({"CLAUDE.md": f"## Do\n{item}", RULE: f"{title}\n{item}"})
+    assert len(best_quotes(repo)) == count
 
 
 def test_a_harvested_cards_bookkeeping_is_no_claim(repo):

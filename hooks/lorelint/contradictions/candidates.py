@@ -22,7 +22,7 @@ _NEIGHBOURS_A_CHANGE = 1500
 MAX_QUERIES = 50_000
 _MIN_SIMILARITY = 0.05
 _MIN_TERMS = 2
-# Nearer lines of one section are read, and mostly written, together.
+# Nearer lines of one section are mostly written together.
 _LINES_APART = 4
 # Past this, more shared words mean a copy, not a closer subject.
 _SAME_SUBJECT = 0.6
@@ -39,6 +39,7 @@ class Pair(NamedTuple):
 
 class Candidates:
     def __init__(self, corpus: Corpus) -> None:
+        self._is_in_focus = corpus.is_in_focus
         self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
         self._passages = passages = _distinct(corpus)
         self._weight = cache(self._weigh)
@@ -52,7 +53,7 @@ class Candidates:
         vocabulary = Vocabulary()
         self._neighbours = Neighbours(tokenise(each.text for each in passages), self._queries, vocabulary)
         terms = self._neighbours.terms
-        self._cues = cache(lambda position: cues_of(passages[position].text, terms(position), vocabulary))
+        self._cues = cache(lambda position: cues_of(passages[position].gist, terms(position), vocabulary))
 
     def ranked(self) -> list[Pair]:
         found: dict[tuple[int, int], float] = {}
@@ -78,7 +79,7 @@ class Candidates:
         near = [
             (min(similarity, _SAME_SUBJECT) * self._weight(other), other, frozenset(shared))
             for other, similarity, shared in self._neighbours.of(query)
-            if similarity >= _MIN_SIMILARITY and _is_elsewhere(passage, self._passages[other])
+            if similarity >= _MIN_SIMILARITY and self._is_elsewhere(passage, self._passages[other])
         ]
         alike: dict[frozenset[str], float] = {}
         varied = []
@@ -87,6 +88,19 @@ class Candidates:
             alike[shared] = share * _REPEAT
             varied.append((nearness * share, other))
         return sorted(varied, reverse=True)
+
+    def _is_elsewhere(self, a: Passage, b: Passage) -> bool:
+        """A record may weigh one view against another, but a living doc must agree with itself."""
+        if a.source is b.source:
+            living = a.source.living
+            if living is None:
+                return False
+            is_near = a.headings == b.headings and abs(a.line - b.line) < _LINES_APART
+            # Learnings are added one at a time, and a change is younger than the lines around it.
+            is_other_sitting = living.kind == "learnings" or not self._is_in_focus(b)
+            if is_near and (a.line == b.line or not is_other_sitting):
+                return False
+        return a.gist != b.gist
 
     def _weigh(self, position: int) -> float:
         """A sentence that many docs repeat comes from a template."""
@@ -106,17 +120,9 @@ def _distinct(corpus: Corpus) -> list[Passage]:
     for path, passages in corpus.passages.items():
         kept = by_scope[corpus.sources[path].scope]
         for passage in passages:
-            if kept.setdefault(passage.text, passage) is not passage and corpus.is_in_focus(passage):
-                kept[passage.text] = passage
+            if kept.setdefault(passage.gist, passage) is not passage and corpus.is_in_focus(passage):
+                kept[passage.gist] = passage
     return [passage for kept in by_scope.values() for passage in kept.values()]
-
-
-def _is_elsewhere(a: Passage, b: Passage) -> bool:
-    """A record may weigh one view against another, but a living doc must agree with itself."""
-    if a.source is b.source:
-        is_apart = a.headings != b.headings or abs(a.line - b.line) >= _LINES_APART
-        return a.source.living is not None and is_apart and a.text != b.text
-    return a.text != b.text
 
 
 def _spread(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:

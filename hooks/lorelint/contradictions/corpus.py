@@ -99,9 +99,9 @@ def _added(corpus: Corpus, before: Project, old: dict[str, Collection | None]) -
     replaced = read_sources(
         before, {path: home for path, home in old.items() if path not in corpus.unchanged}
     )
-    known = {(each.text, source.scope) for source in replaced for each in passages_of(source)}
+    known = {(each.gist, source.scope) for source in replaced for each in passages_of(source)}
     changed = (each for path in corpus.passages.keys() - corpus.unchanged for each in corpus.passages[path])
-    return {each for each in changed if (each.text, each.source.scope) not in known}
+    return {each for each in changed if (each.gist, each.source.scope) not in known}
 
 
 def _unread(project: Project, docs: Container[str]) -> dict[str, str]:

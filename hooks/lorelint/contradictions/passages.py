@@ -1,6 +1,7 @@
 """A statement together with the doc that makes it."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from lorelint.contradictions.digest import digest
@@ -10,6 +11,10 @@ from lorelint.knowledge.statements import statements_in
 
 MAX_CHARACTERS = 600
 _PIECE = re.compile(rf"\S.{{0,{MAX_CHARACTERS - 1}}}(?= |$)|\S{{{MAX_CHARACTERS}}}")
+# A lead-in or heading that forbids what is listed below it.
+_FORBIDDING = (
+    r"(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|not to do|forbidden|banned|anti-?patterns?)[*_:! ]*$"
+)
 
 
 class Passage(NamedTuple):
@@ -25,6 +30,13 @@ class Passage(NamedTuple):
         return (*self.headings, self.lead_in) if self.lead_in else self.headings
 
     @property
+    def gist(self) -> str:
+        """Its text, negated if a living doc lists it under "Never:" or "Don't"."""
+        if self.source.living and self.trail and _forbids(self.trail[-1]):
+            return f"Never {self.text}"
+        return self.text
+
+    @property
     def key(self) -> str:
         """It changes with what a model is told about the passage, but not with its line or its path."""
         return digest(self.source.key, *self.trail, self.text)
@@ -37,3 +49,9 @@ def passages_of(source: Source) -> list[Passage]:
         if not (source.living and is_bookkeeping(text))
         for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
     ]
+
+
+@cache
+def _forbids(title: str) -> bool:
+    """Not "Do's and Don'ts", which holds both."""
+    return bool(re.search(_FORBIDDING, title[-40:])) and not re.search(r"(?i)\bdo['’]?s? ?(?:and|&|/)", title)
