@@ -73,9 +73,16 @@ def test_each_passage_carries_its_file_headings_date_and_scope(repo):
         "[[d2]] memory/agents/qa/learnings.md (in force today; learnings of the agent qa)\n\n"
         f"[[d3]] {OLD} (2026-01-05; record)\n"
         f"[[d4]] {NEW} (2026-02-09; record)\n\n"
-        f"Group 1\n[[d1]] Setup > In CI:\n> {NPM}\n[[d2]] Core\n> {PNPM}\n\n"
+        f"Group 1\n[[d1]] Tools > Setup > In CI:\n> {NPM}\n[[d2]] Learnings > Core\n> {PNPM}\n\n"
         f"Group 2\n[[d3]] Limits\n> {RETRIES_3}\n[[d4]] Outage\n> {RETRIES_5}\n</docs>\n"
     )
+
+
+def test_what_scopes_or_negates_a_passage_is_not_cut_off(repo):
+    lead_in = "In the old billing service, which " + "is very old and " * 10 + "frail, you must never:"
+    repo.commit(LIVING | {RULE: f"## Backend\n\n### Setup\n\n{lead_in}\n\n- {NPM}\n"})
+    sent = Pass(repo).sent
+    assert "] Backend > Setup > In the old billing" in sent and f"you must never:\n> {NPM}" in sent
 
 
 def test_a_doc_cannot_close_the_data_frame(repo):

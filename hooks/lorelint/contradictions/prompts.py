@@ -53,6 +53,7 @@ SCHEMA = {
 PREAMBLE = SYSTEM + json.dumps(SCHEMA)
 _MANY_DOCS = 5
 _MAX_HEADING_CHARACTERS = 50
+_LEAD_IN_TAIL = 40
 _MAX_SCOPE_CHARACTERS = 300
 
 
@@ -77,9 +78,9 @@ def listing(source: Source, name: str) -> str:
 
 
 def passage_lines(passage: Passage, name: str) -> str:
-    # The outermost heading is the doc's title, which its path mostly repeats.
-    nearest = (passage.trail[1:] or passage.trail)[-3:]
-    trail = " > ".join(_shortened(each, _MAX_HEADING_CHARACTERS) for each in nearest)
+    # A source doc's outermost heading is its title, which its path mostly repeats.
+    nearest = passage.trail[-4:] if passage.source.living else (passage.trail[1:] or passage.trail)[-3:]
+    trail = " > ".join(map(_trail_step, nearest))
     return f"[[{name}]] {trail}\n> {passage.text}"
 
 
@@ -107,6 +108,13 @@ def _opening(doc: Source) -> str:
 
 def _about(source: Source) -> str:
     return printable(f"{source.path} ({source.date}; {_shortened(source.scope, _MAX_SCOPE_CHARACTERS)})")
+
+
+def _trail_step(text: str) -> str:
+    """A lead-in's last words, such as "you must never:", decide what its items mean."""
+    if not text.rstrip("*_").endswith(":"):
+        return _shortened(text, _MAX_HEADING_CHARACTERS)
+    return _shortened(text[:-_LEAD_IN_TAIL], _MAX_HEADING_CHARACTERS) + text[-_LEAD_IN_TAIL:]
 
 
 def _shortened(text: str, most: int) -> str:
