@@ -95,6 +95,23 @@ def test_the_same_contradiction_in_other_words_is_not_appended_twice(repo):
     assert (Pass(repo, "--model=other", answer=reworded).ids, repo.read(LOG)) == (first.ids, before)
 
 
+@pytest.mark.parametrize(
+    ("edits", "listed"),
+    [
+        ({"[[": r"\[[", "]]": r"]\]"}, 1),
+        ({"[[": r"\[\[", "]]": r"\]\]"}, 1),
+        ({"- [[": "- ~~[[", "differ.": "differ.~~"}, 0),
+        ({"- [[": "- [x] [["}, 0),
+    ],
+)
+def test_nor_is_one_that_a_formatter_or_a_person_has_touched(repo, edits, listed):
+    repo.commit(RECORDS)
+    Pass(repo)
+    for old, new in edits.items():
+        repo.write({LOG: repo.read(LOG).replace(old, new)})
+    assert (Pass(repo).json["appended"], len(logged(repo))) == ({}, listed)
+
+
 def test_nor_is_one_that_research_curate_logged(repo):
     repo.commit(RECORDS | {LOG: THEIRS})
     run = Pass(repo, answer=replying(entry(OLD, RETRIES_3, NEW, RETRIES_5, "Three or five.")))
@@ -181,7 +198,7 @@ def test_any_text_comes_back_as_written_and_renders_as_text(path, quote, explana
         "abcdef012345", Claim(path, 3, quote), Claim("b.md", 4, quote), explanation, "topic"
     )
     written = log_format.heading("2026-03-01", "topic") + log_format.entry_text(found, [slug, slug], "")
-    assert log_format.parse_log(written, "") == ([(found, "2026-03-01")], set())
+    assert log_format.parse_log(written, "") == ([(found, "2026-03-01")], set(), {found.id})
     assert not any(tag in pyromark.html(written) for tag in ("<b>", "<a ", "<em>", "<strong>"))
 
 

@@ -9,7 +9,9 @@ from lorelint.text import escape_markdown, one_line, printable, unescape_markdow
 
 TITLE = "# Contradictions\n\nlorelint appends here. To close an entry, mend a doc or dismiss its id.\n"
 _HEADING = re.compile(r"## +(\d{4}-\d\d-\d\d)\W*(.*)")
-_ENTRY = re.compile(r"[-*+] +\[\[(.{1,500}?)\]\] ↔ \[\[(.{1,500}?)\]\]:(.*)")
+# Formatters escape some of the brackets.
+_LINK = r"\\?\[\\?\[(.{1,500}?)\\?\]\\?\]"
+_ENTRY = re.compile(rf"[-*+] +{_LINK} ↔ {_LINK}:(.*)")
 _CLAIM = re.compile(r"\s+[-*+] +(`+)(?!`) ?(.{1,1000}?):(\d{1,9}) ?\1: (`+)(?!`)(.+)\4")
 _ID = re.compile(r"\s+[-*+] +id:? `?([0-9a-f]{12})\b", re.IGNORECASE)
 _DISMISSAL = re.compile(r"[-*+] +dismissed:? `?([0-9a-f]{12})\b", re.IGNORECASE)
@@ -23,6 +25,8 @@ class Entry(NamedTuple):
 class Contents(NamedTuple):
     entries: list[Entry]
     dismissed: set[str]
+    # Those of entries that were struck out or reworded too.
+    ids: set[str]
 
 
 def heading(day: str, topic: str) -> str:
@@ -51,16 +55,20 @@ def id_without_quotes(slugs: list[str], explanation: str) -> str:
 
 
 def parse_log(text: str, folder: str) -> Contents:
-    contents = Contents([], set())
+    contents = Contents([], set(), set())
     day = topic = ""
     for block in re.split(r"\n(?=\S)", text):
         first, *below = block.rstrip().split("\n")
+        written = [match[1].lower() for line in below if (match := _ID.match(line))]
+        contents.ids.update(written)
         if match := _HEADING.match(first):
             day, topic = match[1], unescape_markdown(match[2].strip())
         elif match := _DISMISSAL.match(first):
             contents.dismissed.add(match[1].lower())
         elif match := _ENTRY.match(first):
-            contents.entries.append(Entry(_contradiction(match, below, topic, folder), day))
+            found = _contradiction(match, below, topic, folder)
+            contents.entries.append(Entry(found._replace(id=written[0]) if written else found, day))
+    contents.ids.update(entry.contradiction.id for entry in contents.entries)
     return contents
 
 
@@ -73,10 +81,7 @@ def _contradiction(first: re.Match[str], below: list[str], topic: str, folder: s
     ]
     if len(claims) != 2:
         claims = [Claim(posixpath.join(folder, slug + ".md"), None, "") for slug in slugs]
-    written = next((match[1].lower() for line in below if (match := _ID.match(line))), None)
-    return Contradiction(
-        written or id_without_quotes(slugs, explanation), claims[0], claims[1], explanation, topic
-    )
+    return Contradiction(id_without_quotes(slugs, explanation), claims[0], claims[1], explanation, topic)
 
 
 def _code(text: str) -> str:

@@ -53,7 +53,7 @@ class Logs:
             self._read()
             if done := [log for log, each in self._contents.items() if name in each.dismissed]:
                 return done[0], False
-            holders = [log for log in self._contents if name in self._ids_in(log)]
+            holders = [log for log, each in self._contents.items() if name in each.ids]
             if not holders and not is_id(name):
                 raise UsageError(
                     f"`{name}` is not the id of a contradiction. Copy it from the log or the output."
@@ -77,11 +77,8 @@ class Logs:
             else:
                 self._contents[log] = log_format.parse_log(text, posixpath.dirname(log))
 
-    def _ids_in(self, log: str) -> set[str]:
-        return {entry.contradiction.id for entry in self._contents[log].entries}
-
     def _new_by_log(self, found: Sequence[Evidence]) -> dict[str, list[Evidence]]:
-        logged = {name for log in self._contents for name in self._ids_in(log)}
+        logged = {name for each in self._contents.values() for name in each.ids}
         by_log = defaultdict(list)
         for each in found:
             if logged.isdisjoint(_ids(each)):
