@@ -29,6 +29,11 @@ def test_a_private_doc_is_not_sent(with_private_doc):
     assert run.prompts == [] and "--include-ignored" in run.json["notes"][0]
 
 
+def test_leaving_everything_out_is_not_called_no_contradictions(with_private_doc):
+    out = say(with_private_doc, "contradictions").out
+    assert out == "There was nothing to compare.\nUsed 0 tokens in and 0 out.\n"
+
+
 @pytest.mark.parametrize("consent", ["--include-ignored", RESEARCH])
 def test_with_consent_it_is_sent_but_stays_out_of_a_log_among_tracked_docs(with_private_doc, consent):
     run = Pass(with_private_doc, consent)

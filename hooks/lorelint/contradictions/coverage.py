@@ -20,6 +20,10 @@ class Coverage(NamedTuple):
     statements: Share
 
     @property
+    def is_empty(self) -> bool:
+        return not self.clusters.total and not self.pairs.total
+
+    @property
     def is_whole(self) -> bool:
         """Whether no cluster or pair is left to check."""
         return all(share.checked == share.total for share in (self.clusters, self.pairs))

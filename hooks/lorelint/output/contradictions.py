@@ -109,7 +109,7 @@ def _found_lines(outcome: Outcome) -> Iterator[str]:
     dismissed = f"; {outcome.dismissed:,} dismissed" if outcome.dismissed else ""
     if count:
         yield f"Found {plural(count, 'contradiction')}{dismissed}."
-    elif not outcome.is_incomplete:
+    elif not outcome.is_incomplete and not outcome.coverage.is_empty:
         yield f"No contradictions in what was covered{dismissed}."
     for log, appended in outcome.appended.items():
         yield f"Appended {appended:,} to {log}."
@@ -127,7 +127,7 @@ def _call_lines(outcome: Outcome) -> Iterator[str]:
 
 def _coverage_lines(verb: str, coverage: Coverage, is_incomplete: bool = False) -> Iterator[str]:
     clusters, pairs, statements = coverage
-    if not clusters.total and not pairs.total:
+    if coverage.is_empty:
         yield "There was nothing to compare."
         return
     percent = 100 * statements.checked // max(statements.total, 1)
