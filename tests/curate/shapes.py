@@ -13,14 +13,15 @@ _FORMS = [
     "7. {}",
     "- {}\n  - a detail\n    - deeper",
     "- {}\n  ```sh\n  - not an entry\n\n  ## nor a heading\n  ```",
+    "- {}\n```sh\n- at the margin\n```",
     "- {}\nwrapped lazily",
     "- {}\n\n  A second paragraph.",
     "<!-- lorelint-ignore refs -->\n- {}",
 ]
-_HEADINGS = ["## Core", "## Task-Relevant — this sprint", "## Gotchas", "### Detail", "## core"]
+_HEADINGS = ["## Core", "## Task-Relevant — this sprint", "## Gotchas", "### Detail", "## core", "## Never"]
 _PROSE = [
     "Some prose {}.",
-    "```\n- code {}\n```",
+    "Some code.\n```\n- code {}\n```",
     "| a | b |\n|---|---|\n| {} | 2 |",
     "Mind these {}:",
     "> Quote {}",

@@ -20,7 +20,7 @@ OVER_THE_CAP = "over the cap"
 
 def pool(study: Study, agent: Agent) -> list[Lesson]:
     """Its own archive, then what the others learned themselves."""
-    usable = [each for each in study.lessons if not _is_retired(each)]
+    usable = [each for each in study.lessons if not _is_unfit_to_copy(each)]
     own = [each for each in usable if each.agent == agent and each.is_archived]
     others = [each for each in usable if each.agent != agent and not each.is_borrowed]
     return own + [each for each in others if not each.is_archived]
@@ -43,7 +43,7 @@ def fills(study: Study, area: Area, lessons: list[Lesson], agent: Agent) -> dict
 
 def seeds(study: Study, agent: Agent) -> dict[Lesson, Relevance]:
     """High before medium, and then learnings before archives."""
-    lessons = (each for each in study.lessons if not each.is_borrowed and not _is_retired(each))
+    lessons = (each for each in study.lessons if not each.is_borrowed and not _is_unfit_to_copy(each))
     found = {lesson: link for lesson in lessons if (link := _suits(study, lesson, agent))}
     return dict(
         sorted(found.items(), key=lambda each: (each[1].level, each[0].is_archived, -each[1].strength))
@@ -79,6 +79,7 @@ def _share_half(keys: set[str], others: set[str]) -> bool:
     return 2 * len(keys & others) >= min(len(keys), len(others))
 
 
-def _is_retired(lesson: Lesson) -> bool:
+def _is_unfit_to_copy(lesson: Lesson) -> bool:
+    """Without the heading that qualifies it, a copy would mislead."""
     reason = provenance.archival(lesson.block.text)[1] if lesson.is_archived else ""
-    return DEAD_REFERENCE in reason or REPEATS in reason
+    return bool(lesson.block.under) or DEAD_REFERENCE in reason or REPEATS in reason

@@ -33,9 +33,8 @@ def archive_the_unwanted(study: Study, items: Items) -> None:
             item = item._replace(relevance=Relevance("passive", reason, covered_by=lessons[twin].place))
         items[lesson] = _by_the_table(study, lesson, item)
         if items[lesson].action == "KEEP":
-            passage = Passage(lesson.place.path, lesson.block.line, lesson.statement)
-            lessons[passage] = lesson
-            kept.add(passage)
+            lessons[lesson.passage] = lesson
+            kept.add(lesson.passage)
 
 
 def keep_what_fits(items: Items, room: Room, dead: bool) -> None:

@@ -11,8 +11,9 @@ from lorelint.curate.report import Pattern, Related
 from lorelint.curate.terms import Rarity, TermReader
 from lorelint.diagnostic import Place
 from lorelint.knowledge import provenance
-from lorelint.knowledge.claims import Claim, claim_of
+from lorelint.knowledge.claims import Claim
 from lorelint.knowledge.entries import Block, entries_in
+from lorelint.knowledge.passages import Passage, passage_of
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.similarity import conflicts, covers, resemblance
 from lorelint.knowledge.words import shortened
@@ -32,17 +33,22 @@ class Lesson:
 
     def __init__(self, agent: Agent, path: str, block: Block, reader: TermReader) -> None:
         self.agent = agent
-        self.block = block
         self.place = Place(path, block.line)
         self.is_archived = path != agent.learnings
+        under = provenance.stood_under(block.text) if self.is_archived else ""
+        self.block = block._replace(under=under) if under else block
         self.statement = block.statement
         self.terms = reader.terms(self.statement)
         self.keys = {*self.terms.words, *self.terms.symbols, *self.terms.files}
         self.is_borrowed = bool(provenance.sources(block.content) - {agent.name})
 
     @cached_property
+    def passage(self) -> Passage:
+        return passage_of(self.place.path, self.block)
+
+    @property
     def claim(self) -> Claim:
-        return claim_of(self.statement)
+        return self.passage.claim
 
     @property
     def title(self) -> str:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block, blocks_in
+from lorelint.knowledge.entry_parts import ends_in_colon
+from lorelint.knowledge.qualifiers import qualifies, says_something
 
 # The lines of a block that is not from the file.
 NEW = range(0)
@@ -54,6 +56,8 @@ class Outline:
             self._add_missing_sections()
         numbers = {post: number for number, post in enumerate(self.posts)}
         self.homes = {entry: numbers[post] for entry, post in followed.items()}
+        self._closed = {number for entry, number in self.homes.items() if entry.under}
+        self._closed.update(number for number, post in enumerate(self.posts) if _is_closed(post))
         below_headings = [
             each for each in blocks[1:] if each.is_list_item and self._above[each.lines].kind == "heading"
         ]
@@ -62,14 +66,19 @@ class Outline:
         )
 
     def end_of(self, section: str) -> int | None:
-        """The last post of a section before its sub-headings."""
+        """The last post of a section before its sub-headings, short of any list that a line introduces."""
         start = next(
             (n for n, post in enumerate(self.posts) if post.opens_section and post.section == section), None
         )
         if start is None:
             return None
         later = range(start + 1, len(self.posts))
-        return next((number for number in later if self.posts[number].level), len(self.posts)) - 1
+        end = next((number for number in later if self.posts[number].level), len(self.posts))
+        return self.open_post(range(start, end))
+
+    def open_post(self, numbers: range) -> int:
+        """The last of them that any entry can follow and still say the same."""
+        return next((number for number in reversed(numbers) if number not in self._closed), numbers[0])
 
     def render(self, entries: Iterable[Placed], tight: bool) -> tuple[str, Size]:
         """`tight` leaves out every blank line that Markdown can do without."""
@@ -129,6 +138,13 @@ class Outline:
                 )
 
 
+def _is_closed(post: Post) -> bool:
+    if post.level:
+        return post.level > 1 and not post.opens_section and qualifies(post.block.text)
+    last = post.block.text.rpartition("\n")[2]
+    return ends_in_colon(last) or (last.endswith("**") and qualifies(last))
+
+
 def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iterator[Post]:
     headings = {section.heading_line: section for section in document.sections}
     capped = capped_sections(document)
@@ -142,7 +158,8 @@ def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iter
             yield Post(block, openers[line], headings[line].level, opens_section=True)
         else:
             is_title = headings[line].level == 1 or (number == 0 and "learnings" in block.text.lower())
-            is_label = len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS and not is_title
+            is_short = len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS
+            is_label = is_short and not (is_title or says_something(block.text))
             yield Post(
                 block, inside.get(line), headings[line].level, is_optional=is_label and not keep_headings
             )

@@ -7,7 +7,9 @@ from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block
+from lorelint.knowledge.entry_parts import ends_in_colon
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.qualifiers import says_something
 
 
 class Limits:
@@ -75,9 +77,11 @@ class Room:
         """Where its author put it, if that is a capped section or below a line that introduces it."""
         posts, home = self.outline.posts, self.outline.homes.get(entry)
         ends = [self._ends[name] for name in sections]
-        if self.outline.keep_headings:
+        if home is not None and (entry.under or self.outline.keep_headings):
+            places: list[int | None] = [home]
+        elif self.outline.keep_headings:
             last = max(self.outline.homes.values(), default=len(posts) - 1)
-            places = [home] if home is not None else [*ends, last]
+            places = [*ends, self.outline.open_post(range(last + 1))]
         else:
             stays = home is not None and (posts[home].section or _introduces(posts[home], entry))
             places = [home if stays else None, *ends]
@@ -85,7 +89,7 @@ class Room:
 
 
 def _introduces(post: Post, entry: Block) -> bool:
-    """A heading is the title of a paragraph; a line that ends in a colon opens a list."""
+    """A heading titles a paragraph, or states what bullets explain. A colon opens a list."""
     if post.level:
-        return post.level > 1 and entry.content == entry.text
-    return post.block.text.rstrip("*_ ").endswith(":")
+        return post.level > 1 and (entry.content == entry.text or says_something(post.block.text))
+    return ends_in_colon(post.block.text)

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from lorelint.errors import UsageError
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.document import Document
-from lorelint.knowledge.entries import blocks_in
+from lorelint.knowledge.entries import entries_in
 from lorelint.knowledge.words import shortened
 
 Source = Literal["tasks", "epics", "commits"]
@@ -75,7 +75,7 @@ def tasks_of_epic(document: Document) -> Iterator[Task]:
         return
     rows = [node for node in document.nodes if node.kind == "TableRow"]
     found = [(document.line_at(row.start), document.text[row.start : row.end]) for row in rows]
-    found += [(block.line, block.content) for block in blocks_in(document) if block.kind == "entry"]
+    found += [(block.line, block.content) for block in entries_in(document, joined=False)]
     paragraphs = (node for node in document.nodes if node.kind == "Paragraph" and node.parent is None)
     found += [(document.line_at(node.start), document.text[node.start : node.end]) for node in paragraphs]
     found += [(section.heading_line, section.title) for section in document.sections[:1]]

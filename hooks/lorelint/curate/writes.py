@@ -11,6 +11,7 @@ from lorelint.knowledge import provenance
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.words import words
 
 
 class CannotFitError(LorelintError):
@@ -63,8 +64,8 @@ def _verified(curation: Curation, before: str | None) -> str:
     if before and before.split() == text.split() and not room.limits.broken_in(Document(path, before)):
         return before
     document = Document(path, text)
-    chosen = Counter(entry.text for _, entry in room.placed)
-    if Counter(entry.text for entry in entries_in(document)) != chosen or room.limits.broken_in(document):
+    chosen = _pieces(*(Document(path, entry.text, has_frontmatter=False) for _, entry in room.placed))
+    if _pieces(document) != chosen or room.limits.broken_in(document):
         raise IncompleteError(
             f"nothing was written: the entries of {path} would not read the same once moved. "
             "Look for a code fence or comment that is never closed."
@@ -72,11 +73,15 @@ def _verified(curation: Curation, before: str | None) -> str:
     return text
 
 
+def _pieces(*documents: Document) -> Counter[str]:
+    return Counter(entry.text for each in documents for entry in entries_in(each, joined=False))
+
+
 def _archive_addition(curation: Curation, archive: str | None) -> str:
     """An entry that is there already, as after an interrupted run, is not added again."""
     agent, today = curation.agent, curation.report.today
     document = Document(agent.archive, archive or "")
-    present = {provenance.as_written(entry.text) for entry in entries_in(document)}
+    present = {_identity(each.text, provenance.stood_under(each.text)) for each in entries_in(document)}
     new = [(entry, item) for entry, item in curation.leaving if not _is_in(entry, item, present)]
     if not new:
         return ""
@@ -90,10 +95,14 @@ def _archive_addition(curation: Curation, archive: str | None) -> str:
     return text
 
 
-def _is_in(entry: Block, item: Item, present: set[str]) -> bool:
+def _is_in(entry: Block, item: Item, present: set[tuple[str, ...]]) -> bool:
     # A copy that is squeezed out again is recorded again, which is what keeps it from coming straight back.
     is_copy = provenance.as_written(entry.text) != entry.text
-    return provenance.as_written(entry.text) in present and not (is_copy and item.is_over_cap)
+    return _identity(entry.text, entry.under) in present and not (is_copy and item.is_over_cap)
+
+
+def _identity(text: str, under: str) -> tuple[str, ...]:
+    return provenance.as_written(text), *words(under)
 
 
 def _archived(entry: Block, item: Item, today: date) -> str:
@@ -106,7 +115,9 @@ def _archived(entry: Block, item: Item, today: date) -> str:
         reason = f"relevance low, freshness {item.freshness.level} — no upcoming work in this area"
     reason += f"; {DEAD_REFERENCE}" * bool(item.dead)
     day = None if provenance.stated_date(entry.text) else item.freshness.day
-    return provenance.with_note(entry.text, {"archived": today, "reason": reason, "added": day})
+    return provenance.with_note(
+        entry.text, {"archived": today, "under": entry.under, "reason": reason, "added": day}
+    )
 
 
 def _ended(text: str) -> str:

@@ -2,19 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from lorelint.knowledge import provenance
+from lorelint.knowledge.capped_sections import capped_sections
 from lorelint.knowledge.document import Document
+from lorelint.knowledge.entry_parts import continues, ends_in_colon, lines_of, opens_procedure
 from lorelint.knowledge.markdown import Node
+from lorelint.knowledge.qualifiers import qualifies
+from lorelint.knowledge.words import shortened
 
 Kind = Literal["entry", "placeholder", "heading", "prose"]
 
 _MARKER = re.compile(r"\A(?:<!--.*-->[ \t]*\n)?(?:(?:[-*+]|\d{1,9}[.)])(?:\s+|\Z))?")
+_DECORATION = r"[\s*_()\[\].…—–?!-]{0,9}"
 _PLACEHOLDER = re.compile(
-    r"[\W_]{0,9}(?:none|nothing|empty|n/a|tbd|no (?:entries|learnings))?(?: yet| so far)?[\W_]{0,9}",
+    rf"{_DECORATION}(?:none|nothing|empty|n/a|tbd|no (?:entries|learnings))?(?: yet| so far)?{_DECORATION}",
     re.IGNORECASE,
 )
+_LEAD_IN = 7
 _IGNORE_COMMENT = re.compile(r"<!--\s*lorelint-ignore\b[^>\n]*-->\s*", re.IGNORECASE)
 
 
@@ -23,6 +30,8 @@ class Block(NamedTuple):
     # Whole lines as written, without the last newline. An indented entry is moved to the margin.
     text: str
     lines: range
+    # The headings and the introducing line without which an entry would say something else.
+    under: str = ""
 
     @property
     def line(self) -> int:
@@ -45,20 +54,21 @@ class Block(NamedTuple):
         return provenance.without_notes(self.content)
 
 
-def entries_in(document: Document) -> list[Block]:
-    return [block for block in blocks_in(document) if block.kind == "entry"]
+def entries_in(document: Document, joined: bool = True) -> list[Block]:
+    return [block for block in blocks_in(document, joined) if block.kind == "entry"]
 
 
-def blocks_in(document: Document) -> list[Block]:
+def blocks_in(document: Document, joined: bool = True) -> list[Block]:
     """Every line that is not blank is in exactly one.
 
     An entry is an outermost list item with all that is nested in it, or a paragraph with a provenance note.
+    If `joined`, it takes in the blocks after it that belong to it.
     """
     blocks: list[Block] = []
     done = 1
-    for node in _outermost(document):
-        lines = _lines_of(document, node)
-        if kind := _kind(document, node):
+    for kind, parts in _grouped(document, joined):
+        lines = range(lines_of(document, parts[0]).start, lines_of(document, parts[-1]).stop)
+        if kind:
             blocks += _prose(document, range(done, lines.start))
             if kind == "entry" and _is_ignore_comment_above(document, lines.start, done):
                 above = blocks.pop().lines
@@ -66,7 +76,44 @@ def blocks_in(document: Document) -> list[Block]:
                 lines = range(lines.start - 1, lines.stop)
             blocks.append(_block(document, kind, lines))
             done = lines.stop
-    return blocks + _prose(document, range(done, document.line_count + 1))
+    return list(_qualified(document, blocks + _prose(document, range(done, document.line_count + 1))))
+
+
+def _grouped(document: Document, joined: bool) -> list[tuple[Kind | None, list[Node]]]:
+    groups: list[tuple[Kind | None, list[Node]]] = []
+    nodes = list(_outermost(document))
+    for node, following in zip_longest(nodes, nodes[1:]):
+        if joined and groups and groups[-1][0] == "entry" and continues(document, groups[-1][1], node):
+            groups[-1][1].append(node)
+        elif joined and node.kind == "Paragraph" and opens_procedure(document, node, following):
+            groups.append(("entry", [node]))
+        else:
+            groups.append((_kind(document, node), [node]))
+    return groups
+
+
+def _qualified(document: Document, blocks: list[Block]) -> Iterator[Block]:
+    sections = {section.heading_line: section for section in document.sections}
+    capped = {section.heading_line for _, section in capped_sections(document)}
+    first = min(sections, default=0)
+    # By the level of each heading above; an introducing line comes after them all.
+    above: dict[int, str] = {}
+    for block in blocks:
+        if block.kind == "heading":
+            title, level, line, _ = sections[block.line]
+            above = {each: text for each, text in above.items() if each < level}
+            if line not in capped and not (level == 1 and line == first) and qualifies(title):
+                above[level] = title
+        elif block.kind == "prose":
+            last = block.text.rpartition("\n")[2].strip("*_ ")
+            above.pop(_LEAD_IN, None)
+            if (ends_in_colon(last) or block.text.endswith(f"**{last}**")) and qualifies(last):
+                above[_LEAD_IN] = last.rstrip("*_:")
+        yield (
+            block._replace(under=shortened(" / ".join(above.values()), 200))
+            if above and block.kind == "entry"
+            else block
+        )
 
 
 def _outermost(document: Document) -> Iterator[Node]:
@@ -82,12 +129,6 @@ def _kind(document: Document, node: Node) -> Kind | None:
     if node.kind == "Item":
         return "placeholder" if _PLACEHOLDER.fullmatch(_MARKER.sub("", source)) else "entry"
     return "entry" if node.kind == "Paragraph" and provenance.has_note(source) else None
-
-
-def _lines_of(document: Document, node: Node) -> range:
-    source = document.text[node.start : node.end]
-    first, last = node.end - len(source.lstrip(" \t\n")), node.start + len(source.rstrip(" \t\n")) - 1
-    return range(document.line_at(first), document.line_at(last) + 1)
 
 
 def _is_ignore_comment_above(document: Document, line: int, first_free_line: int) -> bool:

@@ -7,27 +7,21 @@ from itertools import takewhile
 from typing import Literal
 
 from lorelint.knowledge.card_lines import is_bookkeeping
-from lorelint.knowledge.claims import Claim, claim_of
+from lorelint.knowledge.claims import Claim
 from lorelint.knowledge.document import Document
-from lorelint.knowledge.entries import entries_in
+from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.markdown import Node
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.qualifiers import MAX_INTRODUCTION, claim_below
 from lorelint.text import one_line
 
 # A step is numbered, has a box to tick, or is nested in another item.
 Form = Literal["entry", "bullet", "step", "paragraph"]
 
 _BLOCKS = ("Paragraph", "List", "CodeBlock", "HtmlBlock", "BlockQuote", "Table", "Heading", "Rule")
-_FORBIDS = re.compile(
-    r"\W*(?:\w+ ){0,3}(?:don['’]?ts?|not|never|avoid|forbidden|prohibited|anti-?patterns?)(?: \w+){0,2}\W*",
-    re.IGNORECASE,
-)
-_BOTH_WAYS = re.compile(r"\bdo['’]?s?\W+don|\b(?:always|and)\b", re.IGNORECASE)
-_NEGATED = re.compile(r"\b(?:not|no|never|avoid)\b|n['’]t\b|[❌✗✘🚫]", re.IGNORECASE)
 _SHOWS = re.compile(r"\b(?:examples?|bad|wrong|incorrect|mistakes?|non-goals?|out of scope)\b", re.IGNORECASE)
 _BLANK_TO_FILL = re.compile(r"\A[*_]*(?:\{|\[[^\]]{2,}\](?![(\[]))|(?:\\?_){3}")
-_MAX_INTRODUCTION = 60
 
 
 class Passage:
@@ -59,17 +53,18 @@ class Passage:
 
     @cached_property
     def claim(self) -> Claim:
-        """An item under "Never" or "Don't do this" is read with that negation."""
-        above = self.context[-1] if self.context else ""
-        forbidden = _FORBIDS.fullmatch(above[:_MAX_INTRODUCTION]) and not _BOTH_WAYS.search(above)
-        return claim_of(f"not {self.text}" if forbidden and not _NEGATED.search(self.text) else self.text)
+        return claim_below(self.context, self.text, self.form == "entry")
 
 
 def passages_of(project: Project, doc: LivingDoc) -> list[Passage]:
     document = project.document(doc.path)
     if document and doc.kind == "learnings":
-        return [Passage(doc.path, entry.line, entry.statement) for entry in entries_in(document)]
+        return [passage_of(doc.path, entry) for entry in entries_in(document)]
     return prose_passages(document) if document else []
+
+
+def passage_of(path: str, entry: Block) -> Passage:
+    return Passage(path, entry.line, entry.statement, lead_ins=(entry.under,) if entry.under else ())
 
 
 def prose_passages(document: Document) -> list[Passage]:
@@ -117,5 +112,5 @@ def _is_label(text: str) -> bool:
 
 def _is_only_shown(passage: Passage) -> bool:
     introduction = passage.context[-1] if passage.context else ""
-    is_example = len(introduction) < _MAX_INTRODUCTION and _SHOWS.search(introduction)
+    is_example = len(introduction) < MAX_INTRODUCTION and _SHOWS.search(introduction)
     return bool(is_example or _BLANK_TO_FILL.search(passage.text) or is_bookkeeping(passage.text))

@@ -47,7 +47,13 @@ def copy_date(text: str) -> date | None:
 def archival(text: str) -> tuple[date | None, str]:
     """When and why it was archived."""
     when, _, reason = "".join(_ARCHIVED.findall(text)[-1:]).partition("reason:")
-    return parse_date(when), reason.strip()
+    return parse_date(when.partition(", under:")[0]), reason.strip()
+
+
+def stood_under(text: str) -> str:
+    """The heading that qualified an entry before it was archived."""
+    found = re.search(r", under: (.*?), reason:", "".join(_ARCHIVED.findall(text)[-1:]))
+    return found[1] if found else ""
 
 
 def as_written(text: str) -> str:
