@@ -49,3 +49,10 @@ def test_a_file_name_is_no_terminal_or_workflow_command(repo, output_format):
     out = repo.lorelint("check", "caps", "--format", output_format).out
     assert "always-loaded" in out and "\x1b" not in out
     assert not any(line.lstrip().startswith("::error::") for line in out.splitlines())
+
+
+@pytest.mark.parametrize("command", ["check", "index", "contradictions --dry-run"])
+def test_a_repo_that_git_refuses_is_no_plain_folder(repo, command):
+    repo.commit({".gitignore": "thoughts/\n", f"{FOLDER}/a.md": "# A\n"})
+    outcome = repo.lorelint(*command.split(), env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
+    assert (outcome.code, outcome.out) == (3, "") and "safe.directory" in outcome.err

@@ -2,11 +2,11 @@
 
 import os
 import tempfile
-from pathlib import Path
+from contextlib import suppress
 from typing import NamedTuple
 
 from lorelint.errors import IncompleteError
-from lorelint.git.repo import run_git
+from lorelint.git.repo import NotARepositoryError, Repo, run_git
 
 
 class FolderFiles(NamedTuple):
@@ -17,14 +17,9 @@ class FolderFiles(NamedTuple):
 
 
 def folder_files(folder: str) -> FolderFiles:
-    answer = run_git(["rev-parse", "--show-toplevel"], folder)
-    if answer.returncode == 0:
+    with suppress(NotARepositoryError):
+        Repo(folder)
         return _parted(folder, [])
-    # git refuses another user's repository, say. Its ignore rules would then go unread.
-    real = Path(folder).resolve()
-    if any((each / ".git").is_file() or (each / ".git/HEAD").exists() for each in (real, *real.parents)):
-        reason = os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")
-        raise IncompleteError(f"nothing was sent, since git cannot say what it ignores in {folder}: {reason}")
     # An export or a plain folder has .gitignore files all the same.
     with tempfile.TemporaryDirectory() as git_dir:
         run_git(["init", "--quiet", "--bare", git_dir], folder)

@@ -29,10 +29,13 @@ class Repo:
         # Hooks in a linked worktree get GIT_DIR alone, with which git takes any folder for the root.
         unset = () if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)
         env = {name: value for name, value in os.environ.items() if name not in unset}
-        answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
+        answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env={**env, "LC_ALL": "C"})
         lines = os.fsdecode(answer.stdout).splitlines()
         if len(lines) < 3:
-            raise NotARepositoryError(os.fsdecode(answer.stderr).strip().removeprefix("fatal: "))
+            reason = os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")
+            # A repo that git refuses, such as another user's, is no plain folder: it has private files.
+            is_plain = "not a git repository (or any" in reason
+            raise NotARepositoryError(reason) if is_plain else IncompleteError(reason)
         self.root, self.git_dir = lines[:2]
         self.is_shallow = lines[2] == "true"
         self.head = lines[3] if len(lines) > 3 else None
