@@ -60,6 +60,14 @@ REPORTED = {
         {LEARNINGS: "- The API timeout is 30 s\n- The API timeout is 60 s\n"},
         ("conflict", LEARNINGS, 2, LEARNINGS, 1),
     ),
+    "entries in two sections": (
+        {LEARNINGS: f"## Core\n{ALWAYS}## Testing\n{NEVER}"},
+        ("conflict", LEARNINGS, 4, LEARNINGS, 2),
+    ),
+    "bullets of a skill": (
+        {"skills/a/SKILL.md": f"## Plan\n- Read it\n- Tag it\n## Merge\n{ALWAYS}{NEVER}"},
+        ("conflict", "skills/a/SKILL.md", 6, "skills/a/SKILL.md", 5),
+    ),
     "twins that drifted": (
         {"CLAUDE.md": ALWAYS, "AGENTS.md": NEVER},
         ("conflict", "CLAUDE.md", 1, "AGENTS.md", 1),
@@ -84,6 +92,18 @@ SILENT = {
     "sibling folders": {"a/CLAUDE.md": SAID + ALWAYS, "b/CLAUDE.md": SAID + NEVER},
     "two cases": {"CLAUDE.md": f"## Feature branches\n{ALWAYS}\n## Release branches\n{NEVER}"},
     "two cases in two files": {"CLAUDE.md": f"## Production\n{ALWAYS}", RULE: f"## Staging\n{NEVER}"},
+    "two topics of learnings": {LEARNINGS: "## API\n- Runs on port 3000\n## Worker\n- Runs on port 4000\n"},
+    "two cases of learnings": {LEARNINGS: f"## On staging\n{SAID}## In production\n{SAID}"},
+    "an entry that failed": {LEARNINGS: "## What failed\n- Squash commits when merging\n", RULE: NEVER},
+    "two languages": {
+        "CLAUDE.md": "## Python\n- Indent by 4 spaces\n",
+        RULE: "# Ruby\n- Indent by 2 spaces\n",
+    },
+    "two openings": {"CLAUDE.md": "The API.\n\n- Runs on port 3000\n\nThe worker.\n\n- Runs on port 4000\n"},
+    "a long negating lead-in": {
+        "CLAUDE.md": "Do NOT do any of the following things:\n- Squash commits when merging\n",
+        RULE: NEVER,
+    },
     "two lead-ins": {"CLAUDE.md": f"For hotfixes:\n{ALWAYS}\nFor epics:\n{NEVER}"},
     "two checklists": {
         "CLAUDE.md": "## Bug\n- [ ] The type check passes\n## Feature\n- [ ] The type check passes\n"

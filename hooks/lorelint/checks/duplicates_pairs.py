@@ -13,7 +13,12 @@ from lorelint.knowledge.passages import Passage, passages_of, prose_passages
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import Reach, loads_unasked, overlap
 from lorelint.knowledge.similarity import Difference, Words, covers
-from lorelint.knowledge.surroundings import are_side_by_side, share_a_setting, stands_alone
+from lorelint.knowledge.surroundings import (
+    are_introduced_apart,
+    are_side_by_side,
+    share_a_setting,
+    stands_alone,
+)
 from lorelint.knowledge.words import shortened
 
 
@@ -95,7 +100,8 @@ class _Pairs:
         if passage.path != other.path:
             return self._overlap(passage.path, other.path) and share_a_setting(passage, other)
         is_rule = loads_unasked(self._docs[passage.path]) and "step" not in (passage.form, other.form)
-        return are_side_by_side(passage, other) or (is_rule and share_a_setting(passage, other))
+        is_comparable = is_rule or are_side_by_side(passage, other)
+        return is_comparable and share_a_setting(passage, other) and not are_introduced_apart(passage, other)
 
     def _authority(self, path: str) -> tuple[bool, bool, str]:
         doc = self._docs[path]

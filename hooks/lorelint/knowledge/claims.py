@@ -40,7 +40,8 @@ _UNIT = rf"(?P<unit>(?i:{'|'.join(_UNITS)}))s?"
 _AMOUNT = rf"{_NUMBER}(?:[ -]?{_UNIT}(?!\w)|(?![\w-]|[./:]\w)|(?=-?[a-zA-Z]{{2,}}\b))"
 _WORD = r"(?<![\w-])--?\w[\w-]*|\w+(?:[./'’:-]\w+)*[+#]*(?:\(\))?"
 _PROSE = re.compile(
-    rf"(?P<code>`[^`]+`)|(?P<reason>[—–]|\s--?\s|\b(?:because|so that)\b)|{_AMOUNT}"
+    rf"(?P<code>`[^`]+`)|(?P<name>https?://[^\s<>)]*[\w/]|#\d+\b)"
+    rf"|(?P<reason>[—–]|\s--?\s|\b(?:because|so that)\b)|{_AMOUNT}"
     rf"|(?P<word>{_WORD})|(?P<stop>[.!?;](?=[*_\"”)]*(?:\s|$)))"
     r"|(?P<pause>[,:()])|(?P<sign>(?<![-=])[<>]=?(?= ?\d)|[≤≥≠]|[!=]==?|[❌✗✘🚫])"
 )
@@ -51,7 +52,7 @@ _OPENING_CONDITION = re.compile(
     r"([^.;!?`]{1,200})(?=[.;!?](?: |$)|$)",
     re.IGNORECASE,
 )
-_ASIDES = re.compile(r"<!--.*?-->|\b(?:make|be) sure\b|\b(?:e\.g|i\.e)\.|^\[[ x]\]", re.IGNORECASE)
+_ASIDES = re.compile(r"<!--.*?-->|~~[^~]+~~|\b(?:make|be) sure\b|\b(?:e\.g|i\.e)\.|^\[[ x]\]", re.IGNORECASE)
 
 
 class Claim(NamedTuple):
@@ -126,9 +127,13 @@ def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
             factor, unit = _UNITS.get((match["unit"] or "").lower(), (1, ""))
             amount = f"{float(match['number'].replace(',', '')) * factor:.12g}" if unit else match["number"]
             yield "literal", amount.replace(",", "") + unit
+        elif kind == "name":
+            yield "literal", match[0]
         elif kind == "sign":
             yield ("word", NOT) if match[0] in "❌✗✘🚫" else ("literal", match[0])
         else:
+            # A question asserts nothing.
+            yield from [("literal", "?")] * (match[0] == "?")
             yield str(kind), ""
 
 

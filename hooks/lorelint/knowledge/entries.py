@@ -32,6 +32,8 @@ class Block(NamedTuple):
     lines: range
     # The headings and the introducing line without which an entry would say something else.
     under: str = ""
+    # The nearest one above an entry.
+    heading: str = ""
 
     @property
     def line(self) -> int:
@@ -98,6 +100,7 @@ def _qualified(document: Document, blocks: list[Block]) -> Iterator[Block]:
     first = min(sections, default=0)
     # By the level of each heading above; an introducing line comes after them all.
     above: dict[int, str] = {}
+    title = ""
     for block in blocks:
         if block.kind == "heading":
             title, level, line, _ = sections[block.line]
@@ -109,11 +112,8 @@ def _qualified(document: Document, blocks: list[Block]) -> Iterator[Block]:
             above.pop(_LEAD_IN, None)
             if (ends_in_colon(last) or block.text.endswith(f"**{last}**")) and qualifies(last):
                 above[_LEAD_IN] = last.rstrip("*_:")
-        yield (
-            block._replace(under=shortened(" / ".join(above.values()), 200))
-            if above and block.kind == "entry"
-            else block
-        )
+        under = shortened(" / ".join(above.values()), 200) if above else ""
+        yield block._replace(under=under, heading=title) if block.kind == "entry" else block
 
 
 def _outermost(document: Document) -> Iterator[Node]:

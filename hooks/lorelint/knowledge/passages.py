@@ -34,6 +34,7 @@ class Passage:
         headings: tuple[str, ...] = (),
         lead_ins: tuple[str, ...] = (),
         has_details: bool = False,
+        opening: str = "",
     ) -> None:
         self.path = path
         self.line = line
@@ -45,6 +46,8 @@ class Passage:
         self.context = headings + lead_ins
         # A list or a code block completes it.
         self.has_details = has_details
+        # The paragraph before its list.
+        self.opening = opening
 
     @property
     def is_label(self) -> bool:
@@ -53,7 +56,8 @@ class Passage:
 
     @cached_property
     def claim(self) -> Claim:
-        return claim_below(self.context, self.text, self.form == "entry")
+        is_entry = self.form == "entry"
+        return claim_below(self.lead_ins if is_entry else self.context, self.text, is_entry)
 
 
 def passages_of(project: Project, doc: LivingDoc) -> list[Passage]:
@@ -64,7 +68,8 @@ def passages_of(project: Project, doc: LivingDoc) -> list[Passage]:
 
 
 def passage_of(path: str, entry: Block) -> Passage:
-    return Passage(path, entry.line, entry.statement, lead_ins=(entry.under,) if entry.under else ())
+    headings, lead_ins = ((text,) if text else () for text in (entry.heading, entry.under))
+    return Passage(path, entry.line, entry.statement, "entry", headings, lead_ins)
 
 
 def prose_passages(document: Document) -> list[Passage]:
@@ -77,11 +82,13 @@ def _prose(document: Document) -> Iterator[Passage]:
     lead_ins: dict[Node | None, tuple[str, ...]] = {}
     # By the item that it is in, or None: the line that would introduce a list there.
     introductions: dict[Node | None, tuple[str, ...]] = {}
+    opening = ""
     for node in document.nodes:
         if node.kind == "Heading":
             level = int(node.value)
             headings = {**{each: headings[each] for each in headings if each < level}, level: node.text}
             introductions.clear()
+            opening = ""
         elif node.kind in ("List", "Item", "Paragraph"):
             introduction = introductions.get(node.parent, ()) if node.kind == "List" else ()
             lead_ins[node] = lead_ins.get(node.parent, ()) + introduction
@@ -92,7 +99,9 @@ def _prose(document: Document) -> Iterator[Passage]:
                 introductions[item] = (text,) if item or _is_label(text) else ()
                 details = bool(item) and any(each.kind in ("List", "CodeBlock") for each in _last_in(item))
                 line, form = document.line_at(inline[0].start), _form(document, item)
-                yield Passage(document.path, line, text, form, (*headings.values(),), lead_ins[node], details)
+                context = (*headings.values(),), lead_ins[node]
+                yield Passage(document.path, line, text, form, *context, details, opening if item else "")
+                opening = opening if item else text
 
 
 def _last_in(item: Node | None) -> list[Node]:

@@ -4,6 +4,7 @@ One changed word can reverse a sentence (`tabs`, `spaces`), so no score is high 
 texts are the same only if one is the other with a few words left out.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -29,10 +30,15 @@ _DECISIVE = frozenset({NOT, *_LIMITS.split(), *map(stem, _LIMITS.split())})
 _VERDICTS = frozenset({NOT, *map(stem, ("allowed", "permitted", "supported", "recommended", "ok", "safe"))})
 _LABELS = """
 step phase stage option part item point entry rule note line case example task issue ticket pr tier level
-round wave sprint section chapter table figure lesson learning fact
+round wave sprint section chapter table figure lesson learning fact adr rfc pep migration http
+status exit code
 """
 # A number after one of these names a thing, and measures nothing.
 _NUMBERED = frozenset(map(stem, _LABELS.split()))
+# So does a padded number, or a well-known HTTP status.
+_NAMING = re.compile(r"0\d+|40[1349]|422|429|50[234]")
+# What is said of one version or port can be said of another too.
+_LISTING = frozenset(map(stem, ("supports", "exposes", "compatible")))
 
 
 class Assertion(NamedTuple):
@@ -78,16 +84,21 @@ def difference(one: Assertion, other: Assertion) -> Difference | None:
         return "negation"
     if not negations and len(first) == len(second):
         changed = [{word, theirs} for word, theirs in zip(first, second, strict=False) if word != theirs]
-        # "Goal 1" and "Goal 2" start a list.
-        is_counting = changed == [{"1", "2"}] and len(first) <= _MIN_CLAUSE_WORDS
         if (
             len(changed) == 1
             and len(first) >= _MIN_WORDS
-            and not is_counting
             and one.subject == other.subject
+            and not _can_both_hold(first, changed[0])
         ):
             return "number"
     return None
+
+
+def _can_both_hold(words: Words, numbers: set[str]) -> bool:
+    # "Goal 1" and "Goal 2" start a list.
+    is_counting = numbers == {"1", "2"} and len(words) <= _MIN_CLAUSE_WORDS
+    is_listing = words[0] in _LISTING and len(words) == _MIN_CLAUSE_WORDS and words[-1] in numbers
+    return is_counting or is_listing or any(map(_NAMING.fullmatch, numbers))
 
 
 def conflicts(claim: Claim, other: Claim) -> bool:

@@ -13,12 +13,13 @@ _GENERAL = """
 rule convention guideline guide note general important critical key project overview style code coding
 practice best principle gotcha tip misc other instruction standard workflow git commit policy reminder
 pattern preference requirement don t dont not never always avoid must claude agent md configuration default
-setting
+setting codebase core task relevant learning lesson cross process
 """
 _CASES = """
 production prod staging development dev local ci frontend backend client server mobile desktop web test unit
 e2e integration release feature hotfix legacy old new windows linux macos ios android exception except
-unless when if before after v1 v2 public private internal external generated
+unless when if before after v1 v2 public private internal external generated python typescript javascript
+java kotlin swift rust ruby php golang sql yaml css shell
 """
 # Headings with only these words file a statement away without narrowing it.
 _GENERAL_WORDS = frozenset(map(stem, _GENERAL.split()))
@@ -38,7 +39,15 @@ def stands_alone(passage: Passage) -> bool:
 
 def are_side_by_side(passage: Passage, other: Passage) -> bool:
     """Entries of one file, or bullets of one list or section."""
-    return passage.context == other.context and passage.form == other.form in ("entry", "bullet")
+    if passage.form == other.form == "entry":
+        return passage.lead_ins == other.lead_ins
+    return passage.context == other.context and passage.form == other.form == "bullet"
+
+
+def are_introduced_apart(passage: Passage, other: Passage) -> bool:
+    """Two lists of one section, each after a paragraph that may name its subject."""
+    openings = {passage.opening, other.opening}
+    return passage.context == other.context and len(openings - {""}) > 1
 
 
 def share_a_setting(passage: Passage, other: Passage) -> bool:
@@ -46,7 +55,8 @@ def share_a_setting(passage: Passage, other: Passage) -> bool:
         return True
     mine, theirs = _narrowing_words(passage, other), _narrowing_words(other, passage)
     if passage.path == other.path:
-        return not (mine and theirs) and _CASE_WORDS.isdisjoint(mine | theirs)
+        # An entry that its heading narrows has that in its claim already.
+        return not (mine and theirs) and (passage.form == "entry" or _CASE_WORDS.isdisjoint(mine | theirs))
     # Two files seldom head the same topic alike, so only the signs of a special case count.
     return _CASE_WORDS.isdisjoint(mine | theirs) or not (mine and theirs) or mine == theirs
 
