@@ -55,15 +55,22 @@ def _report(
     run: Run, find: Callable[[list[str]], Findings], docs: list[str], watched: Watched
 ) -> Iterator[Diagnostic]:
     """A doc that moved is checked with the link to it, so that one `--fix` mends both."""
-    seen = set(watched.all)
+    seen: set[str] = set()
     while docs:
         stale, notes = find(docs)
         for note in notes:
             run.note(note)
         yield from (_diagnostic(run.project, each) for each in stale)
         moved = {each.new_place for each in stale if each.new_place and each.doc in watched.instructions}
-        docs = sorted(filter(watched.may_be_linked, moved - seen))
+        docs = sorted(each for each in moved - seen if watched.may_be_linked(each) and each not in watched.all)
         seen.update(docs)
+
+
+def _is_living(project: Project, doc: str) -> bool:
+    """`Project.living_docs` would parse every doc's frontmatter."""
+    return any(each.path == doc for each in project.layout.found) or any(
+        doc in closure for closure in project.imports.values()
+    )
 
 
 def _diagnostic(project: Project, stale: Stale) -> Diagnostic:
@@ -75,6 +82,6 @@ def _diagnostic(project: Project, stale: Stale) -> Diagnostic:
         stale.message,
         HINT_GONE if stale.hint == HINT_MOVED and not edits else stale.hint,
         subject=stale.reference.target or stale.reference.text,
-        severity="warning" if stale.is_doubtful or stale.doc not in project.living_docs else None,
+        severity="warning" if stale.is_doubtful or not _is_living(project, stale.doc) else None,
         edits=edits,
     )
