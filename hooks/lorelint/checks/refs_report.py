@@ -62,7 +62,9 @@ def _report(
             run.note(note)
         yield from (_diagnostic(run.project, each) for each in stale)
         moved = {each.new_place for each in stale if each.new_place and each.doc in watched.instructions}
-        docs = sorted(each for each in moved - seen if watched.may_be_linked(each) and each not in watched.all)
+        docs = sorted(
+            each for each in moved - seen if watched.may_be_linked(each) and each not in watched.all
+        )
         seen.update(docs)
 
 

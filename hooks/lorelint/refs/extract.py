@@ -14,6 +14,7 @@ from lorelint.refs.reference import Reference
 from lorelint.refs.shell import commands_in
 
 MAX_REFERENCES = 10_000
+_MAY_REFER = {"Text", "Code", "CodeBlock", "Strikethrough", "Link", "Image", "HtmlBlock", "InlineHtml"}
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
 _SYMBOL = re.compile(r"(?:new |await |[@.$])?((?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*)(?:<.*>)?(\(.*\))?;?")
 _COMPONENT = re.compile(r"<([A-Z]\w*) ?/?>")
@@ -45,7 +46,9 @@ def _in_nodes(document: Document, is_wanted: Callable[[str], bool]) -> Iterator[
     skipped_until = label_until = 0
     for node in document.nodes:
         kind = node.kind
-        if node.start < skipped_until or (kind in ("Text", "Code") and not is_wanted(node.value)):
+        if kind not in _MAY_REFER or node.start < skipped_until:
+            continue
+        if kind in ("Text", "Code") and not is_wanted(node.value):
             continue
         if kind in ("CodeBlock", "Strikethrough"):
             skipped_until = node.end

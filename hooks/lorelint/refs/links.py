@@ -1,6 +1,7 @@
 """refs/link and refs/import: no target today is proof enough. History adds where the target went."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lorelint.git.contents import existed
 from lorelint.knowledge.document import Document
@@ -81,6 +82,7 @@ class LinkJudge:
 
 
 def _lost_anchor(mention: Mention, target: str, origin: Origin | None, timeline: Timeline) -> Stale:
+    @lru_cache(2)
     def has_it(data: bytes) -> bool:
         text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         return has_anchor(anchors_of(Document(target, text, has_frontmatter=False)), mention.reference.anchor)

@@ -105,7 +105,8 @@ class Origins:
 
     def _step_back(self, step: Step, commit: Commit, beside: list[Step], sought: _Sought) -> list[_Lead]:
         earlier = (_Lead(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
-        leads = [lead for each in earlier if (lead := self._take(each, self._text(step.new_oid)))]
+        later = self._text(step.new_oid) if any(each.mention.reference.lines for each in sought) else ""
+        leads = [lead for each in earlier if (lead := self._take(each, later))]
         if sought:
             self._siblings[commit] = self._siblings.get(commit) or Siblings(beside)
             leads += self._take_moved(step, sought)
@@ -119,7 +120,7 @@ class Origins:
         lines = set(text.split("\n")) if len(lead.sought) > _FEW_LINES else None
         held = {}
         for sentence, line in list(lead.sought.items()):
-            if was_renumbered(sentence.mention.reference, text, later):
+            if later and was_renumbered(sentence.mention.reference, text, later):
                 continue
             is_unchanged = f"\n{line}\n" in text if lines is None else line in lines
             if seen := line if is_unchanged else sentence.line_in(text):

@@ -26,10 +26,10 @@ def paths_in(text: str, start: int, end: int, is_code: bool) -> Iterator[Referen
         yield from _path(span, start, is_code)
     for match in _WORD.finditer(text, start, end):
         word = match[0]
-        # In prose, a quoted path is a value in some example.
-        if not is_code and text[match.start() - 1 : match.start()] in ("'", '"'):
+        if len(word) >= MAX_PATH_LENGTH or not ("/" in word or "." in word[:-1] or (is_code and ":" in word)):
             continue
-        if len(word) < MAX_PATH_LENGTH and ("/" in word or "." in word[:-1] or (is_code and ":" in word)):
+        # In prose, a quoted path is a value in some example.
+        if is_code or text[match.start() - 1 : match.start()] not in ("'", '"'):
             yield from _path(word, match.start(), is_code)
 
 
