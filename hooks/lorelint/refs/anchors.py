@@ -7,6 +7,7 @@ from collections import Counter
 from lorelint.knowledge.document import Document
 
 _EXPLICIT = re.compile(r"\b(?:id|name)\s*=\s*[\"']?([^\"'\s>]+)|\{#([\w-]+)\}", re.IGNORECASE)
+_MAY_ANCHOR = re.compile(r"^(?:[ >]*#.*|.+\n(?:=+|-+) *$|.*<[ah].*)", re.MULTILINE)
 _ALWAYS = ("top", "readme")
 
 
@@ -19,6 +20,11 @@ def anchors_of(document: Document) -> set[str]:
         anchors.add(f"{name}-{repeats[name]}" if repeats[name] else name)
         repeats[name] += 1
     return anchors.union(_ALWAYS)
+
+
+def outline(text: str) -> str:
+    """The lines that may hold an anchor. Parsing each past version of a long doc whole would be felt."""
+    return "\n\n".join(_MAY_ANCHOR.findall(text))
 
 
 def slug(title: str) -> str:

@@ -6,10 +6,12 @@ from itertools import chain
 from lorelint.git import trail
 from lorelint.git.contents import read_object
 from lorelint.git.trail import Log, Span, Step
+from lorelint.knowledge.citations import PathFinder
 from lorelint.knowledge.project import Project
 from lorelint.refs.judge import History
 from lorelint.refs.mention import Mention, Sentence
 from lorelint.refs.origins import Origin, Origins
+from lorelint.refs.places import folders_above
 from lorelint.refs.stated_origins import stated_origins
 from lorelint.refs.timeline import Timeline
 from lorelint.text import plural
@@ -63,11 +65,11 @@ def _certain(origins: dict[Mention, Origin]) -> dict[Mention, Origin]:
 
 
 def _that_may_be_stale(sentences: list[Sentence], steps: list[Step]) -> list[Sentence]:
-    """A path cannot be, unless something of its name was once deleted or renamed."""
-    left = {step.old_path for step in steps if step.old_path != step.new_path}
-    names = {name for path in left if path for name in path.split("/")}
+    """A path cannot be, unless something that ends that way was once deleted or renamed."""
+    files = {step.old_path for step in steps if step.old_path and step.old_path != step.new_path}
+    left = PathFinder(files.union(*map(folders_above, files)))
     references = ((each, each.mention.reference) for each in sentences)
-    return [each for each, it in references if it.kind != "path" or it.lines or it.name in names]
+    return [each for each, it in references if it.kind != "path" or it.lines or left.find(it.target, "")]
 
 
 def _in_parents(project: Project, span: Span, sentences: list[Sentence]) -> Iterator[tuple[Mention, Origin]]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from lorelint.git.contents import existed
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
-from lorelint.refs.anchors import anchors_of, has_anchor
+from lorelint.refs.anchors import anchors_of, has_anchor, outline
 from lorelint.refs.judge import History
 from lorelint.refs.link_targets import LinkTargets, is_surely_a_file
 from lorelint.refs.mention import Mention
@@ -84,7 +84,7 @@ class LinkJudge:
 def _lost_anchor(mention: Mention, target: str, origin: Origin | None, timeline: Timeline) -> Stale:
     @lru_cache(2)
     def has_it(data: bytes) -> bool:
-        text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        text = outline(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
         return has_anchor(anchors_of(Document(target, text, has_frontmatter=False)), mention.reference.anchor)
 
     step = next(timeline.losses(target, origin.commit, has_it), None) if origin else None
