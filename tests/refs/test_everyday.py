@@ -57,6 +57,22 @@ def test_a_citation_that_takes_its_neighbours_number_is_not_its_neighbour(repo, 
             id="split",
         ),
         pytest.param(
+            "a/tool.ini",
+            {"a/tool.ini": code("ini"), "b/tool.ini": code("ini"), **files("b/x.py")},
+            {
+                **gone("a/tool.ini", "b/tool.ini", "b/x.py"),
+                "c/tool.ini": code("ini"),
+                "c/x.py": code("b/x.py"),
+            },
+            id="its twin moved",
+        ),
+        pytest.param(
+            "conf/tool.ini",
+            {"conf/tool.ini": code("ini")},
+            {"conf/tool.ini": None, "a/tool.ini": code("ini"), "b/tool.ini": code("ini")},
+            id="copied to each package",
+        ),
+        pytest.param(
             "src/generated/",
             files("src/generated/api.py", "src/main.py"),
             {"src/generated/api.py": None, "src/api.py": code("src/generated/api.py")},
@@ -72,6 +88,31 @@ def test_what_git_takes_for_a_rename_may_prove_none(repo, scope, cited, before, 
     assert not any("--fix" in each["hint"] for each in diagnostics(repo, scope))
     fix(repo, scope)
     assert repo.read(DOC) == text
+
+
+@SCOPES
+def test_identical_files_go_with_their_packages(repo, scope):
+    text = "`{0}/jest.config.js`, `{1}/jest.config.js`, `{0}/` and `{1}/`.\n"
+    twins = {f"packages/{name}/jest.config.js": code("jest") for name in "ab"}
+    repo.commit(
+        {DOC: text.format("packages/a", "packages/b"), **twins, **files("packages/a/x", "packages/b/y")}
+    )
+    move(repo, "packages/a", "libs/core")
+    move(repo, "packages/b", "apps/web")
+    fix(repo, scope)
+    assert repo.read(DOC) == text.format("libs/core", "apps/web")
+
+
+@SCOPES
+def test_identical_files_with_no_neighbours_go_by_their_endings(repo, scope):
+    text = "`{0}/a/tool.ini` and `{1}/b/tool.ini`.\n"
+    repo.commit(
+        {DOC: text.format("old", "old"), "old/a/tool.ini": code("ini"), "old/b/tool.ini": code("ini")}
+    )
+    move(repo, "old/a", "z/a")
+    move(repo, "old/b", "y/b")
+    fix(repo, scope)
+    assert repo.read(DOC) == text.format("z", "y")
 
 
 @SCOPES
@@ -149,6 +190,7 @@ def test_generated_files_leave_git_with_their_names_and_targets(repo, scope):
     [
         ("make lint", "Makefile", "lint:\n\truff\n", "include tools/lint.make\n"),
         ("make lint", "Makefile", "lint:\n\truff\n", "%:\n\t$(MAKE) -C server $@\n"),
+        ("make test-api", "Makefile", "test-api:\n\ttrue\n", "$(addprefix test-,api web):\n\ttrue\n"),
         ("just lint", "justfile", "lint:\n  ruff\n", "import 'shared/recipes'\n"),
         (
             "pnpm biome check",

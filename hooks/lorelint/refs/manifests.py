@@ -7,7 +7,7 @@ Family = Literal["script", "target", "recipe"]
 
 _TARGETS = r"^(?![\t#.])([^:=#\n]+?)[ \t]*&?::?(?![:=])"
 _RECIPE = r"^(?:alias +([\w-]+) *:=|mod\?? +([\w-]+)|@?([\w-]+)(?: [^\n]*?)?:(?!=))"
-_DELEGATION = rb"(?m)^(?:[-s]?include|import\??|set fallback|% *:|\.DEFAULT *:)(?!\w).*"
+_DELEGATION = rb"(?m)^(?:(?:[-s]?include|import|set fallback)\b|(?:%|\.DEFAULT) *:|[\w-]*\$[({]).*"
 
 
 def family_of(path: str) -> Family | None:
@@ -47,7 +47,7 @@ def may_provide(family: Family, data: bytes, name: str) -> bool:
 
 
 def delegates_more(before: bytes, after: bytes) -> bool:
-    """Whether a Makefile or justfile gained an include or a catch-all, which may lead anywhere."""
+    """Whether a Makefile or justfile gained an include, a catch-all or a computed rule."""
     return not set(re.findall(_DELEGATION, after)) <= set(re.findall(_DELEGATION, before))
 
 

@@ -11,6 +11,7 @@ from lorelint.git.snapshot import Snapshot
 from lorelint.git.trail import Commit, Step
 from lorelint.globs import is_inside
 from lorelint.refs.likeness import lost_lines, shares_only_a_header, took_over
+from lorelint.refs.twins import Twins
 
 # How many of a commit's new files are searched for the rest of one that was split.
 _MAX_PARTS = 20
@@ -41,6 +42,7 @@ class Timeline:
         for commit in commits:
             for parent in commit.parents:
                 self._seen_by[parent] |= self._seen_by[commit.id]
+        self._twins: dict[Commit | None, Twins] = {}
         self._fates: dict[str, Fate] = {}
         self._ages: dict[str | None, list[int]] = defaultdict(list)
         for age, step in enumerate(steps):
@@ -125,14 +127,19 @@ class Timeline:
 
     def _moves(self, age: int) -> list[Step]:
         """A departure, and each later one of the same file."""
-        moves = [self.steps[age]]
+        moves = [self._paired(self.steps[age])]
         while path := moves[-1].new_path:
             ages = self._ages.get(path, ())
             onward = [later for later in ages if later < age and self.steps[later].new_path != path]
             if not onward:
                 break
-            moves.append(self.steps[age := onward[-1]])
+            moves.append(self._paired(self.steps[age := onward[-1]]))
         return moves
+
+    def _paired(self, step: Step) -> Step:
+        if step.commit not in self._twins:
+            self._twins[step.commit] = Twins(self.by_commit[step.commit])
+        return self._twins[step.commit].paired(step)
 
     def _end_of(self, moves: list[Step]) -> str:
         path = moves[-1].new_path or ""
