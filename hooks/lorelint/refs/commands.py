@@ -10,6 +10,7 @@ from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
 from lorelint.git.trail import Step
 from lorelint.knowledge.project import Project
+from lorelint.refs.fates import Fates
 from lorelint.refs.judge import History
 from lorelint.refs.manifests import (
     Family,
@@ -24,7 +25,6 @@ from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
 from lorelint.refs.places import folders_above, readings
 from lorelint.refs.reference import Reference
-from lorelint.refs.timeline import Timeline
 from lorelint.refs.verdict import HINT_GONE, Stale, too_late, when
 
 _FAMILIES: dict[str | None, Family] = {"make": "target", "just": "recipe"}
@@ -41,6 +41,7 @@ class CommandJudge:
         return [each for each in mentions if each.reference.kind == "command" and not self._runs(each)]
 
     def convict(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
+        fates = Fates(history.timeline)
         steps = history.timeline.steps if suspects else []
         changed = self._by_family(step.old_path for step in steps if step.old_path)
         for mention, origin in history.dated(suspects):
@@ -48,7 +49,7 @@ class CommandJudge:
             homes = _near(mention.reference, origin.doc, changed) + (
                 [] if others else self._named(mention, changed)
             )
-            losses = (self._loss(mention.reference, origin, path, history.timeline) for path in homes)
+            losses = (self._loss(mention.reference, origin, path, fates) for path in homes)
             if step := next(filter(None, losses), None):
                 yield _stale(mention, step, others)
 
@@ -68,13 +69,15 @@ class CommandJudge:
             if name and re.search(rf"\b{re.escape(name.lower())}\b", text)
         ]
 
-    def _loss(self, reference: Reference, origin: Origin, path: str, timeline: Timeline) -> Step | None:
+    def _loss(self, reference: Reference, origin: Origin, path: str, fates: Fates) -> Step | None:
+        timeline = fates.timeline
+
         def has_it(data: bytes) -> bool:
             return reference.target in (names_in(_family(reference), data) or ())
 
         if not has_it(read_object(self._snapshot.repo, f"{origin.commit}:{path}")):
             return None
-        fate = None if self._snapshot.is_file(path) else timeline.fate(path)
+        fate = None if self._snapshot.is_file(path) else fates.of(path)
         if fate and fate.place and self._providers(reference, [fate.place]):
             return None
         step = next(reversed(list(timeline.losses(path, origin.commit, has_it))), None)

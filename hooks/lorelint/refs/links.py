@@ -7,6 +7,7 @@ from lorelint.git.contents import existed
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
 from lorelint.refs.anchors import anchors_of, has_anchor, outline
+from lorelint.refs.fates import Fates
 from lorelint.refs.judge import History
 from lorelint.refs.link_targets import LinkTargets, is_surely_a_file
 from lorelint.refs.mention import Mention
@@ -29,11 +30,12 @@ class LinkJudge:
         return [each for each, paths in broken.items() if ignored.isdisjoint(paths)]
 
     def convict(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
+        fates = Fates(history.timeline)
         for mention in suspects:
             origin = history.origins.get(mention)
             if target := self._targets.target(mention.doc, mention.reference):
                 yield _lost_anchor(mention, target, origin, history.timeline)
-            elif stale := self._lost_file(mention, origin, history.timeline):
+            elif stale := self._lost_file(mention, origin, fates):
                 yield stale
 
     def _missing_paths(self, mention: Mention) -> list[str]:
@@ -46,7 +48,7 @@ class LinkJudge:
             for end in ("", "/")
         ]
 
-    def _lost_file(self, mention: Mention, origin: Origin | None, timeline: Timeline) -> Stale | None:
+    def _lost_file(self, mention: Mention, origin: Origin | None, fates: Fates) -> Stale | None:
         reference = mention.reference
         meant = self._meant(mention, origin) if origin else None
         if meant is None and not is_surely_a_file(reference):
@@ -57,9 +59,9 @@ class LinkJudge:
             message += f" It was written in {origin.doc}, where it meant `{meant}`."
             return self._redirected(stale._replace(message=message), meant, meant)
         # A doc that moved with its package has meant the new place since.
-        is_in_timeline = meant in timeline.departures or meant in timeline.left_folders
+        is_in_timeline = meant in fates.departures or meant in fates.left_folders
         path = meant if meant and is_in_timeline else self._targets.spellings(mention.doc, reference)[0]
-        if fate := timeline.fate(path, origin.commit if origin and meant else None):
+        if fate := fates.of(path, origin.commit if origin and meant else None):
             message += f" {'It' if path == reference.target else f'`{path}`'} {outcome(fate)}."
             stale = stale._replace(message=message, step=fate.step)
             return self._redirected(stale, path, fate.place) if fate.place else stale

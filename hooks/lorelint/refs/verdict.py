@@ -5,8 +5,8 @@ from typing import NamedTuple
 from lorelint.diagnostic import Edit
 from lorelint.git.trail import Commit, Step
 from lorelint.knowledge.document import Document
+from lorelint.refs.fates import Fate
 from lorelint.refs.reference import Reference
-from lorelint.refs.timeline import Fate
 from lorelint.text import one_line
 
 HINT_GONE = "Update the line, or delete it."
