@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.curate.scene import FRESH, STALE, apply, archive, column, learnings
+from tests.curate.scene import FRESH, STALE, apply, archive, column, curate, learnings
 
 OTHER = f"- Zebras gallop {FRESH}\n"
 
@@ -64,7 +64,9 @@ def test_the_same_words_below_two_cases_both_stay(repo):
     assert applied(repo, text)[1].count("Restart the worker") == 2
 
 
-@pytest.mark.parametrize("heading", ["## NEVER push to main", "## Always run the linter", "### Use `pnpm`"])
+@pytest.mark.parametrize(
+    "heading", ["## NEVER push to main", "## Always run the linter", "### Use `pnpm`", "Ask Ops first\n---"]
+)
 def test_a_heading_that_says_something_stays(repo, heading):
     assert heading in applied(repo, f"# Learnings\n\n{heading}\n\n## Core\n{OTHER}")[1]
 
@@ -119,3 +121,11 @@ def test_the_same_words_under_another_heading_are_archived_too(repo):
     repo.write({archive(): f"- Mock the database {STALE} (archived: 2026-02-01, reason: old)\n"})
     applied(repo, f"## Never\n- Mock the database {STALE}\n")
     assert repo.read(archive()).count("Mock the database") == 2
+
+
+def test_no_heading_is_written_into_an_open_fence(repo):
+    text = f"- Mock the database {STALE}\n\nTry this\n```\nmake\n"
+    repo.write({learnings(): text})
+    outcome = curate(repo, "--apply", "--yes", tasks="Paint it")
+    assert (outcome.code, repo.read(learnings())) == (3, text)
+    assert "never closed" in outcome.err

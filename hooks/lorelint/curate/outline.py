@@ -158,7 +158,8 @@ def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iter
             yield Post(block, openers[line], headings[line].level, opens_section=True)
         else:
             is_title = headings[line].level == 1 or (number == 0 and "learnings" in block.text.lower())
-            is_short = len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS
+            # A line above `---` is a heading too, though its author may have meant a divider.
+            is_short = len(block.lines) == 1 and len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS
             is_label = is_short and not (is_title or says_something(block.text))
             yield Post(
                 block, inside.get(line), headings[line].level, is_optional=is_label and not keep_headings

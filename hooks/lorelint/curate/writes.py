@@ -8,6 +8,7 @@ from lorelint.curate.learnings import Curation
 from lorelint.curate.report import Item, Write
 from lorelint.errors import EXIT_PROBLEMS, IncompleteError, LorelintError
 from lorelint.knowledge import provenance
+from lorelint.knowledge.capped_sections import capped_sections
 from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.project import Project
@@ -65,7 +66,8 @@ def _verified(curation: Curation, before: str | None) -> str:
         return before
     document = Document(path, text)
     chosen = _pieces(*(Document(path, entry.text, has_frontmatter=False) for _, entry in room.placed))
-    if _pieces(document) != chosen or room.limits.broken_in(document):
+    has_sections = room.outline.keep_headings or len(dict(capped_sections(document))) == 2
+    if _pieces(document) != chosen or not has_sections or room.limits.broken_in(document):
         raise IncompleteError(
             f"nothing was written: the entries of {path} would not read the same once moved. "
             "Look for a code fence or comment that is never closed."

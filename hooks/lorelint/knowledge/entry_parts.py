@@ -24,7 +24,7 @@ def continues(document: Document, parts: list[Node], node: Node) -> bool:
     """Whether `node`, the next outermost block or item, belongs to the entry made of `parts`."""
     first, last, text = parts[0], parts[-1], _source(document, node)
     if node.kind == "CodeBlock":
-        return re.match(r"\s*(`{3,}|~{3,}).*\n *\1[`~]*\s*\Z", text, re.DOTALL) is not None
+        return _is_closed_fence(text)
     if node.kind == "Paragraph":
         return not provenance.without_notes(text)
     is_introduced = ends_in_colon(provenance.without_notes(_source(document, last)))
@@ -47,6 +47,12 @@ def lines_of(document: Document, node: Node) -> range:
     source = _source(document, node)
     first, last = node.end - len(source.lstrip(" \t\n")), node.start + len(source.rstrip(" \t\n")) - 1
     return range(document.line_at(first), document.line_at(last) + 1)
+
+
+def _is_closed_fence(text: str) -> bool:
+    fence = re.match(r"`{3,}|~{3,}", text.lstrip())
+    _, newline, last = text.strip().rpartition("\n")
+    return bool(fence and newline and last.lstrip().startswith(fence[0]))
 
 
 def _has_own_note(text: str) -> bool:
