@@ -146,3 +146,8 @@ def test_no_rules(repo):
     result = apply(repo, name="rules", tasks="Paint the shed")
     assert (result["items"], result["gaps"], result["written"]) == ([], [], [])
     assert result["notes"] == ["There are no rule files, so there is nothing to curate."]
+
+
+def test_a_summary_drops_bold_and_keeps_globs(repo):
+    repo.write({".claude/rules/a.md": "# A\n\n**Count first.** See `a/**/b/**`.\n"})
+    assert column(report(repo, name="rules"), "text") == ["Count first. See `a/**/b/**`."]

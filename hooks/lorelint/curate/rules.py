@@ -1,5 +1,6 @@
 """Decides which rules a person should review. Rule files are never changed."""
 
+import re
 from datetime import timedelta
 
 from lorelint.curate.ages import rule_ages
@@ -14,6 +15,8 @@ from lorelint.diagnostic import Place
 from lorelint.knowledge.budget import budgets
 from lorelint.knowledge.passages import passages_of
 from lorelint.knowledge.words import shortened
+
+_BOLD = re.compile(r"(?<![^\s(])\*\*([^*]+)\*\*")
 
 
 def curate_rules(study: Study) -> Report:
@@ -67,7 +70,7 @@ def _relevance(study: Study, rule: Rule, activity: list[Topic], passive: dict[st
 def _item(study: Study, rule: Rule, relevance: Relevance, freshness: Freshness) -> Item:
     is_idle = relevance.level == "low" and freshness.level != "fresh"
     first = next((each.text for each in passages_of(study.project, rule.doc) if not each.is_label), "")
-    summary = shortened(rule.document.field("description") or first, 160)
+    summary = shortened(rule.document.field("description") or _BOLD.sub(r"\1", first[:400]), 160)
     item = Item(
         "KEEP", shortened(rule.title), summary, Place(rule.doc.path), relevance, freshness, rule.scope
     )
