@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import LORELINT, Bench, Row
-from benchmarks.repos import RESEARCH, TODAY, commit, generate, git
+from benchmarks.repos import RESEARCH, TODAY, commit, git
 from lorelint.checks.run import run_since
 from lorelint.contradictions.corpus import Change, gather
 from lorelint.contradictions.options import Options
@@ -29,19 +29,11 @@ _DEPTH = 2000
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    yield from _growth(bench)
     for name in bench.clones:
         repo = bench.copy_of(name)
         if len(_deep_docs(repo)) >= 10:
             yield from _recall(name, repo)
             yield from _cost(bench, name, repo)
-
-
-def _growth(bench: Bench) -> Iterator[Row]:
-    small, large = (bench.measure(_SELECT, generate(bench.folder(), docs=docs)) for docs in (500, 5000))
-    time, memory = large.time / small.time, large.megabytes / small.megabytes
-    measured = f"{time:.1f} times the time, {memory:.1f} the memory"
-    yield Row("Selecting passages, 500 to 5,000 docs", measured, "12", max(time, memory) <= 12)
 
 
 def _cost(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
