@@ -118,10 +118,12 @@ def _distinct(corpus: Corpus) -> list[Passage]:
     """One copy of a statement for each scope that it is made in; one in focus, if there is any."""
     by_scope: dict[str, dict[str, Passage]] = defaultdict(dict)
     for path, passages in corpus.passages.items():
-        kept = by_scope[corpus.sources[path].scope]
+        source = corpus.sources[path]
+        kept = by_scope[source.scope]
         for passage in passages:
-            if kept.setdefault(passage.gist, passage) is not passage and corpus.is_in_focus(passage):
-                kept[passage.gist] = passage
+            gist = passage.gist if source.living else passage.text
+            if kept.setdefault(gist, passage) is not passage and corpus.is_in_focus(passage):
+                kept[gist] = passage
     return [passage for kept in by_scope.values() for passage in kept.values()]
 
 

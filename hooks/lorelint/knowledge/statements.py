@@ -45,6 +45,11 @@ class Statement(NamedTuple):
 
 def statements_in(document: Document) -> Iterator[Statement]:
     """Sentences of paragraphs and list items, and rows of tables. Code blocks and comments are left out."""
+    return map(Statement._make, statement_fields(document))
+
+
+def statement_fields(document: Document) -> Iterator[tuple[str, int, tuple[str, ...], str]]:
+    """The same as plain tuples, which are quicker to make."""
     body = _without_tags(document.body)
     source = body.encode()
     line, position = document.text.count("\n", 0, document.body_start) + 1, 0
@@ -57,9 +62,9 @@ def statements_in(document: Document) -> Iterator[Statement]:
             block = _without_marks(block)
         if is_prose and _SENTENCE_END.search(block):
             for lines_above, text in _sentences(block):
-                yield Statement(text, line + lines_above, outline.headings, outline.lead_ins[-1])
+                yield text, line + lines_above, outline.headings, outline.lead_ins[-1]
         elif text := _on_one_line(block):
-            yield Statement(text, line, outline.headings, outline.lead_ins[-1])
+            yield text, line, outline.headings, outline.lead_ins[-1]
         outline.last_text = text
 
 
@@ -131,7 +136,7 @@ def _follow(outline: _Outline, name: str | None, event: Any, pending: Iterator[A
 
 def _without_tags(body: str) -> str:
     """Instructions are often wrapped in tags such as <important>, and what those hold is prose."""
-    return _TAG_LINE.sub(r"\n\2", "\n" + body)[1:]
+    return _TAG_LINE.sub(r"\n\2", "\n" + body)[1:] if "</" in body else body
 
 
 def _without_marks(block: str) -> str:
