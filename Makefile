@@ -25,7 +25,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/lorelint check --all --strict
+	if [ -e .git ]; then $(BIN)/lorelint check --all --strict; fi
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
