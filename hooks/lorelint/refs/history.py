@@ -1,6 +1,7 @@
 """Reads as much history as the suspects need, and says what it could not date."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 
 from lorelint.git import trail
@@ -25,14 +26,26 @@ _SHALLOW = (
 )
 
 
-def read_history(project: Project, sentences: list[Sentence], span: Span | None) -> tuple[History, list[str]]:
+def whole_log(project: Project, is_likely_needed: bool) -> Callable[[], Log | None]:
+    """All of a short history, when asked for. If that is likely, git reads it while we search the code."""
+    read = partial(trail.all_commits, project.repo, project.snapshot.commits, _SHORT_HISTORY)
+    if not is_likely_needed or project.repo.is_shallow:
+        return read
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1).submit(read).result
+
+
+def read_history(
+    project: Project, sentences: list[Sentence], span: Span | None, whole: Callable[[], Log | None]
+) -> tuple[History, list[str]]:
     """With notes."""
     if span:
         return _of_change(project, sentences, span), []
     snapshot = project.snapshot
     uncommitted = trail.uncommitted(snapshot)
     is_many = len(sentences) > MANY_SUSPECTS and not project.repo.is_shallow
-    log = trail.all_commits(project.repo, snapshot.commits, _SHORT_HISTORY) if is_many else None
+    log = whole() if is_many else None
     tracked = [each for each in sentences if snapshot.is_tracked(each.mention.doc)]
     if log:
         tracked = _that_may_be_stale(tracked, _steps(uncommitted, log))

@@ -10,7 +10,7 @@ from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
 from lorelint.refs.commands import CommandJudge
 from lorelint.refs.extract import MAX_REFERENCES, references_in
-from lorelint.refs.history import read_history
+from lorelint.refs.history import MANY_SUSPECTS, read_history, whole_log
 from lorelint.refs.judge import Judge
 from lorelint.refs.lines import LineJudge
 from lorelint.refs.links import LinkJudge
@@ -46,6 +46,7 @@ def mentions_in(document: Document, is_wanted: Callable[[str], bool] | None = No
 
 def judge_mentions(project: Project, mentions: list[Mention], span: Span | None = None) -> Findings:
     """With a span, only what its steps took away is stale."""
+    whole = whole_log(project, is_likely_needed=not span and len(mentions) > 10 * MANY_SUSPECTS)
     suspects = {judge: judge.suspects(mentions) for judge in _judges(project)}
     crowded = (
         doc for doc, count in Counter(each.doc for each in mentions).items() if count >= MAX_REFERENCES
@@ -61,7 +62,7 @@ def judge_mentions(project: Project, mentions: list[Mention], span: Span | None 
         for each in chain.from_iterable(suspects.values())
         if (document := project.document(each.doc))
     }
-    history, notes = read_history(project, list(sentences.values()), span)
+    history, notes = read_history(project, list(sentences.values()), span, whole)
     stale = (each for judge, found in suspects.items() for each in judge.convict(found, history))
     worded = ((each, sentences[Mention(*each[:3])]) for each in _without_generated(project, list(stale)))
     meant = (_weighed(*each) for each in worded if _is_meant(*each))
