@@ -24,7 +24,7 @@ print(json.dumps([os.waitstatus_to_exitcode(status), wall, cpu, usage.ru_maxrss]
 """
 _MAXRSS_PER_MEGABYTE = 1024 * 1024 if sys.platform == "darwin" else 1024
 # Slow commands vary less, and need fewer runs.
-_SECONDS_PER_CASE = 10
+_SECONDS_PER_CASE = 25
 
 
 class Row(NamedTuple):

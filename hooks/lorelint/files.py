@@ -19,8 +19,8 @@ def read_bytes(path: str) -> bytes:
             raise UnreadableError("is not a file")
         if os.path.getsize(path) > MAX_FILE_BYTES:
             raise UnreadableError(TOO_LARGE)
-        with open(path, "rb") as file:
-            return file.read()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise UnreadableError(f"cannot be opened: {error.strerror}") from None
 

@@ -56,8 +56,9 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
     parent: Node | None = None
     # The parser splits text at every character that could have been markup.
     pieces: list[str] = []
+    detail: Any
     for event, span in events(body):
-        kind, detail = _unpack(event)
+        ((kind, detail),) = event.items() if type(event) is dict else ((event, None),)
         if kind == "Text" and pieces:
             pieces.append(detail)
             block[-1].end = offset(span["end"])
@@ -68,9 +69,10 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
         if kind == "End":
             parent = parent.parent if parent else None
         else:
-            opens = kind == "Start"
-            kind, detail = _unpack(detail) if opens else (kind, detail)
-            node = Node(kind, _value(kind, detail), offset(span["start"]), offset(span["end"]), parent)
+            if opens := kind == "Start":
+                ((kind, detail),) = detail.items() if type(detail) is dict else ((detail, None),)
+            value = detail if kind in ("Text", "Code") else _value(kind, detail)
+            node = Node(kind, value, offset(span["start"]), offset(span["end"]), parent)
             block.append(node)
             if parent:
                 parent.children.append(node)
@@ -86,10 +88,6 @@ def events(text: str) -> Any:
     options = pyromark.Options
     github = options.ENABLE_TABLES | options.ENABLE_TASKLISTS | options.ENABLE_STRIKETHROUGH
     return pyromark.events_with_range(text, options=github | options.ENABLE_FOOTNOTES)
-
-
-def _unpack(event: Any) -> tuple[str, Any]:
-    return (event, None) if isinstance(event, str) else next(iter(event.items()))
 
 
 def _value(kind: str, detail: Any) -> str:

@@ -39,19 +39,22 @@ class LostDefinitions:
         }
         bits = {name: sum(timeline.bits[each] for each in origins) for name, origins in self._origins.items()}
         names_cited_at: dict[int, set[bytes]] = {}
+        versions: list[tuple[str, str, int]] = []
         for step in timeline.steps:
-            if not step.old_path or not is_source(step.old_path, self._vendored):
+            if not step.old_path or not step.old_oids or not is_source(step.old_path, self._vendored):
                 continue
             # -1 has every bit: a version from before the timeline was there for all.
             had_version = made.get((step.old_path, step.old_oids[0]), -1) if step.commit else -1
             mask = had_version & ~timeline.seen_by(step)
             if mask not in names_cited_at:
                 names_cited_at[mask] = {name.encode() for name in bits if bits[name] & mask}
-            for name in _defined(names_cited_at[mask], timeline.before(step)) if names_cited_at[mask] else ():
+            if names_cited_at[mask]:
+                versions.append((step.old_oids[0], step.old_path, mask))
+        texts = self._repo.blobs.read_each([oid for oid, _, _ in versions])
+        for (_, path, mask), text in zip(versions, texts, strict=True):
+            for name in _defined(names_cited_at[mask], text):
                 yield from (
-                    ((name, each), step.old_path)
-                    for each in self._origins[name]
-                    if timeline.bits[each] & mask
+                    ((name, each), path) for each in self._origins[name] if timeline.bits[each] & mask
                 )
 
     def _defined_elsewhere(self, homes: dict[Cited, str]) -> set[Cited]:

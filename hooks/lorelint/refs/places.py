@@ -1,20 +1,22 @@
 """Where a written path leads in one snapshot."""
 
 import posixpath
-from functools import cached_property
+from functools import cache, cached_property
 
 from lorelint.git.snapshot import SUBMODULE, Snapshot
 from lorelint.knowledge.citations import PathFinder
 
 
-def folders_above(doc: str) -> list[str]:
+@cache
+def folders_above(doc: str) -> tuple[str, ...]:
     """The doc's own folder first, and the root last."""
     folders = []
     while doc not in ("", "/"):
         folders.append(doc := posixpath.dirname(doc))
-    return folders if doc == "" else [""]
+    return tuple(folders) if doc == "" else ("",)
 
 
+@cache
 def join(folder: str, written: str) -> str | None:
     """From the root; None if that leaves the repo. A leading slash means the root."""
     path = posixpath.normpath(posixpath.join(folder, written).lstrip("/") or ".")
