@@ -73,13 +73,25 @@ class Bench:
         reset: Callable[[], object] = lambda: None,
     ) -> Measurement:
         """Any exit code but those expected is an error: a crash is fast. `reset` runs before each run."""
-        bare, timed = [], []
-        while len(timed) < self._runs and (len(timed) < 2 or sum(timed) < _SECONDS_PER_CASE):
+        return self.measure_in_turn([command], cwd, expect, env, reset)[0]
+
+    def measure_in_turn(
+        self,
+        commands: Sequence[Sequence[str]],
+        cwd: Path,
+        expect: tuple[int, ...] = (0,),
+        env: Mapping[str, str] | None = None,
+        reset: Callable[[], object] = lambda: None,
+    ) -> list[Measurement]:
+        """For commands that are compared with each other, since a machine's speed drifts within a minute."""
+        bare, rounds, spent = [], [], 0.0
+        while len(rounds) < self._runs and (len(rounds) < 2 or spent < _SECONDS_PER_CASE):
             reset()
             bare += [self._launch(_BARE_PYTHON, cwd, (0,), env)[0] for _ in range(2)]
-            seconds, megabytes = self._launch(command, cwd, expect, env)
-            timed.append(seconds)
-        return Measurement(min(timed) / min(bare), megabytes)
+            rounds.append([self._launch(command, cwd, expect, env) for command in commands])
+            spent += rounds[-1][0][0]
+        best = (min(runs) for runs in zip(*rounds, strict=True))
+        return [Measurement(seconds / min(bare), megabytes) for seconds, megabytes in best]
 
     def run(self, command: Sequence[str], cwd: Path) -> None:
         """A step of preparation, which must succeed."""

@@ -26,15 +26,14 @@ def run(bench: Bench) -> Iterator[Row]:
 
 
 def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
-    peers = {
-        peer: bench.measure((program, *args), repo, _ANY_RESULT, {"AGNIX_TELEMETRY": "0"})
-        for peer, args in _PEERS.items()
-        if (program := shutil.which(peer))
-    }
+    found = {peer: (program, *args) for peer, args in _PEERS.items() if (program := shutil.which(peer))}
+    commands = [(LORELINT, "check", "--all"), *found.values()]
+    ours, *theirs = bench.measure_in_turn(commands, repo, _ANY_RESULT, {"AGNIX_TELEMETRY": "0"})
+    peers = dict(zip(found, theirs, strict=True))
     limit = (
         round(peers["skillsaw"].time, 1) if "skillsaw" in peers and name in _NO_SLOWER_THAN_SKILLSAW else None
     )
-    yield bench.measure((LORELINT, "check", "--all"), repo, _ANY_RESULT).row(f"`check --all`, {name}", limit)
+    yield ours.row(f"`check --all`, {name}", limit)
     for peer, args in _PEERS.items():
         case = f"`{peer} {' '.join(args)}`, {name}"
         yield peers[peer].row(case) if peer in peers else Row(case, "skipped: not on PATH")
