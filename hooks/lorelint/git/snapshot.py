@@ -10,8 +10,8 @@ from lorelint.git.repo import Repo
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _MAX_LINK_HOPS = 40
-# The empty blob's id, in SHA-1 and in SHA-256, and then a Markdown file's name.
-_EMPTY_DOC = r" (?:e69de29bb2d1d6434b8b|473a0f4c3be8a93681a2)[^\0]*\.md"
+EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
+_EMPTY_DOC = rf" (?:{'|'.join(EMPTY_BLOBS)})[^\0]*\.md"
 
 # Mode and blob id. A plain tuple, since a large repo has one for each of its files on every commit.
 Entry = tuple[str, str]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lorelint.git.changes import Change, changes_between
 from lorelint.git.repo import Repo
-from lorelint.git.snapshot import CommitSnapshot, Snapshot
+from lorelint.git.snapshot import EMPTY_BLOBS, CommitSnapshot, Snapshot
 from lorelint.git.worktree import WorkTree
 
 # Settings of the user's that would change what log prints.
@@ -17,7 +17,6 @@ _RENAMES = ("--find-renames", "--no-rename-empty")
 # git matches each path against each pathspec, so past this many it is asked about all docs.
 _MAX_PATHSPECS = 50
 _MAX_ARGUMENTS = 500
-_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
 
 
 class Commit(NamedTuple):
@@ -40,7 +39,7 @@ class Step(NamedTuple):
 
     @property
     def was_empty(self) -> bool:
-        return all(oid.startswith(_EMPTY_BLOBS) for oid in self.old_oids)
+        return all(oid.startswith(EMPTY_BLOBS) for oid in self.old_oids)
 
 
 class Span(NamedTuple):
