@@ -97,11 +97,6 @@ class Bench:
         """A step of preparation, which must succeed."""
         self._launch(command, cwd, (0,), None)
 
-    def git_processes(self, command: Sequence[str], cwd: Path, expect: tuple[int, ...] = (0,)) -> int:
-        traces = self.folder()
-        self._launch(command, cwd, expect, {"GIT_TRACE2_EVENT": str(traces)})
-        return len(list(traces.iterdir()))
-
     def _launch(
         self, command: Sequence[str], cwd: Path, expect: tuple[int, ...], env: Mapping[str, str] | None
     ) -> tuple[float, float]:
