@@ -9,14 +9,14 @@ from pathlib import Path
 
 from benchmarks.harness import LORELINT, Bench, Row
 from benchmarks.repos import RESEARCH, TODAY, commit, git
-from lorelint.checks.run import run_since
 from lorelint.contradictions.corpus import Change, gather
 from lorelint.contradictions.options import Options
 from lorelint.contradictions.plan import make_plan
+from lorelint.engine.run import run_since
 from lorelint.git.repo import Repo
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.folders import open_collections
 from lorelint.knowledge.statements import statements_in
+from lorelint.markdown.document import Document
 
 _PAIRS = Path(__file__).parent / "data" / "statement-pairs.jsonl"
 _SELECT = (LORELINT, "contradictions", "--dry-run")

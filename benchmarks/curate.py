@@ -7,9 +7,9 @@ from pathlib import Path
 from benchmarks.harness import LORELINT, Bench, Row
 from benchmarks.hooks import HOOK
 from benchmarks.repos import TODAY, code_path, commit, generate, stage
-from lorelint.config.sections.duplicates import Duplicates
-from lorelint.knowledge.claims import claim_of
-from lorelint.knowledge.similarity import conflicts, covers
+from lorelint.duplicates.settings import Duplicates
+from lorelint.wording.claims import claim_of
+from lorelint.wording.similarity import conflicts, covers
 
 _AGENTS, _RULES = 20, 50
 _LEARNINGS = "memory/agents/agent-0/learnings.md"

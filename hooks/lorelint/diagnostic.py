@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from lorelint.rules.catalogue import RULES
-from lorelint.rules.rule import Severity
+from lorelint.catalogue import RULES
+from lorelint.rule import Severity
 
 Identity = tuple[str, str, str]
 

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from lorelint.github.api import Api, ApiError
-from lorelint.github.comment import MARKER, Comment
+from lorelint.action.api import Api, ApiError
+from lorelint.action.comment import MARKER, Comment
 from tests.action.github import BOT, NUMBER, REPOSITORY, TOKEN, GitHub, person
 from tests.local_server import Response
 
@@ -19,7 +19,7 @@ def github():
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr("lorelint.github.comment.sleep", waited.append)
+    monkeypatch.setattr("lorelint.action.comment.sleep", waited.append)
     return waited
 
 

@@ -8,8 +8,8 @@ from lorelint.action import main
 from lorelint.action.event import Event, read_event
 from lorelint.action.inputs import take_inputs
 from lorelint.action.model import model_or_reason
-from lorelint.checks.engine import Result
 from lorelint.diagnostic import Diagnostic
+from lorelint.engine.checks import Result
 from lorelint.errors import UsageError
 
 LOCAL = "http://127.0.0.1:8080"

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lorelint.checks.engine import Result
+from lorelint.action import job_page
+from lorelint.action.comment import MAX_BYTES
+from lorelint.action.github_markdown import inert
+from lorelint.action.outcome import Job
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.github.comment import MAX_BYTES
-from lorelint.output import job_page
-from lorelint.output.github_markdown import inert
-from lorelint.output.job import Job
+from lorelint.engine.checks import Result
 from lorelint.text import printable
 
 URL = "https://git.example/acme/app"

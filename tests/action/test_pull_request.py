@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from fixtures.publish import publish
-from lorelint.github.comment import MARKER
+from lorelint.action.comment import MARKER
 from tests.action.github import BOT, TOKEN, person
 from tests.action.scenes import (
     CONTRADICTING,

@@ -170,7 +170,7 @@ def test_bad_configuration_exits_1(project):
 
 
 def test_a_crashed_check_exits_1(project, monkeypatch):
-    monkeypatch.setattr("lorelint.checks.caps.check", lambda run: 1 / 0)
+    monkeypatch.setattr("lorelint.caps.check.check", lambda run: 1 / 0)
     outcome = edit(project, "CLAUDE.md", "# App\n\nMore.\n")
     assert (outcome.code, "caps crashed" in outcome.err) == (1, True)
 

@@ -53,7 +53,7 @@ def todos(monkeypatch):
                 if "TODO" in line:
                     yield Diagnostic("caps/bytes", document.path, number, "Do it.", subject=line)
 
-    monkeypatch.setattr("lorelint.checks.caps.check", check)
+    monkeypatch.setattr("lorelint.caps.check.check", check)
 
 
 def test_recorded_problems_pass_and_are_counted(indebted):
@@ -214,7 +214,7 @@ def test_a_shallow_clone_drops_nothing(indebted, tmp_path):
 
 
 def test_a_crashed_check_records_nothing(indebted, monkeypatch):
-    monkeypatch.setattr("lorelint.checks.caps.check", lambda run: 1 / 0)
+    monkeypatch.setattr("lorelint.caps.check.check", lambda run: 1 / 0)
     assert indebted.lorelint("baseline").code == 3
     assert entries(indebted) == [entry()]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from lorelint.catalogue import RULES
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.output.line_hash import line_hashes
-from lorelint.rules.catalogue import RULES
+from lorelint.formats.line_hash import line_hashes
 from tests.sandbox import numbered_lines
 
 DOC = "thoughts/shared/research/2026-01-05-cache.md"
@@ -22,7 +22,7 @@ def sarif(repo, *args, code=1):
 
 
 def reporting(monkeypatch, *diagnostics):
-    monkeypatch.setattr("lorelint.checks.caps.check", lambda run: diagnostics)
+    monkeypatch.setattr("lorelint.caps.check.check", lambda run: diagnostics)
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_a_clean_run_has_an_empty_list_of_results(repo):
 
 
 def test_an_unfinished_run_says_so(repo, monkeypatch):
-    monkeypatch.setattr("lorelint.checks.caps.check", lambda run: 1 / 0)
+    monkeypatch.setattr("lorelint.caps.check.check", lambda run: 1 / 0)
     (invocation,) = sarif(repo, "caps", "--all", code=3)["runs"][0]["invocations"]
     assert invocation["executionSuccessful"] is False
     assert "caps crashed" in invocation["toolExecutionNotifications"][0]["message"]["text"]
@@ -97,7 +97,7 @@ def test_text_from_docs_makes_no_link_or_placeholder(repo, monkeypatch):
 
 
 def test_over_githubs_limit_errors_are_kept_first(repo, monkeypatch):
-    monkeypatch.setattr("lorelint.output.sarif.MAX_RESULTS", 1)
+    monkeypatch.setattr("lorelint.formats.sarif.MAX_RESULTS", 1)
     reporting(
         monkeypatch, Diagnostic("caps/bytes", "a.md", 1, "A"), Diagnostic("caps/budget", "b.md", 1, "B")
     )

@@ -1,7 +1,7 @@
 import pytest
 
 from lorelint.contradictions.quotes import find_quote
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 
 
 def found(text, quote):

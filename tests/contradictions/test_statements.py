@@ -1,7 +1,7 @@
 import pytest
 
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.statements import statements_in
+from lorelint.markdown.document import Document
 
 
 def statements(text):

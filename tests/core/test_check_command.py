@@ -66,7 +66,7 @@ def test_unreadable_file_is_one_diagnostic_and_the_rest_are_checked(repo):
 
 
 def test_a_crashed_check_is_never_green_and_the_others_still_run(repo, monkeypatch):
-    monkeypatch.setattr("lorelint.checks.index.check", lambda run: 1 / 0)
+    monkeypatch.setattr("lorelint.index.check.check", lambda run: 1 / 0)
     repo.write({"CLAUDE.md": lines(201)})
     outcome = repo.lorelint("check")
     assert outcome.code == 3 and "index crashed" in outcome.out and "caps/always-loaded" in outcome.out

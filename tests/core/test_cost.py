@@ -14,6 +14,7 @@ COSTLY = {
     "git",
     "jinja2",
     "openai",
+    "msgspec",
     "pyromark",
     "rapidfuzz",
     "ruamel",

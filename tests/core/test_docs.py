@@ -1,16 +1,17 @@
 """Holds the manual in step with the code."""
 
 import argparse
+import posixpath
 import re
 
 import pytest
 import yaml
 
-from lorelint.checks.engine import CHECKS
+from lorelint.catalogue import RULES
 from lorelint.cli.main import COMMANDS, command_parser
 from lorelint.config.reader import read_settings
 from lorelint.config.settings import Config
-from lorelint.rules.catalogue import RULES
+from lorelint.engine.checks import CHECKS
 from tests.sandbox import PROJECT_ROOT, Sandbox
 
 PAGES = {
@@ -87,8 +88,13 @@ def test_hook_manifest_matches_the_checks_and_the_manual():
     )
 
 
-def test_readme_lists_every_page():
-    assert [page for page in PAGES if page != "README.md" and f"({page})" not in PAGES["README.md"]] == []
+def test_every_page_is_two_clicks_from_the_readme():
+    def linked_from(page):
+        targets = re.findall(r"\]\(([\w./-]+\.md)", PAGES[page])
+        return {posixpath.normpath(posixpath.join(posixpath.dirname(page), each)) for each in targets}
+
+    first = linked_from("README.md") & PAGES.keys()
+    assert PAGES.keys() - first.union({"README.md"}, *map(linked_from, first)) == set()
 
 
 def test_every_link_leads_somewhere(tmp_path):

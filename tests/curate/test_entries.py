@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelint.knowledge import provenance
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import blocks_in, entries_in
+from lorelint.markdown.document import Document
 from tests.curate.shapes import files
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lorelint.knowledge.alike_bullets import with_alike_bullets
-from lorelint.knowledge.document import Document
+from lorelint.duplicates.alike_bullets import with_alike_bullets
+from lorelint.markdown.document import Document
 
 OTHER = "---\nname: ship\n---\n# Café\n\n- Tag the release\n- Write the changelog\n\n"
 

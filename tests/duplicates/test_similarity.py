@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lorelint.knowledge.claims import claim_of, spelled_as_in_text
-from lorelint.knowledge.similarity import conflicts, covers
-from lorelint.knowledge.words import stem
+from lorelint.wording.claims import claim_of, spelled_as_in_text
+from lorelint.wording.similarity import conflicts, covers
+from lorelint.wording.words import stem
 from tests.sandbox import PROJECT_ROOT
 
 SEEDED = settings(derandomize=True, database=None, deadline=None)

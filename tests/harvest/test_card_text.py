@@ -12,8 +12,8 @@ from lorelint.harvest.findings import Finding, Session
 from lorelint.harvest.in_place import file_entry
 from lorelint.harvest.names import file_name
 from lorelint.harvest.toolkit import Toolkit
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import imports_in
+from lorelint.markdown.document import Document
 from lorelint.text import printable
 from tests.harvest.harvesting import approved, files_of, place, rule
 

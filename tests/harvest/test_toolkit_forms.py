@@ -3,7 +3,7 @@
 import pytest
 
 from lorelint.harvest.toolkit import Toolkit
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from tests.harvest.harvesting import card, toolkit
 
 

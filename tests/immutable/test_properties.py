@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lorelint.config.sections.immutable import Immutable
 from lorelint.immutable.policies import find_breach
-from lorelint.knowledge.document import Document
+from lorelint.immutable.settings import Immutable
+from lorelint.markdown.document import Document
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 words = st.text("abcé#*`-[]19", min_size=1, max_size=6)

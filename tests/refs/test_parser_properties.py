@@ -3,7 +3,7 @@ import textwrap
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from lorelint.refs.extract import references_in_text
 from lorelint.refs.mention import Sentence
 from lorelint.refs.stale import mentions_in

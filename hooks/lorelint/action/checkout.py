@@ -4,7 +4,7 @@ import os
 from datetime import date
 
 from lorelint.action.event import Event
-from lorelint.checks.run import Run, run_on_all, run_since
+from lorelint.engine.run import Run, run_on_all, run_since
 from lorelint.errors import IncompleteError, UsageError
 from lorelint.git.fetch import Origin
 from lorelint.git.repo import NotARepositoryError, Repo

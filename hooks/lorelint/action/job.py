@@ -6,17 +6,17 @@ from lorelint.action.checkout import Checkout
 from lorelint.action.event import Event
 from lorelint.action.inputs import Inputs
 from lorelint.action.model import model_or_reason
-from lorelint.checks.engine import run_checks
-from lorelint.checks.run import Run
+from lorelint.action.outcome import Job
 from lorelint.contradictions.corpus import Change
 from lorelint.contradictions.options import Options
 from lorelint.contradictions.outcome import Outcome
 from lorelint.contradictions.run import find_contradictions
 from lorelint.diagnostic import Diagnostic
+from lorelint.engine.checks import run_checks
+from lorelint.engine.run import Run
 from lorelint.llm.choice import without_server
 from lorelint.llm.model import Model
-from lorelint.output.job import Job
-from lorelint.research import research
+from lorelint.research.run import research
 
 
 def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:

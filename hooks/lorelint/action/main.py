@@ -8,9 +8,9 @@ from datetime import date
 from lorelint.action.event import read_event
 from lorelint.action.inputs import take_inputs
 from lorelint.action.job import work
+from lorelint.action.outcome import Job
 from lorelint.action.publish import publish, update_comment
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS, LorelintError
-from lorelint.output.job import Job
 
 
 def main() -> int:

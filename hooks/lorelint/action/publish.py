@@ -4,12 +4,11 @@ import os
 import sys
 import tempfile
 
+from lorelint.action import comment, job_log, job_page
+from lorelint.action.api import Api, ApiError
 from lorelint.action.event import Event
 from lorelint.action.inputs import Inputs
-from lorelint.github import comment
-from lorelint.github.api import Api, ApiError
-from lorelint.output import job_log, job_page
-from lorelint.output.job import Job
+from lorelint.action.outcome import Job
 
 # GitHub drops a summary of over 1 MiB.
 _SUMMARY_BYTES = 1_000_000

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from lorelint.checks.baseline import Comparison, can_record, entries_for
-from lorelint.checks.baseline_file import Entry
-from lorelint.checks.engine import BASELINE_FILE, run_checks
-from lorelint.checks.run import Run
 from lorelint.diagnostic import Diagnostic
+from lorelint.engine.baseline import Comparison, can_record, entries_for
+from lorelint.engine.baseline_file import Entry
+from lorelint.engine.checks import BASELINE_FILE, run_checks
+from lorelint.engine.run import Run
 from lorelint.errors import IncompleteError, UsageError
 
 

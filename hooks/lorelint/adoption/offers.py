@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections import defaultdict
 
-from lorelint.config.sections.immutable import Policy
 from lorelint.globs import is_inside
+from lorelint.immutable.settings import Policy
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.collection import Collection, collect
 from lorelint.knowledge.layout import is_left_out

@@ -8,9 +8,9 @@ from lorelint.adoption.config_file import needed_settings, unusual_default_branc
 from lorelint.adoption.origin import Origin
 from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE, has_hook, with_hook
 from lorelint.adoption.prek import PrekConfig, find_prek_config
+from lorelint.adoption.templates import CHECKS_WORKFLOW, PLACEHOLDER, RESEARCH_WORKFLOW, workflow
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.errors import UnreadableError, UsageError
-from lorelint.github.templates import CHECKS_WORKFLOW, PLACEHOLDER, RESEARCH_WORKFLOW, workflow
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
 

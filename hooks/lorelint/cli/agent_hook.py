@@ -4,11 +4,11 @@ import argparse
 import io
 import sys
 
-from lorelint.checks.agent_hook import check_edit
 from lorelint.cli.main import EXIT_HOOK_FAILED
 from lorelint.cli.options import print_notes
+from lorelint.engine.agent_hook import check_edit
 from lorelint.errors import EXIT_OK, UsageError
-from lorelint.output.text import render_for_agent
+from lorelint.formats.text import render_for_agent
 
 _EXIT_HOOK_PROBLEMS = 2
 

@@ -2,12 +2,12 @@ import argparse
 import sys
 
 from lorelint.adoption.baseline import record
-from lorelint.checks.engine import BASELINE_FILE
-from lorelint.checks.run import run_on_all
+from lorelint.adoption.render_baseline import render_file, render_text
 from lorelint.cli.options import add_reference_date, print_notes
+from lorelint.engine.checks import BASELINE_FILE
+from lorelint.engine.run import run_on_all
 from lorelint.errors import EXIT_OK, EXIT_PROBLEMS
 from lorelint.git.repo import Repo
-from lorelint.output.baseline import render_file, render_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

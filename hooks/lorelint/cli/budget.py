@@ -1,13 +1,13 @@
 import argparse
 import sys
 
+from lorelint.caps.render import render_json, render_text
 from lorelint.cli.options import add_format, print_notes, unreadable_notes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.budget import budgets
 from lorelint.knowledge.project import Project
-from lorelint.output.budget import render_json, render_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,9 +1,9 @@
 import argparse
 import sys
 
-from lorelint.checks.engine import CHECKS, Result, run_checks
-from lorelint.checks.run import Run, run_for_environment, run_on_all, run_on_staged, run_since
 from lorelint.cli.options import add_format, add_reference_date
+from lorelint.engine.checks import CHECKS, Result, run_checks
+from lorelint.engine.run import Run, run_for_environment, run_on_all, run_on_staged, run_since
 from lorelint.git.repo import Repo
 from lorelint.text import did_you_mean
 
@@ -47,18 +47,18 @@ def _choose_scope(args: argparse.Namespace, repo: Repo) -> Run:
 
 def _render(checked: Run, result: Result, args: argparse.Namespace) -> str:
     if args.format == "json":
-        from lorelint.output import json_format
+        from lorelint.formats import json_format
 
         return json_format.render(result)
     if args.format == "github":
-        from lorelint.output import annotations
+        from lorelint.formats import annotations
 
         return annotations.render(result)
     if args.format == "sarif":
-        from lorelint.output import sarif
+        from lorelint.formats import sarif
 
         return sarif.render(result, checked.project.reader.text)
-    from lorelint.output import text
+    from lorelint.formats import text
 
     return text.render(result, [*args.checks, *["--no-baseline"] * args.no_baseline], args.strict)
 

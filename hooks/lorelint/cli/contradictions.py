@@ -3,17 +3,17 @@ import os
 import sys
 from typing import get_args
 
-from lorelint.checks.run import run_since
 from lorelint.cli.model_options import add_model_options, deferred_model
 from lorelint.cli.options import add_format, add_reference_date, print_notes
+from lorelint.contradictions import render as output
 from lorelint.contradictions.corpus import Change
 from lorelint.contradictions.logs import Logs
 from lorelint.contradictions.options import DEFAULT_MAX_TOKENS, Method, Options
 from lorelint.contradictions.run import find_contradictions
+from lorelint.engine.run import run_since
 from lorelint.errors import EXIT_OK, UsageError
 from lorelint.git.repo import Repo
 from lorelint.knowledge.folders import open_collections
-from lorelint.output import contradictions as output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

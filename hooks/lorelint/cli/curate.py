@@ -6,14 +6,14 @@ from lorelint import files
 from lorelint.cli.options import add_format, add_reference_date, print_notes, unreadable_notes
 from lorelint.curate.agents import Roster
 from lorelint.curate.learnings import Curation, curate_learnings
+from lorelint.curate.render import render_agents, render_markdown
+from lorelint.curate.render_json import render_agents_json, render_json
 from lorelint.curate.report import Report
 from lorelint.curate.study import Study
 from lorelint.curate.tasks import tasks_in
 from lorelint.curate.work import Work, upcoming_work
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, UnreadableError, UsageError
 from lorelint.git.repo import Repo
-from lorelint.output.curate import render_agents, render_markdown
-from lorelint.output.curate_json import render_agents_json, render_json
 from lorelint.text import plural
 
 

@@ -7,11 +7,11 @@ import sys
 from lorelint.cli.options import print_notes
 from lorelint.curate.agents import Roster
 from lorelint.curate.learnings import Curation
+from lorelint.curate.render_checklist import render_checklist
+from lorelint.curate.render_diff import render_diff
 from lorelint.curate.report import Report, Write
 from lorelint.curate.writes import apply, planned_writes
 from lorelint.errors import UnreadableError, UsageError
-from lorelint.output.curate_checklist import render_checklist
-from lorelint.output.curate_diff import render_diff
 from lorelint.text import printable
 
 

@@ -3,10 +3,10 @@ import argparse
 from lorelint.cli.harvest_options import add_file, show, show_next
 from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK
+from lorelint.harvest import render as output
 from lorelint.harvest.advice import category_warnings, next_step
 from lorelint.harvest.classify import classify
 from lorelint.harvest.workspace import editing, locate, open_project
-from lorelint.output import harvest as output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ from lorelint.cli.harvest_options import add_file, now_on, show, show_next
 from lorelint.cli.model_options import add_model_options, open_model
 from lorelint.cli.options import add_reference_date
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK
+from lorelint.harvest import render as output
 from lorelint.harvest.advice import next_step
 from lorelint.harvest.lenses import SCOPES
 from lorelint.harvest.workspace import locate, open_project
-from lorelint.output import harvest as output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

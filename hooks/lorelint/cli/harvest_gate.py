@@ -6,12 +6,12 @@ from lorelint.cli.model_options import add_model_options, open_model
 from lorelint.cli.options import print_notes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, UsageError
 from lorelint.harvest import gates, judge
+from lorelint.harvest import render as output
 from lorelint.harvest.advice import gate_warnings, next_step
 from lorelint.harvest.findings import Finding, Session
 from lorelint.harvest.workspace import editing, load, locate, open_project
 from lorelint.knowledge.project import Project
 from lorelint.llm.model import ModelError
-from lorelint.output import harvest as output
 
 _ANSWERS = {"y": True, "yes": True, "д": True, "да": True, "n": False, "no": False, "н": False, "нет": False}
 

@@ -1,15 +1,15 @@
 import argparse
 
-from lorelint.checks import caps_limits
+from lorelint.caps import limits as caps_limits
 from lorelint.cli.harvest_options import add_file, show, show_next
 from lorelint.cli.options import add_reference_date, print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK, EXIT_PROBLEMS
+from lorelint.harvest import render as output
 from lorelint.harvest.advice import next_step
 from lorelint.harvest.findings_fields import share
 from lorelint.harvest.integrate import integrate
 from lorelint.harvest.tally import waiting
 from lorelint.harvest.workspace import locate, locked_project
-from lorelint.output import harvest as output
 
 _SUPPLIED = ("domain", "reward", "reward_label")
 

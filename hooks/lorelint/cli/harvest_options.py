@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from datetime import date, datetime
 
 from lorelint.harvest.findings import Session
+from lorelint.harvest.render import render
 from lorelint.harvest.workspace import findings_files
 from lorelint.knowledge.project import Project
-from lorelint.output.harvest import render
 from lorelint.text import one_line
 
 

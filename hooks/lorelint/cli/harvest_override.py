@@ -3,11 +3,11 @@ import argparse
 from lorelint.cli.harvest_options import add_file, finding_number, now_on, show, show_next, some_words
 from lorelint.cli.options import add_reference_date
 from lorelint.errors import EXIT_OK
+from lorelint.harvest import render as output
 from lorelint.harvest.advice import gate_warnings, next_step
 from lorelint.harvest.gates import override
 from lorelint.harvest.vocabulary import GATES
 from lorelint.harvest.workspace import editing, locate, open_project
-from lorelint.output import harvest as output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

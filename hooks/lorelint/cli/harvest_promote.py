@@ -4,10 +4,10 @@ import os
 from lorelint.cli.harvest_options import show, some_words
 from lorelint.cli.options import add_reference_date
 from lorelint.errors import EXIT_OK
+from lorelint.harvest import render as output
 from lorelint.harvest.promotion import Evidence, promote
 from lorelint.harvest.workspace import locked_project
 from lorelint.knowledge.folders import relative_to
-from lorelint.output import harvest as output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,13 +2,13 @@ import argparse
 
 from lorelint.cli.harvest_options import add_file, finding_number, finding_numbers, show, show_next
 from lorelint.errors import EXIT_OK, UsageError
+from lorelint.harvest import render as output
 from lorelint.harvest import review
 from lorelint.harvest.advice import category_warnings, next_step
 from lorelint.harvest.classify import compare_with_toolkit
 from lorelint.harvest.findings import Session
 from lorelint.harvest.vocabulary import CATEGORIES, category_named
 from lorelint.harvest.workspace import editing, locate, open_project
-from lorelint.output import harvest as output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

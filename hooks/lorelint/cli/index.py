@@ -4,10 +4,10 @@ import sys
 from lorelint.cli.options import add_format, add_reference_date, print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK, EXIT_PROBLEMS
 from lorelint.index.refresh import Refreshed, refresh
+from lorelint.index.render import render_json, summary_line
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import open_collections
 from lorelint.knowledge.project import Project
-from lorelint.output.index import render_json, summary_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

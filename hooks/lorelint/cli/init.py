@@ -4,6 +4,7 @@ from functools import cache
 
 from lorelint.adoption.offers import offered_collections
 from lorelint.adoption.origin import find_origin
+from lorelint.adoption.render_init import render_found, render_offer, render_setup
 from lorelint.adoption.setup import set_up
 from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK
@@ -12,7 +13,6 @@ from lorelint.git.worktree import WorkTree
 from lorelint.index.listing import has_namesake
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
-from lorelint.output.init import render_found, render_offer, render_setup
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

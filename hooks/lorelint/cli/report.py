@@ -1,12 +1,12 @@
 import argparse
 
-from lorelint.checks.run import run_on_all
 from lorelint.cli.options import add_reference_date, print_notes, unreadable_notes
+from lorelint.engine.run import run_on_all
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK
 from lorelint.git.repo import Repo
-from lorelint.output.report import render_page
 from lorelint.report.destination import destination
 from lorelint.report.health import examine
+from lorelint.report.render import render_page
 from lorelint.text import printable
 
 

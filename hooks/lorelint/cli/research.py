@@ -5,9 +5,9 @@ from lorelint.cli import index
 from lorelint.cli.contradictions import add_pass_options, pass_options
 from lorelint.cli.model_options import deferred_model
 from lorelint.cli.options import print_notes, unreadable_notes
-from lorelint.output.contradictions import render_lines, render_text
-from lorelint.output.research import summary_lines
-from lorelint.research import research
+from lorelint.contradictions.render import render_lines, render_text
+from lorelint.research.render import summary_lines
+from lorelint.research.run import research
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

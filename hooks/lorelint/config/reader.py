@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from lorelint import globs
+from lorelint.catalogue import CHECK_NAMES, RULES
 from lorelint.config.yaml_nodes import compose
 from lorelint.errors import UsageError
-from lorelint.rules.catalogue import CHECK_NAMES, RULES
 from lorelint.text import did_you_mean
 
 Settings = TypeVar("Settings")

@@ -5,18 +5,18 @@ from types import MappingProxyType
 from typing import Annotated, NamedTuple
 
 from lorelint import globs
-from lorelint.config.sections.caps import Caps
-from lorelint.config.sections.contradictions import Contradictions
-from lorelint.config.sections.curate import Curate
-from lorelint.config.sections.duplicates import Duplicates
-from lorelint.config.sections.harvest import Harvest
-from lorelint.config.sections.immutable import CollectionSettings, Immutable
-from lorelint.config.sections.index import Index
-from lorelint.config.sections.locations import Locations
+from lorelint.caps.settings import Caps
+from lorelint.catalogue import RULES
+from lorelint.config.locations import Locations
 from lorelint.config.types import Glob, RepoPath, RuleName
+from lorelint.contradictions.settings import Contradictions
+from lorelint.curate.settings import Curate
 from lorelint.diagnostic import Diagnostic
-from lorelint.rules.catalogue import RULES
-from lorelint.rules.rule import Severity
+from lorelint.duplicates.settings import Duplicates
+from lorelint.harvest.settings import Harvest
+from lorelint.immutable.settings import CollectionSettings, Immutable
+from lorelint.index.settings import Index
+from lorelint.rule import Severity
 
 CONFIG_FILE = ".lorelint.yaml"
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.sources import Source
 from lorelint.knowledge import source_doc
-from lorelint.knowledge.words import STOP_WORDS, words
+from lorelint.wording.words import STOP_WORDS, words
 
 MIN_JACCARD = 0.4
 MIN_DOCS, MAX_DOCS = 3, 10

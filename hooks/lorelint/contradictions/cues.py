@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lorelint.contradictions.lexicon import NEGATIONS, OPPOSITES, RULING, VERBS
 from lorelint.contradictions.terms import Vocabulary, rival_terms, tokenise
-from lorelint.knowledge.words import words
+from lorelint.wording.words import words
 
 # Dates and the numbers of lines, issues and steps differ without disagreeing.
 _LABEL = re.compile(

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 _MARKUP = (

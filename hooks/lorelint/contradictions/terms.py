@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterable
 
 from lorelint.contradictions.lexicon import FILLER, NEGATIONS, RIVALS
-from lorelint.knowledge.words import STOP_WORDS, stem, words
+from lorelint.wording.words import STOP_WORDS, stem, words
 
 _LEFT_OUT = STOP_WORDS | NEGATIONS | FILLER
 _PUNCTUATION_TO_SPACE = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))

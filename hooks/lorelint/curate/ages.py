@@ -8,7 +8,7 @@ from lorelint.curate.report import Age, Freshness
 from lorelint.curate.study import Study
 from lorelint.knowledge import provenance
 from lorelint.knowledge.dates import date_problem, parse_date
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from lorelint.text import plural
 
 _SHALLOW = (

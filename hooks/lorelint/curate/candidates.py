@@ -10,7 +10,7 @@ from lorelint.curate.relevance import NAMED, SAME_AREA, WORDS
 from lorelint.curate.report import Relevance
 from lorelint.curate.study import Study
 from lorelint.knowledge import provenance
-from lorelint.knowledge.similarity import conflicts
+from lorelint.wording.similarity import conflicts
 
 # Words in the reason that an entry was archived with, which later runs go by.
 DEAD_REFERENCE = "dead reference"

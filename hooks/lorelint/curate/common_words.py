@@ -1,6 +1,6 @@
 """Words that any task or lesson about software may hold, so that sharing one proves nothing."""
 
-from lorelint.knowledge.words import STOP_WORDS, stem
+from lorelint.wording.words import STOP_WORDS, stem
 
 _WORDS = """
 able above across actual add added again against agent allow already alongside always another anything apply

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from lorelint.curate.agents import DOMAINS_FILE
 from lorelint.curate.terms import TermReader, Terms
 from lorelint.globs import is_inside, matches
-from lorelint.knowledge.document import Document, Section
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document, Section
 
 
 class Domain(NamedTuple):

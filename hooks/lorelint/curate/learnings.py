@@ -10,8 +10,8 @@ from lorelint.curate.room import Limits, Room
 from lorelint.curate.scoring import Scorer
 from lorelint.curate.study import Study
 from lorelint.errors import IncompleteError
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block
+from lorelint.markdown.document import Document
 
 
 class Curation(NamedTuple):

@@ -11,13 +11,13 @@ from lorelint.curate.report import Pattern, Related
 from lorelint.curate.terms import Rarity, TermReader
 from lorelint.diagnostic import Place
 from lorelint.knowledge import provenance
-from lorelint.knowledge.claims import Claim
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.passages import Passage, passage_of
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.similarity import conflicts, covers, resemblance
-from lorelint.knowledge.words import shortened
 from lorelint.text import one_line
+from lorelint.wording.claims import Claim
+from lorelint.wording.similarity import conflicts, covers, resemblance
+from lorelint.wording.words import shortened
 
 _RELATED_COSINE = 0.3
 _SAME_PATTERN = 0.75

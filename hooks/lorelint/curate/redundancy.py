@@ -6,11 +6,11 @@ from typing import NamedTuple
 from lorelint.curate.report import Relevance
 from lorelint.curate.study import Study
 from lorelint.diagnostic import Place
-from lorelint.knowledge.claims import Claim
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
 from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.reach import loads_unasked
+from lorelint.wording.claims import Claim
 
 _AGENTS_TO_INTERNALISE = 3
 

@@ -11,10 +11,10 @@ from lorelint.curate.report import Applicability, Relevance
 from lorelint.curate.study import Study
 from lorelint.curate.terms import Terms
 from lorelint.globs import compile_globs
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.reach import patterns_of
-from lorelint.knowledge.words import stem, words
+from lorelint.markdown.document import Document
+from lorelint.wording.words import stem, words
 
 _ANY_SESSION = """
 commit git branch security secret safety test testing quality style convention review workflow done general

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from lorelint.errors import UsageError
 from lorelint.knowledge import source_doc
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import entries_in
-from lorelint.knowledge.words import shortened
+from lorelint.markdown.document import Document
+from lorelint.wording.words import shortened
 
 Source = Literal["tasks", "epics", "commits"]
 

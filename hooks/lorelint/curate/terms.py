@@ -10,7 +10,7 @@ from functools import cache
 from lorelint.curate.common_words import COMMON_WORDS
 from lorelint.git.snapshot import Snapshot
 from lorelint.knowledge.citations import PathFinder
-from lorelint.knowledge.words import stem
+from lorelint.wording.words import stem
 
 _MAX_CHARACTERS = 50_000
 _TOKEN = re.compile(r"[\w.@*/-]+")

@@ -9,10 +9,10 @@ from lorelint.curate.report import Item, Write
 from lorelint.errors import EXIT_PROBLEMS, IncompleteError, LorelintError
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.words import words
+from lorelint.markdown.document import Document
+from lorelint.wording.words import words
 
 
 class CannotFitError(LorelintError):

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from lorelint.config.sections.harvest import Harvest
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session
 from lorelint.harvest.gates import approval_holds
+from lorelint.harvest.settings import Harvest
 from lorelint.harvest.similarity import overlap
-from lorelint.knowledge.words import content_words
+from lorelint.wording.words import content_words
 
 # One finding is always all of one kind.
 _FEWEST_TO_COUNT = 2

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from lorelint.knowledge import markdown
-from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node, events, parse
 
 
 class _Block(Node):
@@ -18,7 +17,7 @@ class _Block(Node):
     @cached_property
     def children(self) -> list[Node]:  # type: ignore[override]
         start = self._text.rfind("\n", 0, self.start) + 1
-        nodes = list(markdown.parse(self._text[start : self.end]))
+        nodes = list(parse(self._text[start : self.end]))
         for node in nodes:
             node.start, node.end = node.start + start, node.end + start
         return nodes[0].children if nodes else []
@@ -53,7 +52,7 @@ def top_blocks(document: Document) -> list[Node]:
 def _outermost(text: str) -> Iterator[tuple[str, str, int, int]]:
     """Each block's kind, its level if it is a heading, and its range in bytes."""
     end = 0
-    for event, span in markdown.events(text):
+    for event, span in events(text):
         if span["start"] >= end and "End" not in event:
             end = span["end"]
             tag: Any = event if isinstance(event, str) else event.get("Start", "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
 
 LOG_LINE = re.compile(

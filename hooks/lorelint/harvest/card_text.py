@@ -12,7 +12,7 @@ from lorelint.harvest.names import file_name
 from lorelint.harvest.places import TARGETS
 from lorelint.harvest.toolkit import section_entry
 from lorelint.harvest.vocabulary import BADGES
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from lorelint.text import one_line, printable
 
 PARTS = {

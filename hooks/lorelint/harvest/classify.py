@@ -1,6 +1,5 @@
 """Gives each finding a category and a maturity, and sets it against the others and against the toolkit."""
 
-from lorelint.config.sections.harvest import Harvest
 from lorelint.harvest.card_text import as_entry
 from lorelint.harvest.cross_references import Names
 from lorelint.harvest.entry import Entry
@@ -9,10 +8,11 @@ from lorelint.harvest.in_place import entries_in_place, require_readable_toolkit
 from lorelint.harvest.matching import Match, Matcher
 from lorelint.harvest.maturity import first_level
 from lorelint.harvest.notes import new_parts
+from lorelint.harvest.settings import Harvest
 from lorelint.harvest.signals import category_of
 from lorelint.harvest.similarity import Likeness
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.words import words
+from lorelint.wording.words import words
 
 
 def classify(project: Project, session: Session) -> None:

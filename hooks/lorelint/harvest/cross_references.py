@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from lorelint.harvest.entry import Entry
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Json
-from lorelint.knowledge.words import words
+from lorelint.wording.words import words
 
 _EXTENDS = re.compile(r"\b(?:extend|builds? on|built on|based on|variant of|refin|расширя|на основе|развива)")
 _CALL = re.compile(r"(?<![\w/.])/([\w-]++)(?!/)|`([\w-]++)`|(?<![\w-])([\w-]++) (?:skill|command)\b")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lorelint.harvest import markup
 from lorelint.harvest.entry import Entry
 from lorelint.harvest.labels import CARD_LABELS
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.nodes import Node
 
 _SHORT_LABELS = (*CARD_LABELS, "category", "last updated", "demotion reason")
 

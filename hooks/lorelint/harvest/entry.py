@@ -10,10 +10,10 @@ from lorelint.harvest.findings import distinct
 from lorelint.harvest.findings_fields import share
 from lorelint.harvest.labels import CARD_LABELS, label_of, labelled_values
 from lorelint.harvest.vocabulary import BADGES, LEVELS
-from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import Node
-from lorelint.knowledge.words import words
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
+from lorelint.wording.words import words
 
 NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
 

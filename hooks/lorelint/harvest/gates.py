@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lorelint.config.sections.harvest import Harvest
 from lorelint.errors import UsageError
 from lorelint.harvest.findings import Finding, Json, Session
+from lorelint.harvest.settings import Harvest
 from lorelint.harvest.vocabulary import FINAL_GATES, GATES, LEVELS, SEMANTIC_GATES
 from lorelint.text import one_line
 

@@ -7,8 +7,8 @@ from lorelint.harvest.blocks import top_blocks
 from lorelint.harvest.entry import Entry
 from lorelint.harvest.places import placed_files
 from lorelint.harvest.toolkit import Toolkit, section_entry
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 
 
 def toolkit_path(project: Project) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lorelint.harvest.entry import Entry
 from lorelint.harvest.names import kebab
 from lorelint.harvest.signals import EVENT, FENCE, SLASH_COMMAND, first_sentence
-from lorelint.knowledge.words import content_words, words
+from lorelint.wording.words import content_words, words
 
 # Comparing strings takes time in the product of their lengths.
 _LONGEST_TEXT = 400

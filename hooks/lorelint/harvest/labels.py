@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lorelint.knowledge.words import words
+from lorelint.wording.words import words
 
 CARD_LABELS = ("maturity", "confidence", "used in", "validated by", "extracted from")
 _SPELLINGS = {

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from lorelint.harvest.blocks import with_plain_headings
 from lorelint.harvest.card_log import LOG_LINE, prose_lines
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import imports_in
+from lorelint.markdown.document import Document
 from lorelint.text import escape_markdown, one_line, printable
 
 _ENDING = "\n\n# end\n"

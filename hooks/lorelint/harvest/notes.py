@@ -7,7 +7,7 @@ from lorelint.harvest.edits import add_to_log, block_after, set_fields, spliced,
 from lorelint.harvest.entry import Entry
 from lorelint.harvest.findings import Finding, Session, distinct
 from lorelint.harvest.toolkit import Toolkit
-from lorelint.knowledge.words import words
+from lorelint.wording.words import words
 
 
 def new_parts(finding: Finding, entry: Entry) -> dict[str, str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from lorelint.harvest.blocks import top_blocks
 from lorelint.harvest.vocabulary import category_named
-from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import Node
-from lorelint.knowledge.words import words
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
+from lorelint.wording.words import words
 
 PROJECTS, STABLE = "projects", "stable"
 # A section's heading in English and in Russian.

@@ -16,8 +16,8 @@ from lorelint.harvest.in_place import entries_in, entries_in_place, toolkit_path
 from lorelint.harvest.matching import Matcher
 from lorelint.harvest.notes import with_note
 from lorelint.harvest.toolkit_additions import add_to_toolkit
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.text import printable
 
 

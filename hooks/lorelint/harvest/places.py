@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from lorelint.config.sections.harvest import Harvest
 from lorelint.git.snapshot import Snapshot
+from lorelint.harvest.settings import Harvest
 
 # The categories that get a file of their own. The rest go in the toolkit.
 TARGETS = {

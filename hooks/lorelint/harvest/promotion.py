@@ -17,8 +17,8 @@ from lorelint.harvest.signals import FENCE, first_sentence
 from lorelint.harvest.toolkit_edit import ToolkitEdit
 from lorelint.harvest.vocabulary import LEVELS
 from lorelint.harvest.workspace import read_text, write_text
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.text import did_you_mean, one_line
 
 

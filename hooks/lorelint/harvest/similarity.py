@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
-from lorelint.knowledge.words import content_words, words
 from lorelint.text import one_line
+from lorelint.wording.words import content_words, words
 
 TITLE_WEIGHT, CONTENT_WEIGHT = 0.4, 0.6
 Item = TypeVar("Item")

@@ -8,9 +8,9 @@ from lorelint.harvest.entry import NOTE_HEADING, Entry
 from lorelint.harvest.labels import label_of
 from lorelint.harvest.outline import PROJECTS, STABLE, Branch, outline
 from lorelint.harvest.vocabulary import category_named
-from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import Node
-from lorelint.knowledge.words import words
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
+from lorelint.wording.words import words
 
 # `P1:`, `#R12:`, `ART-001:`, `Pattern 3 —`.
 _ID = re.compile(r"#?(?:[A-ZА-Я]{1,4}-?|(\w+) )\d+ ?[:.—–-] +")

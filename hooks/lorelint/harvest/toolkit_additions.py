@@ -12,8 +12,8 @@ from lorelint.harvest.outline import PROJECTS
 from lorelint.harvest.tally import tally
 from lorelint.harvest.toolkit import Toolkit
 from lorelint.harvest.toolkit_edit import ToolkitEdit
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 
 
 def add_to_toolkit(project: Project, session: Session, draft: Draft, findings: list[Finding]) -> None:

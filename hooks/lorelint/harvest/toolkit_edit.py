@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
-from lorelint.config.sections.harvest import Language
 from lorelint.harvest import markup
 from lorelint.harvest.edits import Splice, block_after, fitted_row, line_after, spliced
 from lorelint.harvest.outline import HEADINGS, PROJECTS, STABLE, Branch
+from lorelint.harvest.settings import Language
 from lorelint.harvest.toolkit import Toolkit
-from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 
 _TITLE = ("# Toolkit Harvest\n", "# Что забрать в тулкит\n")
 _COLUMNS = {

@@ -3,10 +3,10 @@
 import re
 from typing import Literal, NamedTuple
 
-from lorelint.config.sections.immutable import Immutable, Policy
+from lorelint.immutable.settings import Immutable, Policy
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.dates import date_readings
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 
 SEALED_KEYS = ("date", "topic", "title", "git_commit")
 _BOX = re.compile(r"(^[-*+#>\d.) \t]*|\|[ \t]*)\[[ xX]\](?!\()", re.MULTILINE)

@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lorelint.config.sections.immutable import Policy
 from lorelint.globs import is_inside
 from lorelint.immutable.policies import fingerprint
+from lorelint.immutable.settings import Policy
 from lorelint.knowledge.collection import LOG_FILE
-from lorelint.knowledge.document import SAME_DOC_SHARE, Document
 from lorelint.knowledge.layout import is_left_out
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import SAME_DOC_SHARE, Document
 
 
 class Guarded(NamedTuple):

@@ -5,7 +5,7 @@ from datetime import date
 
 from lorelint.git import history
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.words import words
+from lorelint.wording.words import words
 
 _TAGS_USED = 3
 

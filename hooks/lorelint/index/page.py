@@ -4,10 +4,10 @@ import os
 from typing import get_args
 from urllib.parse import quote
 
-from lorelint.config.sections.index import Index
 from lorelint.errors import UnreadableError
 from lorelint.index.listing import HEADINGS, has_namesake, is_generated, wiki_name
 from lorelint.index.scoring import ScoredDoc, Scores, Status
+from lorelint.index.settings import Index
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
 from lorelint.text import escape_markdown, plural

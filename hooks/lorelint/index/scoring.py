@@ -5,16 +5,16 @@ import posixpath
 from datetime import date
 from typing import Literal, NamedTuple
 
-from lorelint.config.sections.index import Index
 from lorelint.git import history
 from lorelint.git.snapshot import SUBMODULE
 from lorelint.index.activity import topic_activity
+from lorelint.index.settings import Index
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.citations import Citation, PathFinder, citations_in
 from lorelint.knowledge.collection import Collection
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.text import plural
 
 Status = Literal["current", "needs-review", "likely-stale"]

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple, get_args
 
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import follow_imports
 from lorelint.knowledge.layout import Found, uses_claude
 from lorelint.knowledge.living import IMPORT_HOPS, claude_reads_agents_file, scope_of
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.scope import Agent
+from lorelint.markdown.document import Document
 
 BYTES_PER_TOKEN = 4
 # Pointed to with `@`, but with no lines to count.

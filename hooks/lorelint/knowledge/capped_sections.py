@@ -2,7 +2,7 @@
 
 import re
 
-from lorelint.knowledge.document import Document, Section
+from lorelint.markdown.document import Document, Section
 
 CORE = "Core"
 TASK_RELEVANT = "Task-Relevant"

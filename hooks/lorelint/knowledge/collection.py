@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lorelint.config.sections.immutable import Policy
 from lorelint.config.settings import Config
 from lorelint.git.snapshot import Snapshot
 from lorelint.globs import is_inside
+from lorelint.immutable.settings import Policy
 from lorelint.knowledge.reader import is_markdown
 
 INDEX_FILE = "INDEX.md"

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.entry_parts import continues, ends_in_colon, lines_of, opens_procedure
-from lorelint.knowledge.markdown import Node
 from lorelint.knowledge.qualifiers import qualifies
-from lorelint.knowledge.words import shortened
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
+from lorelint.wording.words import shortened
 
 Kind = Literal["entry", "placeholder", "heading", "prose"]
 

@@ -3,8 +3,8 @@
 import re
 
 from lorelint.knowledge import provenance
-from lorelint.knowledge.document import Document
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 
 # A longer numbered list is a list of entries.
 _MOST_STEPS = 12

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
-from lorelint.config.sections.immutable import CollectionSettings
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.errors import UsageError
 from lorelint.git.repo import NotARepositoryError, Repo
 from lorelint.git.worktree import PlainFolder, WorkTree
+from lorelint.immutable.settings import CollectionSettings
 from lorelint.knowledge.collection import Collection, collect
 from lorelint.knowledge.layout import refuse_too_many
 from lorelint.knowledge.project import Project

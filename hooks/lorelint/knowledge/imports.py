@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.reader import Reader, is_markdown
+from lorelint.markdown.document import Document
 
 _IMPORT = re.compile(r"@(?<![^\s(*_>]@)((?:\\ |[^\s`<>*])+)")
 _TRAILING_PUNCTUATION = ".,;:!?)\"'"

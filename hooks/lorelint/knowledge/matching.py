@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from lorelint.knowledge.claims import NOT, Claim
 from lorelint.knowledge.passages import Passage
-from lorelint.knowledge.similarity import Assertion, Difference, assertions, covers, difference
+from lorelint.wording.claims import NOT, Claim
+from lorelint.wording.similarity import Assertion, Difference, assertions, covers, difference
 
 # So many values for one subject are a table of cases, not a disagreement.
 _SERIES = 3

@@ -7,14 +7,14 @@ from itertools import takewhile
 from typing import Literal
 
 from lorelint.knowledge.card_lines import is_bookkeeping
-from lorelint.knowledge.claims import Claim
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.living import LivingDoc
-from lorelint.knowledge.markdown import Node
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.qualifiers import MAX_INTRODUCTION, claim_below
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
+from lorelint.wording.claims import Claim
 
 # A step is numbered, has a box to tick, or is nested in another item.
 Form = Literal["entry", "bullet", "step", "paragraph"]

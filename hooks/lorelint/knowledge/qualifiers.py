@@ -2,9 +2,9 @@
 
 import re
 
-from lorelint.knowledge.claims import Claim, claim_of
 from lorelint.knowledge.provenance import has_note
-from lorelint.knowledge.words import words
+from lorelint.wording.claims import Claim, claim_of
+from lorelint.wording.words import words
 
 MAX_INTRODUCTION = 60
 

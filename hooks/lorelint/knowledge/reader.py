@@ -3,7 +3,7 @@
 from lorelint import files
 from lorelint.errors import UnreadableError
 from lorelint.git.snapshot import Snapshot
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 
 MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
 

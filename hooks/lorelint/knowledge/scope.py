@@ -3,7 +3,7 @@
 import posixpath
 from typing import Literal, NamedTuple
 
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 
 # `generic` stands for the tools that share `.agents/rules`.
 Agent = Literal["claude", "codex", "cursor", "copilot", "gemini", "windsurf", "generic"]

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from lorelint.knowledge.claims import Claim, spelled_as_in_text
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+from lorelint.wording.claims import Claim, spelled_as_in_text
 
 # No comparison asks for less of the words than this, or than the configured share.
 _LEAST_SHARE = 0.8

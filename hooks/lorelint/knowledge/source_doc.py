@@ -5,9 +5,9 @@ import re
 from datetime import date
 from itertools import takewhile, zip_longest
 
-from lorelint.knowledge import markdown
 from lorelint.knowledge.dates import date_problem, parse_date
-from lorelint.knowledge.document import Document, Section
+from lorelint.markdown.document import Document, Section
+from lorelint.markdown.nodes import parse
 from lorelint.text import one_line
 
 MAX_TOPIC_LENGTH = 200
@@ -105,7 +105,7 @@ def _first_heading(document: Document) -> str:
     text, start = document.text, document.body_start
     cut = text.find("\n\n", start + _HEAD_CHARACTERS) + 1
     for part in (text[:cut], text) if cut else (text,):
-        if heading := next((node for node in markdown.parse(part, start) if node.kind == "Heading"), None):
+        if heading := next((node for node in parse(part, start) if node.kind == "Heading"), None):
             return one_line(heading.text)
     return ""
 

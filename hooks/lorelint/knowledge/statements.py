@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from operator import indexOf, itemgetter
 from typing import Any, NamedTuple
 
-from lorelint.knowledge import markdown
-from lorelint.knowledge.document import Document
+from lorelint.markdown import nodes
+from lorelint.markdown.document import Document
 
 _SENTENCE_END = re.compile(
     r"[.!?。！？](?:(?<=[。！？])\s*(?=\S)"
@@ -94,7 +94,7 @@ class _Outline:
 
 def _blocks(body: str, source: bytes, outline: _Outline) -> Iterator[tuple[bool, int, int]]:
     """Spans of `source`: prose, which is a paragraph or a tight list item's text, and table rows."""
-    pending = iter(markdown.events(body))
+    pending = iter(nodes.events(body))
     events = map(_EVENT, pending)
     start = -1
     last: Any = None

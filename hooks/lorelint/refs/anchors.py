@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 
 _EXPLICIT = re.compile(r"\b(?:id|name)\s*=\s*[\"']?([^\"'\s>]+)|\{#([\w-]+)\}", re.IGNORECASE)
 _MAY_ANCHOR = re.compile(r"^(?:[ >]*#.*|.+\n(?:=+|-+) *$|.*<[ah].*)", re.MULTILINE)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lorelint.git.trail import Commit
 from lorelint.knowledge.citations import Citation, citations_in
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.refs.mention import Mention
 from lorelint.refs.reference import Reference
 from lorelint.refs.stale import judge_mentions, mentions_in

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.imports import imports_in
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 from lorelint.refs.link_tokens import html_links, markdown_link
 from lorelint.refs.path_tokens import paths_in
 from lorelint.refs.reference import Reference

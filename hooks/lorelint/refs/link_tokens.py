@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from lorelint.knowledge.citations import LINES
-from lorelint.knowledge.markdown import Node
+from lorelint.markdown.nodes import Node
 from lorelint.refs.reference import Reference
 
 _ELSEWHERE = re.compile(r"(?!mdc:)[A-Za-z][\w+-]*:(?!L?\d)|mdc:\w+:/|//|~|www\.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from lorelint.git.contents import existed
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.refs.anchors import anchors_of, has_anchor, outline
 from lorelint.refs.fates import Fates
 from lorelint.refs.judge import History

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from lorelint.refs.reference import Reference
 
 # How much of a long sentence or table row counts, on each side of the reference.

@@ -6,8 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from lorelint.git.trail import Span
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.refs.commands import CommandJudge
 from lorelint.refs.extract import MAX_REFERENCES, references_in
 from lorelint.refs.history import MANY_SUSPECTS, read_history, whole_log

@@ -6,8 +6,8 @@ from datetime import date
 from lorelint.git import trail
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.dates import parse_date
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lorelint.diagnostic import Edit
 from lorelint.git.trail import Commit, Step
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from lorelint.refs.fates import Fate
 from lorelint.refs.reference import Reference
 from lorelint.text import one_line

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from lorelint.knowledge.document import Document
+from lorelint.markdown.document import Document
 from lorelint.refs.mention import Sentence
 from lorelint.refs.path_tokens import has_extension
 

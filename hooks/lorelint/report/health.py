@@ -4,10 +4,10 @@ import os
 from datetime import date
 from typing import NamedTuple
 
-from lorelint.checks.engine import run_checks
-from lorelint.checks.run import Run
 from lorelint.contradictions.logged import Logged, logged_contradictions
 from lorelint.diagnostic import Diagnostic
+from lorelint.engine.checks import run_checks
+from lorelint.engine.run import Run
 from lorelint.index.scoring import ScoredDoc, score
 from lorelint.knowledge.budget import Budget, budgets
 from lorelint.report.learnings import Learnings, measure_learnings

@@ -3,10 +3,10 @@
 import posixpath
 from typing import NamedTuple
 
-from lorelint.config.sections.caps import Caps
+from lorelint.caps.settings import Caps
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
-from lorelint.knowledge.document import Document
 from lorelint.knowledge.project import Project
+from lorelint.markdown.document import Document
 
 
 class Gauge(NamedTuple):

@@ -1,0 +1,91 @@
+"""What `lorelint init` says."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from lorelint.adoption.config_file import POLICY_MEANINGS
+from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE
+from lorelint.adoption.setup import Setup, Step
+from lorelint.adoption.templates import PLACEHOLDER
+from lorelint.formats.text import render_lines
+from lorelint.knowledge.collection import Collection
+from lorelint.knowledge.layout import Kind
+from lorelint.knowledge.project import Project
+from lorelint.text import plural
+
+HOOK_COMMAND = "lorelint check --staged --write-index"
+RUNNER_SNIPPETS = {
+    "lefthook": ["pre-commit:", "  commands:", "    lorelint:", f"      run: {HOOK_COMMAND}"],
+    "husky": [HOOK_COMMAND],
+}
+_RUNNER_FILES = {"lefthook": "its configuration", "husky": ".husky/pre-commit"}
+_NOUNS = {"instructions": "instruction file", "rule": "rule", "learnings": "learnings file"}
+_RECORDS = {"decision": "decision record", "frozen": "research doc", "checklist": "plan"}
+_PATHS_NAMED = 2
+
+
+def render_found(project: Project) -> str:
+    rows = [row for kind in get_args(Kind) for row in _living(project, kind)]
+    rows += [
+        (plural(len(each.docs), "source doc"), f"{each.path} ({each.policy})") for each in project.collections
+    ]
+    if not rows:
+        return "Found no agent knowledge yet. The hook will check it as it appears.\n"
+    return render_lines(["Found:", *_columns(rows)])
+
+
+def render_offer(offer: Collection, gets_index: bool) -> str:
+    records = plural(len(offer.docs), _RECORDS[offer.policy])
+    indexed = " it gets an INDEX.md, and" if gets_index else ","
+    effect = f"As a collection{indexed} {POLICY_MEANINGS[offer.policy]}."
+    return render_lines(["", f"{offer.path} holds {records}.", effect])
+
+
+def render_setup(setup: Setup, needs_index: bool) -> str:
+    lines = ["", *(line for step in setup.steps for line in _step(step))]
+    if setup.runner in RUNNER_SNIPPETS:
+        file = _RUNNER_FILES[setup.runner]
+        lines.append(f"This repo uses {setup.runner}. Add this to {file}, if it is not there yet:")
+        lines += [f"    {line}" for line in RUNNER_SNIPPETS[setup.runner]]
+    if setup.origin and setup.origin.is_local:
+        lines.append(
+            f"Only this machine has {setup.origin.url}: make `repo` a URL before you share the hook."
+        )
+    if any(PLACEHOLDER in step.text for step in setup.steps if step.path != PRE_COMMIT_FILE):
+        lines.append(f"The workflows will not run until you replace {PLACEHOLDER} with its place on GitHub.")
+    commands = [(f"{setup.runner} install", "run the hook on every commit")] * (
+        setup.runner not in RUNNER_SNIPPETS
+    )
+    commands += [("lorelint index", "write each collection's INDEX.md")] * needs_index
+    commands += [
+        ("lorelint check --all", "see today's problems"),
+        ("lorelint baseline", "accept them for now, so that only new ones fail"),
+    ]
+    return render_lines([*lines, "", "Next:", *_columns(commands)])
+
+
+def _living(project: Project, kind: Kind) -> Iterator[tuple[str, str]]:
+    paths = sorted(
+        (doc.path for doc in project.living_docs.values() if doc.kind == kind),
+        key=lambda path: path.count("/"),
+    )
+    if paths:
+        more = f" and {len(paths) - _PATHS_NAMED:,} more" if len(paths) > _PATHS_NAMED else ""
+        yield plural(len(paths), _NOUNS[kind]), ", ".join(paths[:_PATHS_NAMED]) + more
+
+
+def _step(step: Step) -> Iterator[str]:
+    yield {
+        "created": f"Wrote {step.path}.",
+        "extended": f"Added the hook to {step.path}.",
+        "kept": f"Left {step.path} as it is.",
+        "hooked": f"Left {step.path} as it is: it has the hook.",
+        "by-hand": f"Left {step.path} as it is. Merge these lines into it:",
+    }[step.action]
+    if step.action == "by-hand":
+        yield from (f"    {line}" for line in step.text.splitlines())
+
+
+def _columns(rows: list[tuple[str, str]]) -> list[str]:
+    width = max(len(left) for left, _ in rows)
+    return [f"  {left:<{width}}  {right}" for left, right in rows]

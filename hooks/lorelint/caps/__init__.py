@@ -1,0 +1,1 @@
+"""Keeps living docs, and all that an agent loads, within their caps."""

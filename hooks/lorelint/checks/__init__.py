@@ -1,1 +1,0 @@
-"""One module a check: it takes the run and yields diagnostics."""

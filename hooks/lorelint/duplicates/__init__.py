@@ -1,0 +1,1 @@
+"""Finds what is said twice, or said both ways, by its wording."""

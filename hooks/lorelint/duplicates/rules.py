@@ -1,0 +1,6 @@
+from lorelint.rule import Rule
+
+RULES: dict[str, Rule] = {
+    "repeat": Rule("warning", "An entry says what its file, or a rule that is loaded anyway, already says."),
+    "conflict": Rule("warning", "Two statements differ only in a negation or a number.", spans_files=True),
+}

@@ -1,0 +1,1 @@
+"""Runs checks, and applies severities, ignore comments, the baseline and fixes to what they yield."""

@@ -1,0 +1,98 @@
+"""Judges one file that an agent has just edited, as Claude Code's PostToolUse hook reports it."""
+
+import json
+import os
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+
+from lorelint.diagnostic import Diagnostic
+from lorelint.engine.checks import BASELINE_FILE, Result, run_checks
+from lorelint.engine.run import Parent, Run
+from lorelint.errors import UsageError
+from lorelint.git.changes import Change, changes_between
+from lorelint.git.repo import Repo
+from lorelint.git.snapshot import CommitSnapshot, StagedSnapshot
+from lorelint.git.worktree import WorkTree
+from lorelint.knowledge.folders import find_repo, relative_to
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
+
+
+class _AfterEdit(WorkTree):
+    def __init__(self, repo: Repo, name: str) -> None:
+        super().__init__(repo)
+        self._name = name
+
+    @cached_property
+    def edited(self) -> str | None:
+        return self.resolve(self._name)
+
+    def content_id(self, path: str) -> str | None:
+        """Other docs count as git has them, which spares comparing every sealed one after every edit."""
+        is_other_doc = path != self.edited and is_markdown(path) and self.is_tracked(path)
+        return self.entries[path][1] if is_other_doc else None
+
+
+def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
+    """What the file has introduced or worsened since HEAD. None if it is none of lorelint's business."""
+    file, folder = _edited_file(event)
+    place = _locate(file, folder) if is_markdown(file) and os.path.isfile(file) else None
+    if place is None:
+        return None
+    project, path = place
+    # The whole working tree is read, so that a link to another file that is not yet committed resolves.
+    run = Run("staged", project, project.snapshot.commits or [None], today)
+    for parent in run.parents:
+        parent.changes = [_change(project, parent, path)]
+    result = run_checks(run, checks)
+    found = [each for each in result.diagnostics if _is_about(project, each, path)]
+    # git has no earlier version of an ignored file, so only the baseline can tell what is old in it.
+    if found and not project.snapshot.is_tracked(path) and BASELINE_FILE in project.snapshot.entries:
+        from lorelint.engine.baseline import Comparison
+
+        comparison = Comparison(run, found)
+        found = [each for each in found if not comparison.covers(each)]
+    return result._replace(diagnostics=found)
+
+
+def _change(project: Project, parent: Parent, path: str) -> Change:
+    if old_oid := parent.project.snapshot.content_id(path):
+        return Change(path, path, old_oid, "")
+    repo = project.repo
+    staged = changes_between(CommitSnapshot(repo, parent.commit), StagedSnapshot(repo))
+    moved = (each._replace(new_oid="") for each in staged if each.old_path and each.new_path == path)
+    return next(moved, Change(None, path, "", ""))
+
+
+def _edited_file(event: str) -> tuple[str, str]:
+    """Its path, which is empty after a tool that names no file, and the agent's working folder."""
+    try:
+        fields = json.loads(event.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or not isinstance(fields.get("tool_input"), dict):
+        raise UsageError("--agent-hook needs a PostToolUse event on stdin: JSON with `tool_input.file_path`")
+    folder, file = str(fields.get("cwd") or "."), fields["tool_input"].get("file_path")
+    return os.path.abspath(os.path.join(folder, str(file))) if file else "", folder
+
+
+def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
+    # The file's own repo comes first, as it may be a worktree inside the agent's.
+    # The agent's is for a folder that is symlinked in from elsewhere.
+    for folder in filter(os.path.isdir, (os.path.dirname(file), agent_folder)):
+        repo = find_repo(folder)
+        if repo and (name := relative_to(repo.root, file)):
+            tree = _AfterEdit(repo, name)
+            project = Project.on_disk(tree)
+            return (project, tree.edited) if tree.edited and tree.edited in tree.entries else None
+    return None
+
+
+def _is_about(project: Project, diagnostic: Diagnostic, path: str) -> bool:
+    """Other files that are not yet committed may have problems too, which this edit did not cause."""
+    if diagnostic.rule.startswith("refs/"):
+        return True  # That check starts from the change.
+    if diagnostic.rule == "caps/budget":
+        return path in project.living_docs and project.living_docs[path].is_always_loaded
+    return path in (diagnostic.path, *(place.path for place in diagnostic.related))

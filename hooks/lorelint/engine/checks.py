@@ -1,0 +1,109 @@
+"""Runs the checks, then applies severities, ignore comments, the baseline and fixes to what they yield."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from lorelint.config.settings import CONFIG_FILE
+from lorelint.diagnostic import Diagnostic
+from lorelint.engine.run import Run, ScopeName
+from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS, IncompleteError, LorelintError
+
+# Each module has `check(run) -> Iterable[Diagnostic]`, and imports nothing costly until it has work to do.
+CHECKS = {
+    "caps": "lorelint.caps.check",
+    "immutable": "lorelint.immutable.check",
+    "index": "lorelint.index.check",
+    "refs": "lorelint.refs.check",
+    "duplicates": "lorelint.duplicates.check",
+    "harvest": "lorelint.harvest.check",
+}
+BASELINE_FILE = ".lorelint-baseline.json"
+
+
+class Result(NamedTuple):
+    # Sorted by place, each with its severity set.
+    diagnostics: list[Diagnostic]
+    notes: list[str]
+    rewritten: list[str]
+    is_incomplete: bool
+    scope: ScopeName
+    base: str
+
+    def count_of(self, severity: str) -> int:
+        return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
+
+    def exit_code(self, strict: bool = False) -> int:
+        if self.is_incomplete:
+            return EXIT_INCOMPLETE
+        failed = self.rewritten or self.count_of("error") or (strict and self.diagnostics)
+        return EXIT_PROBLEMS if failed else EXIT_OK
+
+
+def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -> Result:
+    """No names means all. A change is judged against its parent, so only `--all` has use for a baseline."""
+    _note_unread_files(run)
+    found: list[Diagnostic] = []
+    reported_unreadable: set[str] = set()
+    for name in CHECKS:
+        if name in names or not names:
+            found += _guarded(run, name)
+            found += _unreadable(run, name, reported_unreadable)
+    diagnostics = sorted(_with_severity(run, found), key=lambda each: (each.path, each.line or 0, each.rule))
+    if use_baseline and run.scope == "all" and BASELINE_FILE in run.project.snapshot.entries:
+        from lorelint.engine.baseline import without_accepted
+
+        diagnostics = without_accepted(run, diagnostics, names)
+    if run.fix and any(diagnostic.edits for diagnostic in diagnostics):
+        from lorelint.engine.fixes import apply_fixes
+
+        diagnostics = apply_fixes(run, diagnostics)
+    return Result(diagnostics, run.notes, run.rewritten, run.is_incomplete, run.scope, run.base)
+
+
+def _guarded(run: Run, name: str) -> Iterator[Diagnostic]:
+    """A check that fails leaves the others to run, and can never leave the run green."""
+    try:
+        yield from import_module(CHECKS[name]).check(run)
+    except IncompleteError as error:
+        run.give_up(f"{name} could not finish: {error}")
+    except LorelintError:
+        raise
+    except Exception as error:
+        import traceback
+
+        traceback.print_exc()
+        run.give_up(f"{name} crashed, which is a bug in lorelint: {error!r}")
+
+
+def _unreadable(run: Run, check: str, reported: set[str]) -> Iterator[Diagnostic]:
+    for path, reason in run.project.reader.unreadable.items():
+        if path not in reported and run.concerns(path):
+            reported.add(path)
+            hint = f"It was not checked. Mend it, or list it under `exclude` in {CONFIG_FILE}."
+            yield Diagnostic(f"{check}/unreadable", path, None, f"This file {reason}.", hint)
+
+
+def _with_severity(run: Run, diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    for diagnostic in diagnostics:
+        # The immutable check has set its own, from the sealed side: a change cannot lift its guard.
+        if diagnostic.rule.startswith("immutable/") and diagnostic.severity:
+            yield diagnostic
+            continue
+        from lorelint.engine.ignore_comments import is_ignored
+
+        severity = run.project.config.severity_of(diagnostic)
+        if severity != "off" and not is_ignored(run.project, diagnostic):
+            yield diagnostic._replace(severity=severity)
+
+
+def _note_unread_files(run: Run) -> None:
+    project = run.project
+    for path in project.layout.outside:
+        if run.concerns(path):
+            run.note(f"{path} was not read: it is behind a tracked symlink that leaves the repo.")
+    if CONFIG_FILE not in project.snapshot.entries and os.path.exists(
+        os.path.join(project.root, CONFIG_FILE)
+    ):
+        run.note(f"{CONFIG_FILE} was not applied: git does not have it yet.")

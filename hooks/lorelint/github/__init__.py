@@ -1,1 +1,0 @@
-"""GitHub: its REST API, and the workflows that lorelint offers."""

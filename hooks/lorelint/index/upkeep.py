@@ -1,0 +1,113 @@
+"""Judges one collection's INDEX.md, and regenerates it when asked to."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from lorelint.diagnostic import Diagnostic
+from lorelint.engine.run import Run
+from lorelint.index import listing
+from lorelint.knowledge import source_doc
+from lorelint.knowledge.collection import Collection
+from lorelint.text import plural
+
+_EXAMPLES_SHOWN = 3
+
+
+def check_collection(run: Run, collection: Collection) -> Iterator[Diagnostic]:
+    project, path = run.project, collection.index_path
+    if not project.snapshot.is_tracked(path) and project.repo.ignored([path]):
+        return
+    if listing.has_namesake(project, collection):
+        if run.scope == "all":
+            run.note(f"{path} is not kept: the folder has an index.md, which is the same name on macOS.")
+        return
+    _note_unread_dates(run, collection)
+    text = project.reader.text(path)
+    if project.snapshot.is_symlink(path) or (text and text.strip() and not listing.is_generated(text)):
+        yield _foreign(collection)
+    elif path in project.reader.unreadable:
+        return
+    elif mistakes := _new_mistakes(run, collection, text or ""):
+        yield _outdated(run, collection, mistakes, exists=text is not None)
+    elif run.scope == "all":
+        yield from _aged(run, collection, text or "")
+
+
+def _new_mistakes(run: Run, collection: Collection, text: str) -> dict[str, str]:
+    """A change answers for the docs that it touches, and for the whole index if it touches that."""
+    if run.concerns(collection.index_path):
+        return listing.mistakes(run.project, collection, text, among=None)
+    found = listing.mistakes(run.project, collection, text, run.touched)
+    for parent in run.parents if found else ():
+        before = next((each for each in parent.project.collections if each.path == collection.path), None)
+        old = listing.mistakes(parent.project, before, text, run.touched) if before else {}
+        found = {path: mistake for path, mistake in found.items() if old.get(path) != mistake}
+    return found
+
+
+def _outdated(run: Run, collection: Collection, mistakes: dict[str, str], exists: bool) -> Diagnostic:
+    path = collection.index_path
+    examples = [f"{collection.relative(doc)} {mistake}" for doc, mistake in mistakes.items()]
+    more = f"; and {len(examples) - _EXAMPLES_SHOWN:,} more" if len(examples) > _EXAMPLES_SHOWN else ""
+    message = f"Out of date: {'; '.join(examples[:_EXAMPLES_SHOWN])}{more}."
+    diagnostic = Diagnostic(
+        "index/outdated",
+        path,
+        None,
+        message if exists else "This collection has no index.",
+        size=len(mistakes),
+    )
+    if not run.write_index or run.project.config.severity_of(diagnostic) == "off":
+        return diagnostic._replace(hint=f"Run `lorelint check index --all --write-index`. {_staging(path)}")
+    from lorelint.index.page import is_foreign_on_disk, render_page
+    from lorelint.index.scoring import score
+
+    if is_foreign_on_disk(run.project, collection):
+        return _foreign(collection)
+    if run.scope == "base" and run.project.snapshot.commits != (run.project.repo.head,):
+        return diagnostic._replace(
+            hint="Check that commit out, and run `lorelint check index --write-index`."
+        )
+    tracked = collection._replace(docs=tuple(filter(run.project.snapshot.is_tracked, collection.docs)))
+    scores = score(run.project, tracked, run.today)
+    for note in scores.notes if run.project.repo.is_shallow else ():
+        run.note(note)
+    run.project.write(path, render_page(run.project, scores))
+    run.rewritten.append(path)
+    return diagnostic._replace(hint=f"It has been regenerated. {_staging(path)}")
+
+
+def _staging(path: str) -> str:
+    quoted = shlex.quote(path)
+    # `git commit PATH` builds its commit in a temporary index, and leaves out what else is staged.
+    if os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-"):
+        return f"Run `git add {quoted}`, and add it to the paths of your `git commit`."
+    return f"Stage it: git add {quoted}"
+
+
+def _aged(run: Run, collection: Collection, text: str) -> Iterator[Diagnostic]:
+    if run.project.repo.is_shallow:
+        run.note("The classes in INDEX.md were not rechecked: the clone is shallow.")
+        return
+    from lorelint.index.scoring import score
+
+    listed = {entry.path: entry.status for entry in listing.entries_in(text, collection)}
+    docs = score(run.project, collection._replace(docs=tuple(sorted(listed))), run.today).docs
+    if moved := sum(listed[doc.path] != doc.status for doc in docs):
+        message = f"{plural(moved, 'doc has', 'docs have')} changed class since this index was written."
+        hint = f"Run `lorelint index {shlex.quote(collection.path)}` when it suits you."
+        yield Diagnostic("index/aged", collection.index_path, None, message, hint)
+
+
+def _foreign(collection: Collection) -> Diagnostic:
+    message = "This index was not generated by lorelint, so it is not kept up to date."
+    folder = shlex.quote(collection.path)
+    hint = f"`lorelint index --force {folder}` replaces it. To keep it, turn this rule off."
+    return Diagnostic("index/foreign", collection.index_path, None, message, hint)
+
+
+def _note_unread_dates(run: Run, collection: Collection) -> None:
+    for document in run.project.documents([doc for doc in collection.docs if run.concerns(doc)]):
+        if problem := source_doc.unread_date(document):
+            run.note(f"{document.path}: the date {problem}.")

@@ -1,0 +1,1 @@
+"""Reads and writes Markdown, and knows nothing of agents."""

@@ -1,0 +1,128 @@
+"""One Markdown file, parsed as far as it is asked about."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from lorelint.errors import UnreadableError
+from lorelint.markdown.nodes import Node, parse
+
+MAX_FRONTMATTER_BYTES = 64 * 1024
+# The share of its lines that a doc keeps when it was moved and edited, rather than replaced.
+SAME_DOC_SHARE = 0.5
+# Up to three words, as in `Last updated by:`.
+_KEY = r"\s*[\"']?[\w.$-]+(?: [\w.$-]+){0,2}[\"']?[ \t]*:(?!//)"
+
+
+class Section(NamedTuple):
+    title: str
+    level: int
+    heading_line: int
+    # The lines below the heading, sub-sections included, less blank lines at both ends.
+    lines: range
+
+
+class Document:
+    """`text` has LF endings and a final newline, however the file was saved. Lines count from 1."""
+
+    def __init__(self, path: str, text: str, has_frontmatter: bool = True) -> None:
+        self.path = path
+        self.text = text if text.endswith("\n") or not text else text + "\n"
+        block, self.body_start = _frontmatter(self.text) if has_frontmatter else ("", 0)
+        self.metadata: dict[str, str | list[str]] = {}
+        if len(block.encode()) > MAX_FRONTMATTER_BYTES:
+            raise UnreadableError("has frontmatter over the limit of 64 KiB")
+        if block:
+            from lorelint.markdown.frontmatter import read_metadata
+
+            self.metadata = read_metadata(block)
+
+    @property
+    def body(self) -> str:
+        return self.text[self.body_start :]
+
+    @property
+    def line_count(self) -> int:
+        return self.text.count("\n")
+
+    @property
+    def byte_count(self) -> int:
+        return len(self.text.encode())
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")[:-1]
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """The body's elements in order, with offsets into `text`."""
+        return list(parse(self.text, self.body_start))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        headings = [node for node in self.nodes if node.kind == "Heading" and node.parent is None]
+        next_start = dict.fromkeys(range(1, 7), self.line_count + 1)
+        sections = []
+        for heading in reversed(headings):
+            level, line = int(heading.value), self.line_at(heading.start)
+            lines = self._trimmed(self.line_at(heading.end - 1) + 1, next_start[level])
+            sections.append(Section(heading.text.strip(), level, line, lines))
+            next_start.update(dict.fromkeys(range(level, 7), line))
+        return sections[::-1]
+
+    def field(self, key: str) -> str:
+        """A frontmatter value as one line of text; empty if there is none."""
+        value = self.metadata.get(key, "")
+        text = " ".join((", ".join(value) if isinstance(value, list) else value).split())
+        return "" if text in ("null", "~") else text
+
+    def field_list(self, key: str) -> list[str]:
+        """A frontmatter list, which may also be written as text with commas."""
+        value = self.metadata.get(key, "")
+        if isinstance(value, str):
+            text = self.field(key)
+            text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+            # A comma inside braces belongs to a glob.
+            value = re.findall(r"(?:\{[^{}]*\}|[^,])+", text)
+        return [item for each in value if (item := each.strip().strip("\"'"))]
+
+    def field_line(self, key: str) -> int | None:
+        head = self.text[: self.body_start]
+        match = re.search(rf"^[\"']?{re.escape(key)}[\"']?[ \t]*:", head, re.IGNORECASE | re.MULTILINE)
+        return self.line_at(match.start()) if match else None
+
+    def share_of(self, earlier: "Document") -> float:
+        """How many of the lines in `earlier`'s body are in this one's, from 0 to 1."""
+        return len(earlier._body_lines & self._body_lines) / max(len(earlier._body_lines), 1)
+
+    @cached_property
+    def _body_lines(self) -> set[str]:
+        return set(self.body.split("\n")) - {""}
+
+    def _trimmed(self, start: int, stop: int) -> range:
+        while start < stop and not self.lines[start - 1].strip():
+            start += 1
+        while stop > start and not self.lines[stop - 2].strip():
+            stop -= 1
+        return range(start, stop)
+
+
+def _frontmatter(text: str) -> tuple[str, int]:
+    """The block between the fences, and where the body starts. Prose between two rules is body."""
+    opening = re.match(r"\s*---[ \t]*\n", text)
+    closing = opening and re.compile(r"^---+[ \t]*\n", re.MULTILINE).search(text, opening.end())
+    if not opening or not closing:
+        return "", 0
+    block = text[opening.end() : closing.start()]
+    first = next((line for line in block.split("\n") if line.strip() and not line.startswith("#")), None)
+    is_mapping = re.match(_KEY, first) if first else not block.strip()
+    return (block, closing.end()) if is_mapping else ("", 0)

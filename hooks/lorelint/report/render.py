@@ -1,0 +1,57 @@
+"""The health report, as one HTML page that needs nothing else."""
+
+import base64
+import hashlib
+from collections import Counter
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from lorelint.formats.text import format_place
+from lorelint.index.scoring import Status
+from lorelint.knowledge.budget import AGENT_TITLES
+from lorelint.report.health import Health
+from lorelint.report.learnings import Gauge
+from lorelint.report.timeline import timeline
+from lorelint.text import plural, printable
+
+_FOLDER = "page"
+_CLASSES: dict[Status, str] = {
+    "current": "Current",
+    "needs-review": "Needs review",
+    "likely-stale": "Likely stale",
+}
+
+
+def render_page(health: Health) -> str:
+    script = _asset("script.js")
+    page = _environment().get_template("page.html")
+    return page.render(
+        health=health,
+        timeline=timeline(health.docs) if health.docs else None,
+        class_counts=Counter(doc.status for doc in health.docs),
+        style=_asset("style.css"),
+        script=script,
+        script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("lorelint.report", _FOLDER),
+        autoescape=True,
+        # Escaping stops markup. This stops what would reverse the text around it, or could not be saved.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(agent_titles=AGENT_TITLES, classes=_CLASSES, Gauge=Gauge)
+    environment.filters.update(plural=plural, place=format_place, thousands="{:,}".format)
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files("lorelint.report").joinpath(_FOLDER, name).read_text("utf-8"))

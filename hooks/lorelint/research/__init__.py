@@ -1,0 +1,1 @@
+"""`lorelint research`: the index, then the contradiction pass."""

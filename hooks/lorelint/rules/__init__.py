@@ -1,1 +1,0 @@
-"""The catalogue of rules, one module a check."""

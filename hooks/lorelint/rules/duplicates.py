@@ -1,6 +1,0 @@
-from lorelint.rules.rule import Rule
-
-RULES: dict[str, Rule] = {
-    "repeat": Rule("warning", "An entry says what its file, or a rule that is loaded anyway, already says."),
-    "conflict": Rule("warning", "Two statements differ only in a negation or a number.", spans_files=True),
-}
