@@ -13,10 +13,10 @@ from lorelint.knowledge.budget import BYTES_PER_TOKEN
 from lorelint.knowledge.folders import relative_to
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+from lorelint.knowledge.secrets import is_named_like_secret
 
 MAX_SOURCE_BYTES = 100_000
 MAX_CALL_TOKENS = 30_000
-_SECRET = re.compile(r"(?i)\.env(?:\..*)?|\.netrc|\.npmrc|\.pypirc|id_[a-z\d]+|.*\.(?:pem|key|p12|pfx)")
 _LOCK_FILE = re.compile(r".*[.-]lock(?:\.json|\.ya?ml)?|go\.sum")
 
 
@@ -62,7 +62,7 @@ def tokens_in(text: str) -> int:
 def _refuse_by_name(project: Project, path: str, from_root: str | None) -> None:
     config = project.config
     *folders, name = path.split("/")
-    if _SECRET.fullmatch(name):
+    if is_named_like_secret(path):
         raise UnreadableError("may hold a secret")
     if _LOCK_FILE.fullmatch(name) or any(folder in config.locations.vendored for folder in folders):
         raise UnreadableError("is vendored or generated")
