@@ -22,3 +22,10 @@ class IncompleteError(LorelintError):
 
 class UnreadableError(LorelintError):
     """One file cannot be read. The message gives the reason, without the path."""
+
+
+def exit_code_for(is_incomplete: bool, has_failed: bool) -> int:
+    """A run that did not finish is never a pass, and never a plain failure."""
+    if is_incomplete:
+        return EXIT_INCOMPLETE
+    return EXIT_PROBLEMS if has_failed else EXIT_OK

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lorelint.contradictions import log_format
 from lorelint.contradictions.contradiction import Claim, Contradiction
-from lorelint.contradictions.logged import logged_contradictions
+from lorelint.contradictions.logs import logged_contradictions
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.project import Project

@@ -1,7 +1,7 @@
 import pytest
 
-from lorelint.contradictions.quotes import find_quote
 from lorelint.markdown.document import Document
+from lorelint.markdown.quotes import find_quote
 
 
 def found(text, quote):

@@ -1,7 +1,8 @@
 """A repo with something in every part of the report."""
 
-from lorelint.contradictions.contradiction import Claim, Contradiction, make_id
+from lorelint.contradictions.contradiction import Claim, Contradiction
 from lorelint.contradictions.log_format import entry_text, heading
+from lorelint.ids import make_id
 from tests.sandbox import numbered_lines
 
 TODAY = "2026-09-01"

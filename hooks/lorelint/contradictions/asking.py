@@ -1,12 +1,19 @@
-"""Makes the calls, and caches each answer as it arrives."""
+"""Makes the calls, checks each reply's quotes against the docs, and caches it as it arrives."""
 
+import posixpath
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from lorelint.contradictions.cache import Cache
+from lorelint.contradictions.cache import PairCache
 from lorelint.contradictions.calls import Call
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.replies import read_reply
+from lorelint.contradictions.evidence import Evidence, Side, locate
+from lorelint.contradictions.prompts import ContradictionsReply, ReportedPair
 from lorelint.llm.model import Model, Reply
+from lorelint.llm.schema import parse_reply
+from lorelint.text import one_line
+
+_MAX_EXPLANATION_CHARACTERS = 600
 
 
 class Asked(NamedTuple):
@@ -17,7 +24,7 @@ class Asked(NamedTuple):
     is_estimate: bool = False
 
 
-def ask(model: Model, calls: list[Call], corpus: Corpus, cache: Cache) -> Asked:
+def ask(model: Model, calls: list[Call], corpus: Corpus, cache: PairCache) -> Asked:
     # A dry or fully cached run needs neither threads nor a progress bar.
     from lorelint.llm.batch import ask_all
 
@@ -25,10 +32,36 @@ def ask(model: Model, calls: list[Call], corpus: Corpus, cache: Cache) -> Asked:
 
     def accept(index: int, reply: Reply) -> None:
         nonlocal dropped
-        entries = read_reply(corpus, calls[index], reply.data)
+        reported = parse_reply(reply.data, ContradictionsReply).contradictions
+        entries = [_verify(corpus, calls[index], each) for each in reported]
         dropped += entries.count(None)
         cache.store(calls[index].keys, [each for each in entries if each])
 
     answers = ask_all(model, [call.request for call in calls], accept, label="Contradictions")
     failures = tuple(map(str, answers.failures))
     return Asked(failures, dropped, answers.input_tokens, answers.output_tokens, answers.is_estimate)
+
+
+def _verify(corpus: Corpus, call: Call, entry: ReportedPair) -> Evidence | None:
+    """None if its quotes are not in its docs."""
+    explanation = one_line(entry.explanation)
+    if len(explanation) > _MAX_EXPLANATION_CHARACTERS:
+        explanation = explanation[: _MAX_EXPLANATION_CHARACTERS - 1] + "…"
+    # Models often give the names in the other order.
+    for first, second in (entry.between, entry.between[::-1]):
+        for a in _sides(corpus, call, first, entry.claim_a):
+            for b in _sides(corpus, call, second, entry.claim_b):
+                if a.passage != b.passage:
+                    return Evidence(a, b, explanation, call.topic)
+    return None
+
+
+def _sides(corpus: Corpus, call: Call, name: str, quote: str) -> Iterator[Side]:
+    """A doc may be named as the prompt names it, or by its path or the end of that."""
+    name = name.strip().removeprefix("[[").removesuffix("]]")
+    named = [call.names[name]] if name in call.names else []
+    for source in named or call.names.values():
+        paths = ("/" + source.path, "/" + posixpath.splitext(source.path)[0])
+        if named or any(path.endswith("/" + name) for path in paths):
+            side = locate(corpus, source, quote, lambda each: each in call.passages)
+            yield from filter(None, [side])

@@ -1,21 +1,18 @@
 """What a model has already been asked, and what it found. One small file a call, never rewritten."""
 
-import glob
-import json
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from lorelint import files
+import msgspec
+
 from lorelint.contradictions import prompts
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.digest import digest
 from lorelint.contradictions.evidence import Evidence, Side, locate
 from lorelint.contradictions.passages import Passage
-from lorelint.errors import IncompleteError, UnreadableError
-from lorelint.knowledge.project import Project
+from lorelint.ids import digest
+from lorelint.llm.cache import RecordFolder
 
-CACHE_VARIABLE = "LORELINT_CACHE_DIR"
 _FORMAT = "1"
 
 
@@ -33,27 +30,32 @@ class _Finding(NamedTuple):
     topic: str
 
 
-class Cache:
+class _Answered(msgspec.Struct):
+    checked: list[str]
+    findings: list[_Finding]
+
+
+class PairCache:
     def __init__(self, folder: str, model_name: str) -> None:
         asked = (prompts.PREAMBLE, prompts.CLUSTER_TASK, prompts.PASSAGE_TASK)
-        self._folder = os.path.join(folder, "contradictions", digest(_FORMAT, model_name, *asked))
+        own_folder = os.path.join(folder, "contradictions", digest(_FORMAT, model_name, *asked))
+        self._records = RecordFolder(own_folder, _Answered)
         self.checked: set[str] = set()
-        self.write_failure = ""
         self._findings: list[_Finding] = []
-        for name in sorted(glob.glob("*.json", root_dir=self._folder)):
-            self._load(os.path.join(self._folder, name))
+        for record in self._records:
+            self._remember(record)
+
+    @property
+    def notes(self) -> list[str]:
+        return self._records.notes
 
     def store(self, keys: Sequence[str], found: Sequence[Evidence]) -> None:
         findings = [
             _Finding(_quoted(each.a), _quoted(each.b), each.explanation, each.topic) for each in found
         ]
-        self.checked.update(keys)
-        self._findings += findings
-        record = json.dumps({"checked": keys, "findings": findings}).encode()
-        try:
-            files.write_bytes(os.path.join(self._folder, digest(*keys) + ".json"), record)
-        except IncompleteError as error:
-            self.write_failure = str(error)
+        record = _Answered(list(keys), findings)
+        self._remember(record)
+        self._records.write(digest(*keys), record)
 
     def evidence(self, corpus: Corpus) -> Iterator[Evidence]:
         """The findings of any run whose two statements still stand as they were shown."""
@@ -69,26 +71,9 @@ class Cache:
             if a and b:
                 yield Evidence(a, b, finding.explanation, finding.topic)
 
-    def _load(self, path: str) -> None:
-        """A damaged file counts as never written, so its call is made again."""
-        try:
-            record = json.loads(files.read_bytes(path))
-            findings = [
-                _Finding(_Quoted(*_texts(a)), _Quoted(*_texts(b)), *_texts(rest))
-                for a, b, *rest in record["findings"]
-            ]
-            self.checked.update(_texts(record["checked"]))
-        except (UnreadableError, ValueError, TypeError, KeyError):
-            return
-        self._findings += findings
-
-
-def cache_folder(project: Project, chosen: str | None) -> str:
-    if folder := chosen or os.environ.get(CACHE_VARIABLE):
-        return os.path.expanduser(folder)
-    if project.in_repo:
-        return os.path.join(project.repo.common_dir, "lorelint")
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "lorelint")
+    def _remember(self, record: _Answered) -> None:
+        self.checked.update(record.checked)
+        self._findings += record.findings
 
 
 def _quoted(side: Side) -> _Quoted:
@@ -104,9 +89,3 @@ def _find_again(corpus: Corpus, quoted: _Quoted, namesakes: list[Passage]) -> Si
     source = best.source if best else corpus.sources.get(quoted.path)
     side = locate(corpus, source, quoted.quote, lambda each: each.key == quoted.key) if source else None
     return side if side and side.passage.key == quoted.key else None
-
-
-def _texts(values: Any) -> list[str]:
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-        raise TypeError
-    return values

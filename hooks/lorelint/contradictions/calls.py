@@ -6,10 +6,10 @@ from typing import NamedTuple
 from lorelint.contradictions import prompts
 from lorelint.contradictions.candidates import Pair
 from lorelint.contradictions.clusters import Cluster
-from lorelint.contradictions.digest import digest
 from lorelint.contradictions.options import Method
 from lorelint.contradictions.passages import Passage
 from lorelint.contradictions.sources import Source
+from lorelint.ids import digest
 from lorelint.llm.model import Request
 
 # A model overlooks more in a longer call and a failure loses more, but each call lists its docs anew.

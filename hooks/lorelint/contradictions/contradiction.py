@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from lorelint.contradictions.digest import digest
-
 
 class Claim(NamedTuple):
     path: str
@@ -18,13 +16,3 @@ class Contradiction(NamedTuple):
     b: Claim
     explanation: str
     topic: str
-
-
-def make_id(*sides: str) -> str:
-    """The same for the sides in any order. It ends in check digits, since an id may be in no log yet."""
-    body = digest(*sorted(sides))[:10]
-    return body + digest(body)[:2]
-
-
-def is_id(text: str) -> bool:
-    return text[10:] == digest(text[:10])[:2]

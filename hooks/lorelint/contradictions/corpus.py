@@ -9,6 +9,7 @@ from lorelint.contradictions.passages import Passage, passages_of
 from lorelint.contradictions.sources import Source, homes, read_sources
 from lorelint.globs import is_inside
 from lorelint.knowledge.collection import Collection, collect
+from lorelint.knowledge.privacy import is_private
 from lorelint.knowledge.project import Project
 
 
@@ -51,7 +52,7 @@ def gather(disk: Project, collections: list[Collection], options: Options, chang
     named = collections if options.folders else []
     folders = [collection.path for collection in named]
     on_disk = homes(disk, _with_nested(disk, named))
-    private = {path: home for path, home in on_disk.items() if not is_tracked(disk, path)}
+    private = {path: home for path, home in on_disk.items() if is_private(disk.snapshot, path)}
     allowed = {
         path: home
         for path, home in private.items()
@@ -73,11 +74,6 @@ def gather(disk: Project, collections: list[Collection], options: Options, chang
     corpus.added = _added(corpus, change.before, old)
     corpus.unread = _unread(change.after, committed) | _unread(disk, extra)
     return corpus
-
-
-def is_tracked(project: Project, path: str) -> bool:
-    """A tracked symlink does not make its target public."""
-    return project.snapshot.is_tracked(project.snapshot.resolve(path) or "")
 
 
 def _with_nested(project: Project, named: list[Collection]) -> list[Collection]:

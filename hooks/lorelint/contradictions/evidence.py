@@ -5,11 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from lorelint.contradictions.clusters import shared_topic
-from lorelint.contradictions.contradiction import Claim, Contradiction, make_id
+from lorelint.contradictions.contradiction import Claim, Contradiction
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.passages import Passage
-from lorelint.contradictions.quotes import Found, find_quote, fold
 from lorelint.contradictions.sources import Source
+from lorelint.ids import make_id
+from lorelint.markdown.quotes import Quotation, find_quote, fold
 
 _MOST_OCCURRENCES = 50
 _MAX_TOPIC_CHARACTERS = 80
@@ -59,7 +60,7 @@ def locate(corpus: Corpus, source: Source, quote: str, prefer: Callable[[Passage
     return max(sides, key=lambda side: prefer(side.passage), default=None)
 
 
-def _passages_at(corpus: Corpus, source: Source, found: Found) -> Iterator[Passage]:
+def _passages_at(corpus: Corpus, source: Source, found: Quotation) -> Iterator[Passage]:
     """The statements that the quote covers, or else, as in a code block, its line."""
     passages = corpus.passages[source.path]
     first_line = max((each.line for each in passages if each.line < found.line), default=0)

@@ -4,7 +4,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from lorelint.contradictions.contradiction import Claim, Contradiction, make_id
+from lorelint.contradictions.contradiction import Claim, Contradiction
+from lorelint.ids import make_id
 from lorelint.text import escape_markdown, one_line, printable, unescape_markdown
 
 TITLE = "# Contradictions\n\nlorelint appends here. To close an entry, mend a doc or dismiss its id.\n"
@@ -17,13 +18,13 @@ _ID = re.compile(r"\s+[-*+] +id:? `?([0-9a-f]{12})\b", re.IGNORECASE)
 _DISMISSAL = re.compile(r"[-*+] +dismissed:? `?([0-9a-f]{12})\b", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     contradiction: Contradiction
     date: str
 
 
-class Contents(NamedTuple):
-    entries: list[Entry]
+class LogContents(NamedTuple):
+    entries: list[LogEntry]
     dismissed: set[str]
     # Those of entries that were struck out or reworded too.
     ids: set[str]
@@ -54,8 +55,8 @@ def id_without_quotes(slugs: list[str], explanation: str) -> str:
     return make_id(*slugs, one_line(explanation))
 
 
-def parse_log(text: str, folder: str) -> Contents:
-    contents = Contents([], set(), set())
+def parse_log(text: str, folder: str) -> LogContents:
+    contents = LogContents([], set(), set())
     day = topic = ""
     for block in re.split(r"\n(?=\S)", text):
         first, *below = block.rstrip().split("\n")
@@ -67,7 +68,7 @@ def parse_log(text: str, folder: str) -> Contents:
             contents.dismissed.add(match[1].lower())
         elif match := _ENTRY.match(first):
             found = _contradiction(match, below, topic, folder)
-            contents.entries.append(Entry(found._replace(id=written[0]) if written else found, day))
+            contents.entries.append(LogEntry(found._replace(id=written[0]) if written else found, day))
     contents.ids.update(entry.contradiction.id for entry in contents.entries)
     return contents
 

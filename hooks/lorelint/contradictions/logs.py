@@ -1,19 +1,27 @@
-"""The logs on disk: which one a contradiction belongs in, and what they already hold."""
+"""The logs on disk: what they hold today, and which one may take a new contradiction."""
 
 import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
+from typing import NamedTuple
 
 from lorelint.contradictions import log_format
-from lorelint.contradictions.contradiction import is_id
+from lorelint.contradictions.contradiction import Claim, Contradiction
 from lorelint.contradictions.evidence import Evidence
-from lorelint.contradictions.privacy import LogPrivacy
+from lorelint.contradictions.sources import is_superseded
 from lorelint.errors import LorelintError, UnreadableError, UsageError
+from lorelint.git.worktree import WorkTree
+from lorelint.globs import is_inside
+from lorelint.ids import is_id
 from lorelint.knowledge.collection import LOG_FILE, Collection
+from lorelint.knowledge.folders import find_repo
+from lorelint.knowledge.privacy import is_private
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+from lorelint.markdown.quotes import find_quote
 from lorelint.text import plural
 
 
@@ -35,8 +43,12 @@ class Logs:
         self.broken: dict[str, str] = {}
         self._read()
 
+    @property
+    def dismissed_ids(self) -> set[str]:
+        return {name for each in self._contents.values() for name in each.dismissed}
+
     def is_dismissed(self, found: Evidence) -> bool:
-        return any(not _ids(found).isdisjoint(each.dismissed) for each in self._contents.values())
+        return not _ids(found).isdisjoint(self.dismissed_ids)
 
     def append(self, found: Sequence[Evidence], today: date) -> dict[str, int]:
         """Those that no log holds yet. Gives how many went to each log."""
@@ -65,7 +77,7 @@ class Logs:
         return log, True
 
     def _read(self) -> None:
-        self._contents: dict[str, log_format.Contents] = {}
+        self._contents: dict[str, log_format.LogContents] = {}
         for log in self._paths:
             try:
                 text = self._project.read_from_disk(log) or ""
@@ -83,14 +95,13 @@ class Logs:
         for each in found:
             if logged.isdisjoint(_ids(each)):
                 homes = [source.collection.log_path for source in each.sources if source.collection]
-                by_log[self._only_log or [*homes, self._project.config.contradictions.living_log][0]].append(
-                    each
-                )
+                usual = homes[0] if homes else self._project.config.contradictions.living_log
+                by_log[self._only_log or usual].append(each)
         return by_log
 
     def _append(self, log: str, found: list[Evidence], today: date) -> int:
         try:
-            privacy = LogPrivacy(self._project, log)
+            privacy = _LogPrivacy(self._project, log)
             public = [
                 each for each in found if all(privacy.may_quote(source.path) for source in each.sources)
             ]
@@ -131,3 +142,106 @@ def _sections(found: list[Evidence], folder: str, today: date) -> str:
         slugs = [source.slug for source in each.sources]
         by_topic[each.contradiction.topic] += log_format.entry_text(each.contradiction, slugs, folder)
     return "".join(log_format.heading(str(today), topic) + text for topic, text in by_topic.items())
+
+
+class Logged(NamedTuple):
+    # With the paths and lines that its quotes have today.
+    contradiction: Contradiction
+    date: str
+    log: str
+    # A quote or its doc has gone, or the doc is superseded.
+    is_resolved: bool
+
+
+def logged_contradictions(project: Project) -> list[Logged]:
+    """In the order of the logs, without the dismissed ones."""
+    logs = {
+        log: log_format.parse_log(_text(project, log), posixpath.dirname(log)) for log in usual_logs(project)
+    }
+    passed_over = {name for contents in logs.values() for name in contents.dismissed}
+    found = []
+    for log, contents in logs.items():
+        for entry in contents.entries:
+            if entry.contradiction.id not in passed_over:
+                passed_over.add(entry.contradiction.id)
+                found.append(_today(project, log, entry))
+    return found
+
+
+def _text(project: Project, log: str) -> str:
+    if isinstance(project.snapshot, WorkTree):
+        project.snapshot.include(log)
+    return project.reader.text(log) or ""
+
+
+def _today(project: Project, log: str, entry: log_format.LogEntry) -> Logged:
+    then = entry.contradiction
+    a, b = _follow(project, then.a), _follow(project, then.b)
+    return Logged(then._replace(a=a or then.a, b=b or then.b), entry.date, log, not (a and b))
+
+
+def _follow(project: Project, claim: Claim) -> Claim | None:
+    """A source doc that was moved is known by its file name."""
+    paths = [claim.path]
+    if not project.snapshot.is_file(claim.path):
+        paths = sorted(
+            doc for doc in project.layout.source_docs if doc.endswith("/" + posixpath.basename(claim.path))
+        )
+    for document in project.documents(paths):
+        if is_superseded(document):
+            continue
+        if claim.line is None:
+            return claim._replace(path=document.path)
+        if lines := [(abs(each.line - claim.line), each.line) for each in find_quote(document, claim.quote)]:
+            return Claim(document.path, min(lines)[1], claim.quote)
+    return None
+
+
+class _LogPrivacy:
+    """Keeps the words of ignored and untracked files out of a log that git holds, or is about to.
+
+    It asks the repo that really holds the log, which is another one where `thoughts/` is a symlink.
+    """
+
+    def __init__(self, project: Project, log: str) -> None:
+        self._project = project
+        self._log = os.path.realpath(project.writable_path(log))
+
+    def may_quote(self, doc: str) -> bool:
+        if not is_private(self._project.snapshot, doc) or self._tree is None or self._is_ignored:
+            return True
+        path = _path_in(self._tree, os.path.join(self._project.root, doc))
+        if self._tree.is_tracked(path):
+            return True
+        # In a folder that is all new to git, the docs and their log will be added together or not at all.
+        folder = self._new_folder
+        return folder is not None and is_inside(path, folder) and path in self._tree.entries
+
+    @cached_property
+    def _tree(self) -> WorkTree | None:
+        folder = os.path.dirname(self._log)
+        while not os.path.isdir(folder):
+            folder = os.path.dirname(folder)
+        repo = find_repo(folder)
+        return WorkTree(repo) if repo else None
+
+    @cached_property
+    def _is_ignored(self) -> bool:
+        assert self._tree
+        log = _path_in(self._tree, self._log)
+        return not self._tree.is_tracked(log) and bool(self._tree.repo.ignored([log]))
+
+    @cached_property
+    def _new_folder(self) -> str | None:
+        assert self._tree
+        tree = self._tree
+        folder = _path_in(tree, self._log).rpartition("/")[0]
+        return (
+            None
+            if any(is_inside(path, folder) and tree.is_tracked(path) for path in tree.entries)
+            else folder
+        )
+
+
+def _path_in(tree: WorkTree, path: str) -> str:
+    return os.path.relpath(os.path.realpath(path), os.path.realpath(tree.root)).replace(os.sep, "/")

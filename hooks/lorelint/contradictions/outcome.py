@@ -7,7 +7,7 @@ from lorelint.contradictions.candidates import Pair
 from lorelint.contradictions.contradiction import Contradiction
 from lorelint.contradictions.coverage import Coverage
 from lorelint.contradictions.options import Options
-from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS
+from lorelint.errors import exit_code_for
 
 
 class Outcome(NamedTuple):
@@ -39,6 +39,4 @@ class Outcome(NamedTuple):
         return 0 if self.options.dry_run else len(self.calls) - len(self.failures)
 
     def exit_code(self, strict: bool = False) -> int:
-        if self.is_incomplete:
-            return EXIT_INCOMPLETE
-        return EXIT_PROBLEMS if strict and self.contradictions else EXIT_OK
+        return exit_code_for(self.is_incomplete, strict and bool(self.contradictions))

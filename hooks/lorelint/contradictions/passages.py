@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from lorelint.contradictions.digest import digest
 from lorelint.contradictions.sources import Source
+from lorelint.ids import digest
 from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.statements import statement_fields
 

@@ -4,12 +4,16 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated
+
+import msgspec
 
 from lorelint.contradictions.clusters import Cluster, excerpt
 from lorelint.contradictions.passages import Passage
 from lorelint.contradictions.sources import Source
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.budget import BYTES_PER_TOKEN
+from lorelint.llm.schema import schema_of
 from lorelint.text import printable
 
 SYSTEM = """\
@@ -35,20 +39,19 @@ PASSAGE_TASK = (
     "In each group, compare the first passage with each of the others."
 )
 
-_TEXT = {"type": "string"}
-_FIELDS = {
-    "between": {"type": "array", "items": _TEXT},
-    "claim_a": _TEXT,
-    "claim_b": _TEXT,
-    "explanation": _TEXT,
-}
-_ENTRY = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS), "additionalProperties": False}
-SCHEMA = {
-    "type": "object",
-    "properties": {"contradictions": {"type": "array", "items": _ENTRY}},
-    "required": ["contradictions"],
-    "additionalProperties": False,
-}
+
+class ReportedPair(msgspec.Struct):
+    between: Annotated[list[str], msgspec.Meta(min_length=2, max_length=2)]
+    claim_a: str
+    claim_b: str
+    explanation: str
+
+
+class ContradictionsReply(msgspec.Struct):
+    contradictions: list[ReportedPair]
+
+
+SCHEMA = schema_of(ContradictionsReply)
 # What every call carries besides its prompt.
 PREAMBLE = SYSTEM + json.dumps(SCHEMA)
 _MANY_DOCS = 5

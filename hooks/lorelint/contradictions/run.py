@@ -8,7 +8,7 @@ from datetime import date
 from itertools import islice
 
 from lorelint.contradictions.asking import Asked, ask
-from lorelint.contradictions.cache import Cache, cache_folder
+from lorelint.contradictions.cache import PairCache
 from lorelint.contradictions.corpus import Change, Corpus, gather
 from lorelint.contradictions.coverage import measure_coverage
 from lorelint.contradictions.evidence import Evidence
@@ -18,9 +18,10 @@ from lorelint.contradictions.outcome import Outcome
 from lorelint.contradictions.plan import make_plan
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import open_collections
+from lorelint.knowledge.privacy import private_docs_note
 from lorelint.knowledge.project import Project
+from lorelint.llm.cache import cache_folder
 from lorelint.llm.model import Model
-from lorelint.text import plural
 
 _CANDIDATES_SHOWN = 10
 
@@ -39,7 +40,7 @@ def run_pass(
     today: date,
     change: Change | None = None,
 ) -> Outcome:
-    cache = Cache(cache_folder(project, options.cache_dir), model.name)
+    cache = PairCache(cache_folder(project.repo if project.in_repo else None, options.cache_dir), model.name)
     with _without_cycle_collection():
         corpus = gather(project, collections, options, change)
         plan = make_plan(corpus, options, cache.checked)
@@ -87,18 +88,16 @@ def _in_focus(corpus: Corpus, found: Iterable[Evidence]) -> list[Evidence]:
     return sorted(by_id.values(), key=lambda each: (each.a.claim, each.b.claim))
 
 
-def _notes(project: Project, corpus: Corpus, cache: Cache) -> Iterator[str]:
+def _notes(project: Project, corpus: Corpus, cache: PairCache) -> Iterator[str]:
     for path in project.layout.outside:
         yield f"{path} was not read: it is behind a tracked symlink that leaves the repo."
     for path, reason in corpus.unread.items():
         yield f"{path} was not read: it {reason}."
     if corpus.private:
-        count = plural(len(corpus.private), "ignored or untracked doc")
-        yield f"Left out as private: {count}, such as {corpus.private[0]}. `--include-ignored` sends them."
+        yield private_docs_note(corpus.private)
     if not corpus.sources:
         yield "There are no docs to compare."
-    if cache.write_failure:
-        yield f"Answers were not cached: {cache.write_failure}"
+    yield from cache.notes
 
 
 @contextmanager

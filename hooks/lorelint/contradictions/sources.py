@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from lorelint.contradictions.digest import digest
+from lorelint.ids import digest
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
 from lorelint.knowledge.living import LivingDoc

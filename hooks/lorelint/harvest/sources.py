@@ -11,9 +11,9 @@ from lorelint.git.folder_files import folder_files
 from lorelint.globs import is_inside
 from lorelint.knowledge.budget import BYTES_PER_TOKEN
 from lorelint.knowledge.folders import relative_to
+from lorelint.knowledge.privacy import is_named_like_secret
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
-from lorelint.knowledge.secrets import is_named_like_secret
 
 MAX_SOURCE_BYTES = 100_000
 MAX_CALL_TOKENS = 30_000

@@ -4,7 +4,7 @@ import os
 from datetime import date
 from typing import NamedTuple
 
-from lorelint.contradictions.logged import Logged, logged_contradictions
+from lorelint.contradictions.logs import Logged, logged_contradictions
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import run_checks
 from lorelint.engine.run import Run

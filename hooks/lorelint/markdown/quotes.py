@@ -24,7 +24,7 @@ _TOKEN = (
 _LEAST_TOKENS = 2
 
 
-class Found(NamedTuple):
+class Quotation(NamedTuple):
     line: int
     last_line: int
     # As the doc has it, on one line.
@@ -36,7 +36,7 @@ def fold(text: str) -> str:
     return _joined([token for token, _, _ in _tokens(text)])
 
 
-def find_quote(document: Document, quote: str) -> Iterator[Found]:
+def find_quote(document: Document, quote: str) -> Iterator[Quotation]:
     wanted = fold(quote)
     count = len(wanted.split())
     if count < _LEAST_TOKENS:
@@ -46,7 +46,7 @@ def find_quote(document: Document, quote: str) -> Iterator[Found]:
     while (at := folded.find(wanted, at + 1)) >= 0:
         first = bisect_right(offsets, at) - 1
         start, end = tokens[first][1], tokens[first + count - 1][2]
-        yield Found(
+        yield Quotation(
             document.line_at(start), document.line_at(end - 1), _as_written(document.text, start, end)
         )
 
