@@ -38,7 +38,7 @@ def entry_ages(study: Study, lessons: Iterable[Lesson], notes: list[str]) -> dic
 
 def rule_ages(study: Study, documents: list[Document], notes: list[str]) -> dict[str, Freshness]:
     """By the later of its `freshness` key and its last commit."""
-    from lorelint.git.work_log import last_change_days
+    from lorelint.git.history import last_change_days
 
     limits, repo = study.project.config.curate, study.project.repo
     committed = last_change_days(repo, [document.path for document in documents])
@@ -61,7 +61,7 @@ def _line_days(study: Study, undated: list[Lesson], notes: list[str]) -> dict[st
     tracked = [each.agent for each in undated if study.project.snapshot.is_tracked(each.place.path)]
     if not tracked:
         return {}
-    from lorelint.git.work_log import first_written_days
+    from lorelint.git.history import first_written_days
 
     notes += [_SHALLOW] * study.project.repo.is_shallow
     # By agent and file name only, so that history is followed across a move of the memory folder.

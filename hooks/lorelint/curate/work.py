@@ -44,13 +44,13 @@ def recent_commits(roster: Roster, today: date, since: date | None = None) -> Wo
 
     Commits to learnings alone are passed over, or committing the result would change the next one.
     """
-    from lorelint.git.work_log import latest_commits
+    from lorelint.git.history import latest_commits
 
     dated = []
-    for commit in latest_commits(roster.project.repo, today, 2 * _MOST_COMMITS):
-        work = [(status, path) for status, path in commit.files if not roster.is_bookkeeping(path)]
-        if work or not commit.files:
-            changed = tuple(path for status, path in work if status != "D" and len(work) <= _SWEEP)
+    for commit, changes in latest_commits(roster.project.repo, today, 2 * _MOST_COMMITS).items():
+        work = [change for change in changes if not roster.is_bookkeeping(change.path)]
+        if work or not changes:
+            changed = tuple(change.path for change in work if change.new_path and len(work) <= _SWEEP)
             subject = commit.message.strip().partition("\n")[0]
             dated.append((commit.day, Task("commits", f"commit {commit.id[:7]}", subject, changed=changed)))
     since = since or max((day for day, _ in dated), default=today) - timedelta(RECENT_DAYS)

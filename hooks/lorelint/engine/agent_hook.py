@@ -10,7 +10,7 @@ from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import BASELINE_FILE, Result, run_checks
 from lorelint.engine.run import Parent, Run
 from lorelint.errors import UsageError
-from lorelint.git.changes import Change, changes_between
+from lorelint.git.log import FileChange, changes_between
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, StagedSnapshot
 from lorelint.git.worktree import WorkTree
@@ -56,13 +56,13 @@ def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
     return result._replace(diagnostics=found)
 
 
-def _change(project: Project, parent: Parent, path: str) -> Change:
+def _change(project: Project, parent: Parent, path: str) -> FileChange:
     if old_oid := parent.project.snapshot.content_id(path):
-        return Change(path, path, old_oid, "")
+        return FileChange(path, path, (old_oid,), "")
     repo = project.repo
     staged = changes_between(CommitSnapshot(repo, parent.commit), StagedSnapshot(repo))
     moved = (each._replace(new_oid="") for each in staged if each.old_path and each.new_path == path)
-    return next(moved, Change(None, path, "", ""))
+    return next(moved, FileChange(None, path, (), ""))
 
 
 def _edited_file(event: str) -> tuple[str, str]:
@@ -83,6 +83,7 @@ def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
     for folder in filter(os.path.isdir, (os.path.dirname(file), agent_folder)):
         repo = find_repo(folder)
         if repo and (name := relative_to(repo.root, file)):
+            repo.blobs.stay_offline()
             tree = _AfterEdit(repo, name)
             project = Project.on_disk(tree)
             return (project, tree.edited) if tree.edited and tree.edited in tree.entries else None

@@ -87,7 +87,7 @@ class Comparison:
         departed = {entry.path for entry in entries if entry.path not in snapshot.entries}
         if not departed or self.found.keys() <= self.recorded.keys():
             return entries
-        from lorelint.git.renames import renames_since_change_of
+        from lorelint.git.history import renames_since_change_of
 
         renames = renames_since_change_of(snapshot.repo, BASELINE_FILE)
         return [entry._replace(path=renames.get(entry.path, entry.path)) for entry in entries]

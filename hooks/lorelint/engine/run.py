@@ -9,7 +9,7 @@ from typing import Literal
 from lorelint.config.load import load_config
 from lorelint.diagnostic import Diagnostic, Identity
 from lorelint.errors import IncompleteError
-from lorelint.git.changes import Change, changes_between
+from lorelint.git.log import FileChange, changes_between, renames_among
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 from lorelint.git.worktree import WorkTree
@@ -28,12 +28,12 @@ class Parent:
         self.project = Project(self._snapshot, child.config, sibling=child)
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return changes_between(self._snapshot, self._child.snapshot)
 
     @cached_property
     def renames(self) -> dict[str, str]:
-        return {old: new for old, new, _, _ in self.changes if old and new and old != new}
+        return renames_among(self.changes)
 
 
 class Run:
@@ -93,6 +93,7 @@ def total_sizes(diagnostics: Iterable[Diagnostic]) -> dict[Identity, int]:
 
 
 def run_on_staged(repo: Repo, today: date) -> Run:
+    repo.blobs.stay_offline()
     snapshot = StagedSnapshot(repo)
     return Run("staged", _project(snapshot), snapshot.commits or [None], today)
 

@@ -1,59 +1,108 @@
-"""Reads any number of blobs through one git process."""
+"""Reads any number of git's objects through one process."""
 
 import subprocess
 import weakref
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import IO
 
 from lorelint.errors import UnreadableError
 from lorelint.files import MAX_FILE_BYTES, TOO_LARGE
 
-_CAT_FILE = ("git", "cat-file", "--batch")
+MISSING = "is missing from this clone's objects"
+_BATCH = ("git", "cat-file", "--batch")
+# The second is for a git that is too old to know the first.
+_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+
+
+class MissingObjectError(UnreadableError):
+    """git lacks an object and cannot fetch it, as in a partial clone that is offline."""
 
 
 class BlobReader:
     """Not for use from several threads."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, env: dict[str, str]) -> None:
+        """`env` is shared with the repo's other git processes."""
         self._root = root
+        self._env = env
+        self._process: subprocess.Popen[bytes] | None = None
+        # Every object's id, once git has died of a missing one. Dying is slow, so it is not asked again.
+        self._present: set[bytes] | None = None
+        # Whether git has failed to read an object, so that some answer of this run is incomplete.
+        self.found_missing = False
+
+    def stay_offline(self) -> None:
+        """From now on, a partial clone does not fetch what it lacks."""
+        self._env.update(_NO_FETCHING)
+        self._process = None
+
+    def saw_missing(self) -> None:
+        """One failed fetch is enough: each could wait for the network's timeout."""
+        self.found_missing = True
+        self._env.update(_NO_FETCHING)
 
     def read(self, oid: str) -> bytes:
+        """Raises MissingObjectError, or UnreadableError if it is too large. The reader stays usable."""
+        if self._present is not None and oid.encode() not in self._present:
+            raise MissingObjectError(MISSING)
+        if self._process is None:
+            self._process = self._start(subprocess.PIPE)
+            weakref.finalize(self, self._process.__exit__, None, None, None)
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         requests.write(oid.encode() + b"\n")
         requests.flush()
-        return _next_blob(replies)
+        return self._next_object(replies)
 
-    def read_each(self, oids: Sequence[str]) -> Iterator[bytes]:
-        """git unpacks the next while the caller works on one. What is missing or too large reads as empty."""
+    def read_each(self, oids: Sequence[str]) -> Iterator[bytes | None]:
+        """git unpacks the next while the caller works on one. None for what is missing or too large."""
         import tempfile
 
         with tempfile.TemporaryFile() as requests:
             requests.write("".join(f"{oid}\n" for oid in oids).encode())
             requests.seek(0)
-            with subprocess.Popen(_CAT_FILE, cwd=self._root, stdin=requests, stdout=subprocess.PIPE) as git:
+            with self._start(requests) as git:
                 assert git.stdout
-                for _ in oids:
+                for oid in oids:
                     try:
-                        yield _next_blob(git.stdout)
+                        # Once git has died, the rest are asked for one by one.
+                        yield self._next_object(git.stdout) if self._present is None else self.read(oid)
                     except UnreadableError:
-                        yield b""
+                        yield None
 
-    @cached_property
-    def _process(self) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(_CAT_FILE, cwd=self._root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        weakref.finalize(self, process.__exit__, None, None, None)
-        return process
+    def _start(self, stdin: int | IO[bytes]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            _BATCH,
+            cwd=self._root,
+            env=self._env,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
 
+    def _next_object(self, replies: IO[bytes]) -> bytes:
+        header = replies.readline()
+        size = header.rstrip().rpartition(b" ")[2]
+        if not size.isdigit():
+            self.saw_missing()
+            if not header:
+                self._recover()
+            raise MissingObjectError(MISSING)
+        remaining = int(size) + 1
+        if int(size) <= MAX_FILE_BYTES or b" tree " in header:
+            data = replies.read(remaining)
+            if len(data) < remaining:
+                self.saw_missing()
+                self._recover()
+                raise MissingObjectError(MISSING)
+            return data[:-1]
+        while chunk := replies.read(min(remaining, MAX_FILE_BYTES)):
+            remaining -= len(chunk)
+        raise UnreadableError(TOO_LARGE)
 
-def _next_blob(replies: IO[bytes]) -> bytes:
-    size = replies.readline().rstrip().rpartition(b" ")[2]
-    if not size.isdigit():
-        raise UnreadableError("is missing from this clone's objects")
-    remaining = int(size) + 1
-    if int(size) <= MAX_FILE_BYTES:
-        return replies.read(remaining)[:-1]
-    while chunk := replies.read(min(remaining, MAX_FILE_BYTES)):
-        remaining -= len(chunk)
-    raise UnreadableError(TOO_LARGE)
+    def _recover(self) -> None:
+        self._process = None
+        if self._present is None:
+            query = ("git", "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+            listing = subprocess.run(query, cwd=self._root, env=self._env, capture_output=True)
+            self._present = set(listing.stdout.split())

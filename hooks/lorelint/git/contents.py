@@ -1,31 +1,76 @@
 """Questions about what files hold, now or in a past commit."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
 from lorelint.errors import UnreadableError
-from lorelint.files import TOO_LARGE
-from lorelint.git.repo import Repo
-from lorelint.git.snapshot import CommitSnapshot, Snapshot
+from lorelint.git.blobs import MissingObjectError
+from lorelint.git.repo import MAX_COMMIT_ARGUMENTS, Repo
+from lorelint.git.snapshot import SUBMODULE, CommitSnapshot, Snapshot, TreeEntry
 from lorelint.git.worktree import WorkTree
 
-_GREP = ("grep", "-z", "--text", "--fixed-strings", "--no-color", "--no-recurse-submodules")
+_GREP = ("grep", "-z", "--text", "--fixed-strings", "--no-color", "--no-recurse-submodules", "-f", "-")
 _LARGE_REPO = 1000
+_FOLDER = "40000"
+
+
+def read_blob(repo: Repo, oid: str) -> bytes | None:
+    """None if git cannot read it, or it is too large. An id of zeros, which stands for no file, is empty."""
+    try:
+        return repo.blobs.read(oid) if oid.strip("0") else b""
+    except UnreadableError:
+        return None
+
+
+def read_at(repo: Repo, commit: str, path: str) -> bytes | None:
+    """As `read_blob`. It is empty if the commit had no such file."""
+    try:
+        entry = entry_at(repo, commit, path)
+    except MissingObjectError:
+        return None
+    return read_blob(repo, entry[1]) if entry and entry[0] not in (_FOLDER, SUBMODULE) else b""
 
 
 def read_object(repo: Repo, name: str) -> bytes:
     """`name` is a blob id or `commit:path`. What is missing or too large reads as empty."""
-    try:
-        return repo.blobs.read(name) if "\n" not in name else b""
-    except (UnreadableError, UnicodeEncodeError):
-        return b""
+    commit, colon, path = name.partition(":")
+    return (read_at(repo, commit, path) if colon else read_blob(repo, name)) or b""
 
 
 def existed(repo: Repo, commit: str, path: str) -> bool:
-    """Whether a commit had a file or folder."""
+    """Whether a commit is known to have had a file, folder or submodule. No blob is read."""
     try:
-        return path.isprintable() and repo.blobs.read(f"{commit}:{path}") is not None
-    except UnreadableError as error:
-        return str(error) == TOO_LARGE
+        return entry_at(repo, commit, path) is not None
+    except MissingObjectError:
+        return False
+
+
+def entry_at(repo: Repo, commit: str, path: str) -> TreeEntry | None:
+    """The mode and id of what a commit had at `path`. Raises MissingObjectError if git lacks a folder."""
+    entry = (_FOLDER, _root_tree(repo, commit))
+    for name in path.removesuffix("/").split("/") if path else ():
+        found = (
+            _tree(repo, entry[1]).get(name.encode(errors="surrogateescape")) if entry[0] == _FOLDER else None
+        )
+        if found is None:
+            return None
+        entry = (found[0].decode(), found[1].hex())
+    return None if path.endswith("/") and entry[0] not in (_FOLDER, SUBMODULE) else entry
+
+
+@lru_cache(maxsize=4096)
+def _root_tree(repo: Repo, commit: str) -> str:
+    """A commit begins `tree ID`."""
+    return repo.blobs.read(commit).split(maxsplit=2)[1].decode()
+
+
+@lru_cache(maxsize=1024)
+def _tree(repo: Repo, oid: str) -> dict[bytes, tuple[bytes, bytes]]:
+    """A folder is a row of `MODE NAME`, a NUL, and an id in binary."""
+    rows = re.findall(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(oid) // 2), repo.blobs.read(oid), re.DOTALL)
+    return {name: (mode, binary_id) for mode, name, binary_id in rows}
 
 
 def words_in_files(snapshot: Snapshot, words: Iterable[str]) -> set[tuple[str, str]]:
@@ -43,13 +88,23 @@ def files_with_text(snapshot: Snapshot, texts: Iterable[str], pathspecs: Sequenc
 def files_that_held(
     repo: Repo, commits: Iterable[str], words: Iterable[str], globs: Iterable[str]
 ) -> list[str]:
-    """As `commit:path`."""
-    return repo.records(*_GREP, "--files-with-matches", *_patterns(words), *commits, "--", *globs, ok=(0, 1))
+    """As `commit:path`. What git cannot read may be left out, with the rest of its batch of commits."""
+    revisions, patterns, pathspecs = list(commits), _patterns(words), list(globs)
+    found = []
+    for start in range(0, len(revisions) if patterns else 0, MAX_COMMIT_ARGUMENTS):
+        batch = revisions[start : start + MAX_COMMIT_ARGUMENTS]
+        with suppress(MissingObjectError):
+            found += repo.records(
+                *_GREP, "--files-with-matches", *batch, "--", *pathspecs, stdin=patterns, ok=(0, 1)
+            )
+    return found
 
 
 def _grep(snapshot: Snapshot, texts: Iterable[str], options: Sequence[str], pathspecs: Sequence[str]) -> str:
+    if not (patterns := _patterns(texts)):
+        return ""
     where = _where(snapshot, pathspecs)
-    return snapshot.repo.run(*_GREP, *options, *_patterns(texts), *where, "--", *pathspecs, ok=(0, 1))
+    return snapshot.repo.run(*_GREP, *options, *where, "--", *pathspecs, stdin=patterns, ok=(0, 1))
 
 
 def _where(snapshot: Snapshot, pathspecs: Sequence[str]) -> Sequence[str]:
@@ -68,5 +123,6 @@ def _path_in(snapshot: Snapshot, name: str) -> str:
     return name.partition(":")[2] if isinstance(snapshot, CommitSnapshot) else name
 
 
-def _patterns(words: Iterable[str]) -> list[str]:
-    return [part for word in sorted(words) for part in ("-e", word)]
+def _patterns(words: Iterable[str]) -> bytes:
+    """One a line, for git's input: a command line would not hold them all."""
+    return "\n".join(sorted(words)).encode(errors="surrogateescape")

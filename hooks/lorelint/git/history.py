@@ -1,87 +1,158 @@
-"""Questions about past commits. Importing this loads GitPython, so do it only once history is needed."""
+"""Questions about past commits. Each takes one git process or two, however long the history."""
 
 import os
-from collections.abc import Sequence
-from datetime import UTC, date, datetime, time
+from collections.abc import Iterable, Sequence
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
-import git
+from lorelint.git.blobs import MissingObjectError
+from lorelint.git.log import (
+    RAW,
+    RENAMES,
+    Commit,
+    CommitLog,
+    FileChange,
+    changes_between,
+    escape_glob,
+    literal_pathspec,
+    read_added_lines,
+    read_log,
+    renames_among,
+)
+from lorelint.git.repo import MAX_COMMIT_ARGUMENTS, Repo
+from lorelint.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 
-from lorelint.errors import IncompleteError
-from lorelint.git.repo import Repo
-
-# Settings of the user's that would change what log prints.
-_PLAIN_LOG = ("--no-show-signature", "--no-color", "--no-notes", "--no-follow", "--root", "--encoding=UTF-8")
+# Each commit before its parents, with its renames, and a merge with what it changed itself.
+_FULL = ("--date-order", *RAW, "-c", *RENAMES)
+_NAMES_ONLY = (*RAW, "--no-renames")
+# git matches each path against each pathspec, so past this many it is asked about all docs.
+_MAX_PATHSPECS = 50
 _SECONDS_A_DAY = 24 * 60 * 60
 
 
-class Commit(NamedTuple):
-    id: str
-    # The author's own calendar day, which is the same on every machine.
-    day: date
-    message: str
-    # With `--name-status`: the status, then one path, or two for a rename.
-    files: tuple[tuple[str, ...], ...]
+class Span(NamedTuple):
+    """A staged change or a branch. Its steps and commits are newest first."""
+
+    parents: list[str]
+    steps: list[FileChange]
+    commits: list[Commit]
+    uncommitted: list[FileChange]
 
 
-def run(repo: Repo, command: str, *args: str) -> str:
-    try:
-        argv = ["git", "--literal-pathspecs", command, *args]
-        output = git.Git(repo.root).execute(argv, stdout_as_string=False, strip_newline_in_stdout=False)
-    except git.GitCommandError as error:
-        raise IncompleteError(f"git {command} failed: {error.stderr.strip()}") from None
-    return bytes(output).decode(errors="surrogateescape")
+def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> CommitLog:
+    """What leads to `tips`, less what all of the `known` commits already had."""
+    common = list(known[:1])
+    for start in range(1, len(known), MAX_COMMIT_ARGUMENTS):
+        batch = known[start : start + MAX_COMMIT_ARGUMENTS]
+        common = repo.run("merge-base", "--octopus", *common, *batch, ok=(0, 1)).split()
+        if not common:
+            break
+    return read_log(repo, [*tips, *(f"^{commit}" for commit in common)], *_FULL)
 
 
-def log(repo: Repo, *args: str) -> list[Commit]:
-    """Newest first."""
-    output = run(repo, "log", "-z", *_PLAIN_LOG, "--format=%x00%H %as %B", *args)
-    commits = []
-    # Each commit opens with an empty field, which neither a message nor a path can be.
-    for record in ("\0" + output).split("\0\0")[1:]:
-        header, *fields = record.strip("\0").split("\0")
-        commit_id, day, message = header.split(" ", 2)
-        commits.append(Commit(commit_id, date.fromisoformat(day or "1970-01-01"), message, _files(fields)))
-    return commits
+def all_commits(repo: Repo, tips: Sequence[str], limit: int) -> CommitLog | None:
+    """None if there are more than `limit`."""
+    if not tips or int(repo.run("rev-list", "--count", f"--max-count={limit + 1}", *tips, "--")) > limit:
+        return None
+    return read_log(repo, tips, *_FULL)
 
 
-def recent_commits(repo: Repo, tips: Sequence[str], until: date, days: int, with_files: bool) -> list[Commit]:
+def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> CommitLog:
+    """The commits that changed any of `docs`, back to their creation, each with all the docs it changed."""
+    if len(docs) > _MAX_PATHSPECS or not all(map(str.isprintable, docs)):
+        endings = {doc.rpartition(".")[2] for doc in docs} | {"md"}
+        return read_log(repo, tips, *_FULL, "--remove-empty", pathspecs=[f"*.{each}" for each in endings])
+    pathspecs = [literal_pathspec(doc) for doc in docs]
+    return read_log(repo, tips, *_FULL, "--remove-empty", "--full-diff", pathspecs=pathspecs)
+
+
+def main_line(repo: Repo, tip: str) -> list[Commit]:
+    return list(read_log(repo, [tip], "--date-order", "--first-parent"))
+
+
+def uncommitted_changes(snapshot: Snapshot) -> list[FileChange]:
+    """How the snapshot differs from the commits that lead to it."""
+    if isinstance(snapshot, CommitSnapshot):
+        return []
+    parents = (CommitSnapshot(snapshot.repo, commit) for commit in snapshot.commits)
+    return [change for parent in parents for change in changes_between(parent, snapshot)]
+
+
+def renames_since_change_of(repo: Repo, path: str) -> dict[str, str]:
+    """Old name to new, staged moves included. They count from HEAD if `path` was never committed."""
+    if not repo.head:
+        return {}
+    commit = repo.run("rev-list", "--max-count=1", repo.head, "--", path).strip() or repo.head
+    return renames_among(changes_between(CommitSnapshot(repo, commit), StagedSnapshot(repo)))
+
+
+def recent_commits(repo: Repo, tips: Sequence[str], until: date, days: int, with_files: bool) -> CommitLog:
     """Commits made in the `days` days before `until`, or on it, in UTC."""
+    if not tips:
+        return {}
     end = int(datetime.combine(until, time(23, 59, 59), UTC).timestamp())
     start = end + 1 - (days + 1) * _SECONDS_A_DAY
     window = (f"--max-age={max(start, 0)}", f"--min-age={max(end, 0)}")
-    names = ("--name-status", "--no-renames") if with_files else ()
-    cut_off = shallow_boundary(repo)
-    commits = log(repo, *window, *names, *tips, "--") if tips else []
-    return [commit._replace(files=()) if commit.id in cut_off else commit for commit in commits]
+    log = read_log(repo, tips, *window, *(_NAMES_ONLY if with_files else ()))
+    cut_off = _shallow_boundary(repo)
+    return {commit: [] if commit.id in cut_off else changes for commit, changes in log.items()}
+
+
+def latest_commits(repo: Repo, until: date, most: int) -> CommitLog:
+    """Without merges, and without those that a shallow clone cuts off from their parents."""
+    if repo.head is None:
+        return {}
+    before = f"--before={until + timedelta(1)}T00:00:00Z"
+    log = read_log(repo, [repo.head], "--no-merges", *_NAMES_ONLY, f"--max-count={most}", before)
+    cut_off = _shallow_boundary(repo)
+    return {commit: changes for commit, changes in log.items() if commit.id not in cut_off}
 
 
 def first_commit_days(repo: Repo, tips: Sequence[str], folder: str) -> dict[str, date]:
     """When each file below `folder` was added, following moves within it."""
-    query = ("--name-status", "--find-renames", "--diff-filter=AR", "--topo-order")
-    cut_off = shallow_boundary(repo)
+    if not tips:
+        return {}
+    query = (*RAW, "--find-renames", "--diff-filter=AR", "--topo-order")
+    log = read_log(repo, tips, *query, pathspecs=[literal_pathspec(folder or ".")])
+    cut_off = _shallow_boundary(repo)
     days: dict[str, date] = {}
-    for commit in reversed(log(repo, *query, *tips, "--", folder or ".") if tips else []):
-        for status, *paths in commit.files:
-            if status == "A" and commit.id not in cut_off:
-                days.setdefault(paths[0], commit.day)
-            elif status != "A" and paths[0] in days:
-                days[paths[1]] = days[paths[0]]
+    for commit, changes in reversed(log.items()):
+        for change in changes:
+            if change.old_path in days:
+                days[change.path] = days[change.old_path]
+            elif not change.old_path and commit.id not in cut_off:
+                days.setdefault(change.path, commit.day)
     return days
 
 
-def shallow_boundary(repo: Repo) -> set[str]:
+def last_change_days(repo: Repo, paths: Sequence[str]) -> dict[str, date]:
+    if repo.head is None or not paths:
+        return {}
+    log = read_log(repo, [repo.head], *_NAMES_ONLY, pathspecs=[literal_pathspec(path) for path in paths])
+    cut_off = _shallow_boundary(repo)
+    known = (commit for commit in reversed(log) if commit.id not in cut_off)
+    return {change.path: commit.day for commit in known for change in log[commit]}
+
+
+def first_written_days(repo: Repo, path_endings: Sequence[str]) -> dict[str, date]:
+    """By stripped line, in all files whose paths end so. Unlike blame, it outlasts any move."""
+    if repo.head is None or not path_endings:
+        return {}
+    try:
+        added = read_added_lines(repo, repo.head, [f":(glob)**/{escape_glob(each)}" for each in path_endings])
+    except MissingObjectError:
+        return {}
+    cut_off = _shallow_boundary(repo)
+    first: dict[str, Commit] = {}
+    for commit, lines in reversed(added.items()):
+        for line in lines:
+            first.setdefault(line.removeprefix("\ufeff").strip(), commit)
+    return {line: commit.day for line, commit in first.items() if commit.id not in cut_off}
+
+
+def _shallow_boundary(repo: Repo) -> set[str]:
     """Commits whose parents were cut off. Every file seems to have been added in them."""
     if not repo.is_shallow:
         return set()
     with open(os.path.join(repo.common_dir, "shallow"), encoding="ascii") as file:
         return set(file.read().split())
-
-
-def _files(fields: list[str]) -> tuple[tuple[str, ...], ...]:
-    remaining = iter(fields)
-    files = []
-    for field in remaining:
-        status = field.strip()
-        files.append((status, *(next(remaining) for _ in range(2 if status[0] in "RC" else 1))))
-    return tuple(files)

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from lorelint.errors import IncompleteError, UsageError
-from lorelint.git.blobs import BlobReader
+from lorelint.git.blobs import BlobReader, MissingObjectError
+
+# So many commit ids fit on a command line, which on Windows holds 32,767 characters.
+MAX_COMMIT_ARGUMENTS = 300
+# `git --literal-pathspecs commit` and its like pass these on to hooks, where they would change our queries.
+_PATHSPEC_MODES = tuple(f"GIT_{mode}_PATHSPECS" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
+_MISSING_OBJECT_SIGNS = ("promisor remote", "lazy fetching disabled", "unable to read", "bad object")
 
 
 class NotARepositoryError(UsageError):
@@ -18,9 +24,16 @@ def run_git(
 ) -> subprocess.CompletedProcess[bytes]:
     """In any folder, and whatever its exit code. Inside a repository, use `Repo.run`."""
     try:
+        env = env or _git_environment()
         return subprocess.run(["git", *args], cwd=cwd, input=stdin, env=env, capture_output=True)
     except FileNotFoundError:
         raise IncompleteError("git is not on PATH") from None
+
+
+def _git_environment() -> dict[str, str]:
+    """Ours, with git's messages in English, since some are recognised by their words."""
+    kept = {name: value for name, value in os.environ.items() if name not in _PATHSPEC_MODES}
+    return {**kept, "LC_ALL": "C"}
 
 
 class Repo:
@@ -28,8 +41,9 @@ class Repo:
         query = ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository"]
         # Hooks in a linked worktree get GIT_DIR alone, with which git takes any folder for the root.
         unset = () if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)
-        env = {name: value for name, value in os.environ.items() if name not in unset}
-        answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env={**env, "LC_ALL": "C"})
+        self._env = _git_environment()
+        env = {name: value for name, value in self._env.items() if name not in unset}
+        answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
         lines = os.fsdecode(answer.stdout).splitlines()
         if len(lines) < 3:
             reason = os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")
@@ -39,12 +53,17 @@ class Repo:
         self.root, self.git_dir = lines[:2]
         self.is_shallow = lines[2] == "true"
         self.head = lines[3] if len(lines) > 3 else None
-        self.blobs = BlobReader(self.root)
+        self.blobs = BlobReader(self.root, self._env)
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
-        answer = run_git(args, self.root, stdin)
+        answer = run_git(args, self.root, stdin, self._env)
+        reason = os.fsdecode(answer.stderr).strip()
+        # `git grep` goes on after such an error, so the exit code does not tell.
+        is_missing = any(sign in reason for sign in _MISSING_OBJECT_SIGNS)
+        if is_missing:
+            self.blobs.saw_missing()
         if answer.returncode not in ok:
-            raise IncompleteError(f"git {args[0]} failed: {os.fsdecode(answer.stderr).strip()}")
+            raise (MissingObjectError if is_missing else IncompleteError)(f"git {args[0]} failed: {reason}")
         return answer.stdout.decode(errors="surrogateescape")
 
     def records(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:

@@ -14,7 +14,7 @@ EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-
 _EMPTY_DOC = rf" (?:{'|'.join(EMPTY_BLOBS)})[^\0]*\.md"
 
 # Mode and blob id. A plain tuple, since a large repo has one for each of its files on every commit.
-Entry = tuple[str, str]
+TreeEntry = tuple[str, str]
 
 
 class Snapshot:
@@ -28,7 +28,7 @@ class Snapshot:
         self.root = repo.root
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, TreeEntry]:
         raise NotImplementedError
 
     def is_tracked(self, path: str) -> bool:
@@ -98,7 +98,7 @@ class CommitSnapshot(Snapshot):
         self.commits = (commit,) if commit else ()
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, TreeEntry]:
         records = self.repo.records("ls-tree", "-r", "-z", *self.commits) if self.commits else []
         fields = (record.partition("\t") for record in records)
         return {path: (header[:6], header.rpartition(" ")[2]) for header, _, path in fields}
@@ -110,7 +110,7 @@ class StagedSnapshot(Snapshot):
         self.commits = (repo.head, *repo.merge_heads) if repo.head else ()
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, TreeEntry]:
         entries = {}
         listing = self.repo.run("ls-files", "--stage", "-z")
         for record in listing.split("\0")[:-1]:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from lorelint import files
 from lorelint.git.repo import NotARepositoryError, Repo
-from lorelint.git.snapshot import SYMLINK, Entry, Snapshot
+from lorelint.git.snapshot import SYMLINK, Snapshot, TreeEntry
 
-_UNTRACKED: Entry = ("100644", "")
+_UNTRACKED: TreeEntry = ("100644", "")
 
 
 class WorkTree(Snapshot):
@@ -18,8 +18,8 @@ class WorkTree(Snapshot):
         self._sparse: set[str] = set()
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
-        entries: dict[str, Entry] = {}
+    def entries(self) -> dict[str, TreeEntry]:
+        entries: dict[str, TreeEntry] = {}
         deleted = set()
         query = ("ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
         for record in self.repo.records(*query):

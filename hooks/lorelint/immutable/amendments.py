@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lorelint.git.log import read_log
 from lorelint.git.repo import Repo
 
 # Squashing indents a message, or makes a bullet of its first line.
@@ -21,12 +22,10 @@ def amendments_since(repo: Repo, seal_point: str, tips: Sequence[str]) -> list[A
     """Newest first."""
     if list(tips) == [seal_point]:
         return []
-    from lorelint.git import history
-
-    query = ("--topo-order", "--regexp-ignore-case", "--grep=Lore-Amend:", *tips, f"^{seal_point}", "--")
+    query = ("--topo-order", "--regexp-ignore-case", "--grep=Lore-Amend:")
     return [
         Amendment(commit.id, posixpath.normpath(path.strip("`\"' ")))
-        for commit in history.log(repo, *query)
+        for commit in read_log(repo, [*tips, f"^{seal_point}"], *query)
         for line in _LINE.findall(commit.message)
         # Both a path and a reason may hold a colon, so the path may end at any of them.
         for path in (line[: colon.start()] for colon in re.finditer(r":[ \t]+\S", line))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from datetime import date
 
 from lorelint.git import history
+from lorelint.git.log import CommitLog
 from lorelint.knowledge.project import Project
 from lorelint.wording.words import words
 
@@ -24,9 +25,9 @@ def topic_activity(
     )
     by_tag = _commits_by_tag(commits, {tag for each in telling.values() for tag in each})
     by_file = defaultdict(set)
-    for commit in commits:
-        for _, path in commit.files:
-            by_file[path].add(commit.id)
+    for commit, changes in commits.items():
+        for change in changes:
+            by_file[change.path].add(commit.id)
     return {
         doc: len(
             set().union(*([by_tag[tag] for tag in telling[doc]] or [by_file[path] for path in cited[doc]]))
@@ -43,7 +44,7 @@ def _telling_tags(tags: dict[str, list[str]], common_share: float) -> dict[str, 
     return {doc: [tag for tag in each if counts[tag] <= most][:_TAGS_USED] for doc, each in phrases.items()}
 
 
-def _commits_by_tag(commits: list[history.Commit], tags: set[str]) -> dict[str, set[str]]:
+def _commits_by_tag(commits: CommitLog, tags: set[str]) -> dict[str, set[str]]:
     by_first_word = defaultdict(list)
     for tag in tags:
         by_first_word[tag.partition(" ")[0]].append(tag)

@@ -5,8 +5,8 @@ from itertools import chain
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
-from lorelint.git import trail
 from lorelint.git.contents import files_with_text
+from lorelint.git.history import Span, commits_since
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import MARKDOWN_SUFFIXES, is_markdown
 from lorelint.refs.traces import FEW_NEEDLES, finder, traces_of
@@ -50,18 +50,18 @@ def _having(project: Project, docs: Iterable[str], needles: set[str]) -> list[st
     return [doc for doc in docs if has_needle(project.reader.text(doc) or "")]
 
 
-def _span(run: Run) -> trail.Span:
+def _span(run: Run) -> Span:
     parents = [parent.commit for parent in run.parents if parent.commit]
-    net = trail.steps_of(change for parent in run.parents for change in parent.changes)
+    net = [change for parent in run.parents for change in parent.changes]
     if run.scope == "staged":
-        return trail.Span(parents, net, [], net)
-    log = trail.commits_since(run.project.repo, run.project.snapshot.commits, parents)
+        return Span(parents, net, [], net)
+    log = commits_since(run.project.repo, run.project.snapshot.commits, parents)
     # A branch's own commits are the better evidence, but a shallow clone may lack them.
     has_all = not run.project.repo.is_shallow or all(commit.parents for commit in log)
-    return trail.Span(parents, list(chain.from_iterable(log.values())) if has_all else net, list(log), [])
+    return Span(parents, list(chain.from_iterable(log.values())) if has_all else net, list(log), [])
 
 
-def _dead_rules(run: Run, span: trail.Span) -> list[Diagnostic]:
+def _dead_rules(run: Run, span: Span) -> list[Diagnostic]:
     from lorelint.refs.rule_globs import dead_rules, may_have_lost_its_files, scoped_rules
 
     removed = [step.old_path for step in span.steps if step.old_path and step.old_path != step.new_path]

@@ -36,4 +36,4 @@ def _unreadable_extras(run: Run, already: set[str]) -> Iterator[Diagnostic]:
 def _may_break_something(run: Run) -> bool:
     """Adding code breaks nothing."""
     changes = (change for parent in run.parents for change in parent.changes)
-    return any(old or is_markdown(new or "") for old, new, _, _ in changes)
+    return any(old or is_markdown(new or "") for old, new, *_ in changes)

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
-from lorelint.git.trail import Step
+from lorelint.git.log import FileChange
 from lorelint.knowledge.project import Project
 from lorelint.refs.fates import Fates
 from lorelint.refs.judge import History
@@ -69,7 +69,7 @@ class CommandJudge:
             if name and re.search(rf"\b{re.escape(name.lower())}\b", text)
         ]
 
-    def _loss(self, reference: Reference, origin: Origin, path: str, fates: Fates) -> Step | None:
+    def _loss(self, reference: Reference, origin: Origin, path: str, fates: Fates) -> FileChange | None:
         timeline = fates.timeline
 
         def has_it(data: bytes) -> bool:
@@ -131,7 +131,7 @@ def _near(reference: Reference, doc: str, manifests: dict[Family, list[str]]) ->
     ]
 
 
-def _stale(mention: Mention, step: Step, others: list[str]) -> Stale:
+def _stale(mention: Mention, step: FileChange, others: list[str]) -> Stale:
     """`others` are manifests elsewhere that have the name, and that the writer may have meant."""
     reference = mention.reference
     message = (

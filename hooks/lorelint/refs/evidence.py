@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lorelint.git.trail import Commit
+from lorelint.git.log import Commit
 from lorelint.knowledge.citations import Citation, citations_in
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.git.contents import existed
-from lorelint.git.trail import Commit, Step
+from lorelint.git.log import Commit, FileChange
 from lorelint.globs import is_inside
 from lorelint.refs.likeness import lost_lines, shares_only_a_header, took_over
 from lorelint.refs.timeline import Timeline
@@ -17,7 +17,7 @@ _MAX_PARTS = 20
 
 class Fate(NamedTuple):
     # The change that took the path away, or that deleted the file under a later name.
-    step: Step
+    step: FileChange
     # Where it is now; empty if it is gone.
     place: str = ""
     # Later renames took it on from where `step` put it.
@@ -78,7 +78,7 @@ class Fates:
                 return fate
         return Fate(moves[0], self._end_of(moves), len(moves) > 1)
 
-    def _moves(self, age: int) -> list[Step]:
+    def _moves(self, age: int) -> list[FileChange]:
         """A departure, and each later one of the same file."""
         moves = [self._paired(self._steps[age])]
         while path := moves[-1].new_path:
@@ -89,16 +89,16 @@ class Fates:
             moves.append(self._paired(self._steps[age := onward[-1]]))
         return moves
 
-    def _paired(self, step: Step) -> Step:
+    def _paired(self, step: FileChange) -> FileChange:
         if step.commit not in self._twins:
             self._twins[step.commit] = Twins(self.timeline.by_commit[step.commit])
         return self._twins[step.commit].paired(step)
 
-    def _end_of(self, moves: list[Step]) -> str:
+    def _end_of(self, moves: list[FileChange]) -> str:
         path = moves[-1].new_path or ""
         return path if path in self._snapshot.entries else ""
 
-    def _false_rename(self, step: Step) -> Fate | None:
+    def _false_rename(self, step: FileChange) -> Fate | None:
         old, new = self.timeline.before(step), self.timeline.after(step)
         if shares_only_a_header(old, new):
             return Fate(step._replace(new_path=None))

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-from lorelint.git import trail
 from lorelint.git.contents import read_object
-from lorelint.git.trail import Log, Span, Step
+from lorelint.git.history import Span, all_commits, commits_since, uncommitted_changes
+from lorelint.git.log import CommitLog, FileChange
 from lorelint.knowledge.citations import PathFinder
 from lorelint.knowledge.project import Project
 from lorelint.refs.judge import History
@@ -26,9 +26,9 @@ _SHALLOW = (
 )
 
 
-def whole_log(project: Project, is_likely_needed: bool) -> Callable[[], Log | None]:
+def whole_log(project: Project, is_likely_needed: bool) -> Callable[[], CommitLog | None]:
     """All of a short history, when asked for. If that is likely, git reads it while we search the code."""
-    read = partial(trail.all_commits, project.repo, project.snapshot.commits, _SHORT_HISTORY)
+    read = partial(all_commits, project.repo, project.snapshot.commits, _SHORT_HISTORY)
     if not is_likely_needed or project.repo.is_shallow:
         return read
     from concurrent.futures import ThreadPoolExecutor
@@ -37,13 +37,13 @@ def whole_log(project: Project, is_likely_needed: bool) -> Callable[[], Log | No
 
 
 def read_history(
-    project: Project, sentences: list[Sentence], span: Span | None, whole: Callable[[], Log | None]
+    project: Project, sentences: list[Sentence], span: Span | None, whole: Callable[[], CommitLog | None]
 ) -> tuple[History, list[str]]:
     """With notes."""
     if span:
         return _of_change(project, sentences, span), []
     snapshot = project.snapshot
-    uncommitted = trail.uncommitted(snapshot)
+    uncommitted = uncommitted_changes(snapshot)
     is_many = len(sentences) > MANY_SUSPECTS and not project.repo.is_shallow
     log = whole() if is_many else None
     tracked = [each for each in sentences if snapshot.is_tracked(each.mention.doc)]
@@ -53,7 +53,7 @@ def read_history(
     untracked = [each.mention for each in sentences if not snapshot.is_tracked(each.mention.doc)]
     origins = _certain(found) | stated_origins(project, untracked)
     commits = {origin.commit for origin in origins.values()}
-    log = log or (trail.commits_since(project.repo, snapshot.commits, sorted(commits)) if commits else {})
+    log = log or (commits_since(project.repo, snapshot.commits, sorted(commits)) if commits else {})
     undated = {each.doc for each in untracked if each not in origins and each.reference.kind == "path"}
     notes = [_SHALLOW] if found.keys() - origins.keys() else []
     notes += [_untracked_note(undated)] if undated else []
@@ -69,7 +69,7 @@ def _of_change(project: Project, sentences: list[Sentence], span: Span) -> Histo
     return History(origins, Timeline(project.snapshot, span.steps, span.commits, commits))
 
 
-def _steps(uncommitted: list[Step], log: Log) -> list[Step]:
+def _steps(uncommitted: list[FileChange], log: CommitLog) -> list[FileChange]:
     return [*uncommitted, *chain.from_iterable(log.values())]
 
 
@@ -77,7 +77,7 @@ def _certain(origins: dict[Mention, Origin]) -> dict[Mention, Origin]:
     return {mention: origin for mention, origin in origins.items() if not origin.is_cut_off}
 
 
-def _that_may_be_stale(sentences: list[Sentence], steps: list[Step]) -> list[Sentence]:
+def _that_may_be_stale(sentences: list[Sentence], steps: list[FileChange]) -> list[Sentence]:
     """A path cannot be, unless something that ends that way was once deleted or renamed."""
     files = {step.old_path for step in steps if step.old_path and step.old_path != step.new_path}
     left = PathFinder(files.union(*map(folders_above, files)))

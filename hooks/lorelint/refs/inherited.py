@@ -40,7 +40,7 @@ def without_old_links(run: Run, parent: Parent, mentions: list[Mention]) -> list
 def _taken_out(run: Run, parent: Parent, old_targets: LinkTargets, texts: set[str]) -> Counter[str]:
     """Dead links that the change took out of a doc. Splitting or merging docs moves debt, and adds none."""
     taken = Counter[str]()
-    for old, new, _, _ in parent.changes if texts else ():
+    for old, new, *_ in parent.changes if texts else ():
         if not old or not is_markdown(old) or parent.project.snapshot.is_symlink(old):
             continue
         before = parent.project.reader.text(old) or ""

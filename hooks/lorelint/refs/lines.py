@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
-from lorelint.git.trail import Step
+from lorelint.git.log import FileChange
 from lorelint.refs.judge import History
 from lorelint.refs.mention import Mention
 from lorelint.refs.origins import Origin
@@ -74,7 +74,7 @@ class LineJudge:
         yield _stale(mention, step, now, found, was_unique)
 
 
-def _stale(mention: Mention, step: Step, path: str, found: list[list[int]], was_unique: bool) -> Stale:
+def _stale(mention: Mention, step: FileChange, path: str, found: list[list[int]], was_unique: bool) -> Stale:
     """`found` has, for each cited range, where its text starts now."""
     reference = mention.reference
     subject = f"The text that `{reference.text}` cited"

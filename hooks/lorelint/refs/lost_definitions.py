@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lorelint.git.contents import files_that_held, read_object
-from lorelint.git.trail import Commit, Step
+from lorelint.git.log import Commit, FileChange
 from lorelint.knowledge.project import Project
 from lorelint.refs.definitions import defines, is_source, words_among
 from lorelint.refs.timeline import Timeline
@@ -25,7 +25,7 @@ class LostDefinitions:
             self._origins[name].append(origin)
         self._arrivals: dict[Commit | None, dict[str, list[str]]] = {}
 
-    def removals(self) -> dict[Cited, Step | None]:
+    def removals(self) -> dict[Cited, FileChange | None]:
         homes = dict(self._homes())
         unsure = {key: path for key, path in homes.items() if not defines(self._read(key[1], path), key[0])}
         unproved = unsure.keys() - self._defined_elsewhere(unsure)
@@ -52,7 +52,7 @@ class LostDefinitions:
                 versions.append((step.old_oids[0], step.old_path, mask))
         texts = self._repo.blobs.read_each([oid for oid, _, _ in versions])
         for (_, path, mask), text in zip(versions, texts, strict=True):
-            for name in _defined(names_cited_at[mask], text):
+            for name in _defined(names_cited_at[mask], text or b""):
                 yield from (
                     ((name, each), path) for each in self._origins[name] if timeline.bits[each] & mask
                 )
@@ -71,7 +71,7 @@ class LostDefinitions:
             for name in _defined(self._names, self._read(origin, path))
         }
 
-    def _removal(self, name: str, origin: str, path: str) -> Step | None:
+    def _removal(self, name: str, origin: str, path: str) -> FileChange | None:
         """The last step that lost the definition, following it from file to file."""
         removal, homes = None, [path]
         for home in homes:

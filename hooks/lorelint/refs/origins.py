@@ -10,10 +10,10 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from lorelint.git import trail
 from lorelint.git.contents import read_object
+from lorelint.git.history import commits_touching
+from lorelint.git.log import Commit, CommitLog, FileChange
 from lorelint.git.snapshot import Snapshot
-from lorelint.git.trail import Commit, Log, Step
 from lorelint.refs.mention import Mention, Sentence
 from lorelint.refs.renumbering import was_renumbered
 from lorelint.refs.siblings import MAX_SOURCES, Siblings
@@ -48,16 +48,16 @@ class _Lead(NamedTuple):
 
 
 class Origins:
-    def __init__(self, snapshot: Snapshot, uncommitted: list[Step]) -> None:
+    def __init__(self, snapshot: Snapshot, uncommitted: list[FileChange]) -> None:
         self._snapshot = snapshot
-        self._uncommitted: dict[str | None, list[Step]] = defaultdict(list)
+        self._uncommitted: dict[str | None, list[FileChange]] = defaultdict(list)
         for step in uncommitted:
             self._uncommitted[step.new_path].append(step)
         self._siblings: dict[Commit | None, Siblings] = {None: Siblings(uncommitted)}
         self._text = lru_cache(2 * MAX_SOURCES)(self._read)
         self._found: dict[Mention, Origin] = {}
 
-    def find(self, sentences: Iterable[Sentence], whole: Log | None = None) -> dict[Mention, Origin]:
+    def find(self, sentences: Iterable[Sentence], whole: CommitLog | None = None) -> dict[Mention, Origin]:
         """A mention that is not committed has no origin."""
         by_doc: dict[str, _Sought] = defaultdict(dict)
         for sentence in sentences:
@@ -79,13 +79,11 @@ class Origins:
         leads = [lead for oid in oids if (lead := self._take(_Lead(doc, oid, sought, None), today))]
         return leads + (self._take_moved(steps[0], sought) if steps else [])
 
-    def _log_for(self, leads: list[_Lead]) -> Log:
+    def _log_for(self, leads: list[_Lead]) -> CommitLog:
         starts = (lead.successor.parents if lead.successor else self._snapshot.commits for lead in leads)
-        return trail.commits_touching(
-            self._snapshot.repo, set().union(*starts), {lead.path for lead in leads}
-        )
+        return commits_touching(self._snapshot.repo, set().union(*starts), {lead.path for lead in leads})
 
-    def _follow(self, leads: list[_Lead], log: Log) -> list[_Lead]:
+    def _follow(self, leads: list[_Lead], log: CommitLog) -> list[_Lead]:
         """Dates what it can from one log, and returns the leads that go beyond it."""
         ages: dict[Commit | None, int] = {commit: age for age, commit in enumerate(log)}
         makers = defaultdict(list)
@@ -103,7 +101,9 @@ class Origins:
                 unfinished.append(lead)
         return unfinished
 
-    def _step_back(self, step: Step, commit: Commit, beside: list[Step], sought: _Sought) -> list[_Lead]:
+    def _step_back(
+        self, step: FileChange, commit: Commit, beside: list[FileChange], sought: _Sought
+    ) -> list[_Lead]:
         earlier = (_Lead(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
         later = self._text(step.new_oid) if any(each.mention.reference.lines for each in sought) else ""
         leads = [lead for each in earlier if (lead := self._take(each, later))]
@@ -128,7 +128,7 @@ class Origins:
                 del lead.sought[sentence]
         return lead._replace(sought=held) if held else None
 
-    def _take_moved(self, step: Step, sought: _Sought) -> list[_Lead]:
+    def _take_moved(self, step: FileChange, sought: _Sought) -> list[_Lead]:
         leads = []
         for source in self._siblings[step.commit].sources_of(step):
             text = self._text(source.old_oids[0]) if sought else ""
@@ -140,7 +140,7 @@ class Origins:
             leads += [_Lead(source.old_path or "", source.old_oids[0], held, step.commit)] if held else []
         return leads
 
-    def _gave(self, source: Step, sentence: Sentence) -> bool:
+    def _gave(self, source: FileChange, sentence: Sentence) -> bool:
         if source.new_path != source.old_path or len(sentence.words) >= _COPIED_WORDS:
             return True
         return sentence.line_in(self._text(source.new_oid)) is None

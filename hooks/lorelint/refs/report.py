@@ -5,7 +5,7 @@ from functools import partial
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
-from lorelint.git.trail import Span
+from lorelint.git.history import Span
 from lorelint.knowledge.project import Project
 from lorelint.refs.inherited import merged_in, without_old_links
 from lorelint.refs.mention import Mention

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from lorelint.git.trail import Span
+from lorelint.git.history import Span
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.refs.commands import CommandJudge

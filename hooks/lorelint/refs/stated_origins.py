@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from lorelint.git import trail
+from lorelint.git.history import main_line
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.dates import parse_date
 from lorelint.knowledge.project import Project
@@ -21,7 +21,7 @@ def stated_origins(project: Project, mentions: list[Mention]) -> dict[Mention, O
     days = {each: day for each in mentions if (day := by_line[each[:2]])}
     if not days or not project.snapshot.commits:
         return {}
-    commits = trail.main_line(project.repo, project.snapshot.commits[0])
+    commits = main_line(project.repo, project.snapshot.commits[0])
     latest = {day: next((each for each in commits if each.day <= day), None) for day in set(days.values())}
     return {each: Origin(commit.id, each.doc) for each, day in days.items() if (commit := latest[day])}
 

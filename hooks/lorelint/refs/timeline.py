@@ -6,13 +6,13 @@ from functools import cached_property
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_object
+from lorelint.git.log import Commit, FileChange
 from lorelint.git.snapshot import Snapshot
-from lorelint.git.trail import Commit, Step
 
 
 class Timeline:
     def __init__(
-        self, snapshot: Snapshot, steps: list[Step], commits: Iterable[Commit], origins: set[str]
+        self, snapshot: Snapshot, steps: list[FileChange], commits: Iterable[Commit], origins: set[str]
     ) -> None:
         """`steps` and `commits` are newest first."""
         self.steps = steps
@@ -29,23 +29,23 @@ class Timeline:
         for age, step in enumerate(steps):
             self.ages[step.old_path].append(age)
 
-    def seen_by(self, step: Step) -> int:
+    def seen_by(self, step: FileChange) -> int:
         return self._seen_by[step.commit.id] if step.commit else 0
 
-    def is_after(self, step: Step, origin: str) -> bool:
+    def is_after(self, step: FileChange, origin: str) -> bool:
         return not self.seen_by(step) & self.bits[origin]
 
     @cached_property
-    def by_commit(self) -> dict[Commit | None, list[Step]]:
+    def by_commit(self) -> dict[Commit | None, list[FileChange]]:
         steps = defaultdict(list)
         for step in self.steps:
             steps[step.commit].append(step)
         return steps
 
-    def before(self, step: Step) -> bytes:
+    def before(self, step: FileChange) -> bytes:
         return read_object(self._repo, step.old_oids[0]) if step.old_oids else b""
 
-    def after(self, step: Step) -> bytes:
+    def after(self, step: FileChange) -> bytes:
         if step.new_oid.strip("0") or not step.new_path:
             return read_object(self._repo, step.new_oid)
         try:
@@ -53,7 +53,7 @@ class Timeline:
         except UnreadableError:
             return b""
 
-    def losses(self, path: str, origin: str, holds: Callable[[bytes], bool]) -> Iterator[Step]:
+    def losses(self, path: str, origin: str, holds: Callable[[bytes], bool]) -> Iterator[FileChange]:
         """The steps since `origin` in which a file, under any later name, stopped holding something."""
         pending = list(self.ages.get(path, ()))
         while pending:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lorelint.git.contents import read_object
-from lorelint.git.trail import Step
+from lorelint.git.log import FileChange
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.definitions import defined_in, is_source
@@ -33,7 +33,7 @@ class Traces(NamedTuple):
         )
 
 
-def traces_of(project: Project, steps: Iterable[Step]) -> Traces:
+def traces_of(project: Project, steps: Iterable[FileChange]) -> Traces:
     traces = Traces(set(), set(), set())
     snapshot = project.snapshot
     for step in steps:
@@ -63,7 +63,7 @@ def finder(needles: set[str]) -> Callable[[str], bool]:
     return lambda text: "" in words or not words.isdisjoint(re.split(r"%\w\w|[^A-Za-z0-9_%]+|%", text))
 
 
-def _lost_names(project: Project, step: Step) -> set[str]:
+def _lost_names(project: Project, step: FileChange) -> set[str]:
     path = step.old_path or ""
     family = family_of(path)
     if is_markdown(path) or not (family or is_source(path, project.config.locations.vendored)):

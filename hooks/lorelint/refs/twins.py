@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lorelint.git.trail import Step
+from lorelint.git.log import FileChange
 from lorelint.refs.places import folders_above
 
 # Each is compared with all the others.
@@ -11,12 +11,12 @@ _MAX_NAMESAKES = 200
 
 
 class Twins:
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, steps: list[FileChange]) -> None:
         """The steps of one commit."""
         self._sources: dict[str, set[str]] = defaultdict(set)
         self._targets: dict[str, set[str]] = defaultdict(set)
         moves = [step for step in steps if step.old_path != step.new_path]
-        for _, old, new, old_oids, new_oid in moves:
+        for old, new, old_oids, new_oid, *_ in moves:
             if old:
                 self._sources[old_oids[0]].add(old)
             if new:
@@ -27,7 +27,7 @@ class Twins:
                 for old_folder, new_folder in _moved_folders(step.old_path, step.new_path):
                     self._folders[old_folder].add(new_folder)
 
-    def paired(self, step: Step) -> Step:
+    def paired(self, step: FileChange) -> FileChange:
         """A twin goes where its neighbours went, else to its only namesake. Otherwise nothing is proved."""
         if not step.old_path or step.was_empty or not self._has_twin(step):
             return step
@@ -45,7 +45,7 @@ class Twins:
                 return {each for each in self._targets[oid] if f"/{each}".endswith(ending)}
         return set()
 
-    def _has_twin(self, step: Step) -> bool:
+    def _has_twin(self, step: FileChange) -> bool:
         return len(self._sources[step.old_oids[0]]) > 1 or len(self._targets[step.old_oids[0]]) > 1
 
 

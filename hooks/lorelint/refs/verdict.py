@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lorelint.diagnostic import Edit
-from lorelint.git.trail import Commit, Step
+from lorelint.git.log import Commit, FileChange
 from lorelint.markdown.document import Document
 from lorelint.refs.fates import Fate
 from lorelint.refs.reference import Reference
@@ -28,7 +28,7 @@ class Stale(NamedTuple):
     message: str
     hint: str
     # The change that broke it. None for a link that has no target in the history that was read.
-    step: Step | None = None
+    step: FileChange | None = None
     new_place: str = ""
     rewrites: tuple[Rewrite, ...] = ()
     # The evidence is too weak for an error.
@@ -68,11 +68,11 @@ def outcome(fate: Fate) -> str:
     return f"was {'moved away' if fate.step.new_path else 'removed'} {when(fate.step)}"
 
 
-def too_late(step: Step) -> str:
+def too_late(step: FileChange) -> str:
     return ", after this line was written" if step.commit else ""
 
 
-def when(step: Step) -> str:
+def when(step: FileChange) -> str:
     if step.commit is None:
         return "by this change"
     subject = one_line(step.commit.subject)
