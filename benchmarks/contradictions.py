@@ -15,8 +15,8 @@ from lorelint.contradictions.plan import make_plan
 from lorelint.engine.run import run_since
 from lorelint.git.repo import Repo
 from lorelint.knowledge.folders import open_collections
-from lorelint.knowledge.statements import statements_in
 from lorelint.markdown.document import Document
+from lorelint.markdown.prose import statements_in
 
 _PAIRS = Path(__file__).parent / "data" / "statement-pairs.jsonl"
 _SELECT = (LORELINT, "contradictions", "--dry-run")

@@ -1,11 +1,9 @@
-"""Keeps other people's text from acting as markup or as terminal commands."""
+"""Wording for messages, in which other people's text must not act as terminal commands."""
 
 import re
 from collections.abc import Iterable
 
 _CONTROL = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-# An underscore inside a word is never emphasis, and snake_case reads better left alone.
-_MARKUP = r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 
 
 def printable(text: str) -> str:
@@ -17,15 +15,6 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def escape_markdown(text: str) -> str:
-    """Inline Markdown that renders as exactly this text."""
-    return re.sub(_MARKUP, r"\\\g<0>", printable(one_line(text)))
-
-
-def unescape_markdown(text: str) -> str:
-    return re.sub(r"\\([^\w\s]|_)", r"\1", text)
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

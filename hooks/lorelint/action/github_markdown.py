@@ -2,7 +2,8 @@
 
 import re
 
-from lorelint.text import escape_markdown, one_line, printable
+from lorelint.markdown.escape import escape_markdown
+from lorelint.text import one_line, printable
 
 _MAX_CHARACTERS = 600
 # Mentions, issue numbers, addresses and emoji. No backslash turns these off, but a code span does.

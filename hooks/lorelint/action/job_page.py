@@ -10,7 +10,8 @@ from lorelint.action.outcome import Job
 from lorelint.contradictions.contradiction import Contradiction
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.formats.text import format_place
-from lorelint.text import escape_markdown, plural
+from lorelint.markdown.escape import escape_markdown
+from lorelint.text import plural
 
 # For the title, the headings, and the lines that say what was left out.
 _FRAME_BYTES = 1_500

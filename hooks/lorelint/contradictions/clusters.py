@@ -9,7 +9,8 @@ from typing import NamedTuple
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.sources import Source
 from lorelint.knowledge import source_doc
-from lorelint.wording.words import STOP_WORDS, words
+from lorelint.wording.word_lists import STOP_WORDS
+from lorelint.wording.words import words
 
 MIN_JACCARD = 0.4
 MIN_DOCS, MAX_DOCS = 3, 10

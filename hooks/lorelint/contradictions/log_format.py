@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from lorelint.contradictions.contradiction import Claim, Contradiction
 from lorelint.ids import make_id
-from lorelint.text import escape_markdown, one_line, printable, unescape_markdown
+from lorelint.markdown.escape import escape_markdown, unescape_markdown
+from lorelint.text import one_line, printable
 
 TITLE = "# Contradictions\n\nlorelint appends here. To close an entry, mend a doc or dismiss its id.\n"
 _HEADING = re.compile(r"## +(\d{4}-\d\d-\d\d)\W*(.*)")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lorelint.contradictions.sources import Source
 from lorelint.ids import digest
 from lorelint.knowledge.card_lines import is_bookkeeping
-from lorelint.knowledge.statements import statement_fields
+from lorelint.markdown.prose import statements_in
 
 MAX_CHARACTERS = 600
 _PIECE = re.compile(rf"\S.{{0,{MAX_CHARACTERS - 1}}}(?= |$)|\S{{{MAX_CHARACTERS}}}")
@@ -45,7 +45,7 @@ class Passage(NamedTuple):
 def passages_of(source: Source) -> list[Passage]:
     return [
         Passage(source, piece, line, headings, lead_in)
-        for text, line, headings, lead_in in statement_fields(source.document)
+        for text, line, headings, lead_in in statements_in(source.document)
         if not (source.living and is_bookkeeping(text))
         for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
     ]

@@ -5,7 +5,8 @@ import string
 from collections.abc import Iterable
 
 from lorelint.contradictions.lexicon import FILLER, NEGATIONS, RIVALS
-from lorelint.wording.words import STOP_WORDS, stem, words
+from lorelint.wording.word_lists import STOP_WORDS
+from lorelint.wording.words import stem, words
 
 _LEFT_OUT = STOP_WORDS | NEGATIONS | FILLER
 _PUNCTUATION_TO_SPACE = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))

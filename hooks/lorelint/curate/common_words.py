@@ -1,6 +1,7 @@
 """Words that any task or lesson about software may hold, so that sharing one proves nothing."""
 
-from lorelint.wording.words import STOP_WORDS, stem
+from lorelint.wording.word_lists import STOP_WORDS
+from lorelint.wording.words import stem
 
 _WORDS = """
 able above across actual add added again against agent allow already alongside always another anything apply

@@ -6,7 +6,8 @@ from lorelint.curate.agents import DOMAINS_FILE
 from lorelint.curate.terms import TermReader, Terms
 from lorelint.globs import is_inside, matches
 from lorelint.knowledge.project import Project
-from lorelint.markdown.document import Document, Section
+from lorelint.markdown.document import Document
+from lorelint.markdown.outline import Section
 
 
 class Domain(NamedTuple):

@@ -14,10 +14,10 @@ from lorelint.knowledge import provenance
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.passages import Passage, passage_of
 from lorelint.knowledge.project import Project
+from lorelint.markdown.escape import shortened
 from lorelint.text import one_line
 from lorelint.wording.claims import Claim
 from lorelint.wording.similarity import conflicts, covers, resemblance
-from lorelint.wording.words import shortened
 
 _RELATED_COSINE = 0.3
 _SAME_PATTERN = 0.75

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.entries import Block, blocks_in
-from lorelint.knowledge.entry_parts import ends_in_colon
 from lorelint.knowledge.qualifiers import qualifies, says_something
 from lorelint.markdown.document import Document
+from lorelint.markdown.prose import ends_in_colon
 
 # The lines of a block that is not from the file.
 NEW = range(0)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from lorelint.curate.report import Gap, Item, Pattern, Report
 from lorelint.knowledge.budget import AGENT_TITLES
-from lorelint.text import escape_markdown, one_line, plural, printable
+from lorelint.markdown.escape import escape_markdown
+from lorelint.text import one_line, plural, printable
 
 _CODE_SPAN = re.compile(r"((?<![`\\])`[^`]{1,500}`(?!`))")
 

@@ -6,10 +6,10 @@ from lorelint.curate.outline import Outline, Placed, Post, Size
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.entries import Block
-from lorelint.knowledge.entry_parts import ends_in_colon
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.qualifiers import says_something
 from lorelint.markdown.document import Document
+from lorelint.markdown.prose import ends_in_colon
 
 
 class Limits:

@@ -14,7 +14,7 @@ from lorelint.curate.work import RECENT_DAYS, recent_commits
 from lorelint.diagnostic import Place
 from lorelint.knowledge.budget import budgets
 from lorelint.knowledge.passages import passages_of
-from lorelint.wording.words import shortened
+from lorelint.markdown.escape import shortened
 
 _BOLD = re.compile(r"(?<![^\s(])\*\*([^*]+)\*\*")
 

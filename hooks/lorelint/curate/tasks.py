@@ -9,7 +9,7 @@ from lorelint.errors import UsageError
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.entries import entries_in
 from lorelint.markdown.document import Document
-from lorelint.wording.words import shortened
+from lorelint.markdown.escape import shortened
 
 Source = Literal["tasks", "epics", "commits"]
 

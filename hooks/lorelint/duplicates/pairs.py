@@ -18,8 +18,8 @@ from lorelint.knowledge.matching import PassageIndex
 from lorelint.knowledge.passages import Passage, passages_of, prose_passages
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import Reach, loads_unasked, overlap
+from lorelint.markdown.escape import shortened
 from lorelint.wording.similarity import Difference, Words, covers
-from lorelint.wording.words import shortened
 
 
 def find(project: Project, paths: list[str], focus: Collection[Words] | None = None) -> Iterator[Diagnostic]:

@@ -7,7 +7,8 @@ from lorelint.harvest.blocks import with_plain_headings
 from lorelint.harvest.card_log import LOG_LINE, prose_lines
 from lorelint.knowledge.imports import imports_in
 from lorelint.markdown.document import Document
-from lorelint.text import escape_markdown, one_line, printable
+from lorelint.markdown.escape import escape_markdown
+from lorelint.text import one_line, printable
 
 _ENDING = "\n\n# end\n"
 # Most texts are one plain sentence, and need no parser.

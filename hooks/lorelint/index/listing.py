@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
-from lorelint.text import escape_markdown, unescape_markdown
+from lorelint.markdown.escape import escape_markdown, unescape_markdown
 
 HEADINGS = {"current": "## Current", "needs-review": "## Needs Review", "likely-stale": "## Likely Stale"}
 # Formatters wrap entries, and change bullets, emphasis and which brackets are escaped. If that made the index

@@ -2,7 +2,8 @@
 
 import re
 
-from lorelint.markdown.document import Document, Section
+from lorelint.markdown.document import Document
+from lorelint.markdown.outline import Section
 
 CORE = "Core"
 TASK_RELEVANT = "Task-Relevant"

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections
-from lorelint.knowledge.entry_parts import continues, ends_in_colon, lines_of, opens_procedure
+from lorelint.knowledge.entry_parts import continues, lines_of, opens_procedure
 from lorelint.knowledge.qualifiers import qualifies
 from lorelint.markdown.document import Document
+from lorelint.markdown.escape import shortened
 from lorelint.markdown.nodes import Node
-from lorelint.wording.words import shortened
+from lorelint.markdown.prose import ends_in_colon
 
 Kind = Literal["entry", "placeholder", "heading", "prose"]
 
@@ -103,7 +104,8 @@ def _qualified(document: Document, blocks: list[Block]) -> Iterator[Block]:
     title = ""
     for block in blocks:
         if block.kind == "heading":
-            title, level, line, _ = sections[block.line]
+            section = sections[block.line]
+            title, level, line = section.title, section.level, section.heading_line
             above = {each: text for each, text in above.items() if each < level}
             if line not in capped and not (level == 1 and line == first) and qualifies(title):
                 above[level] = title

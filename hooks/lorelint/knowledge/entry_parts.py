@@ -5,6 +5,7 @@ import re
 from lorelint.knowledge import provenance
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
+from lorelint.markdown.prose import ends_in_colon
 
 # A longer numbered list is a list of entries.
 _MOST_STEPS = 12
@@ -37,10 +38,6 @@ def continues(document: Document, parts: list[Node], node: Node) -> bool:
         return _indent(document, node) > _indent(document, first)
     is_next_step = last.parent is node.parent and text.lstrip()[:1].isdigit()
     return is_adjacent or is_next_step or (is_introduced and last is first)
-
-
-def ends_in_colon(text: str) -> bool:
-    return text.rstrip("*_ \n").endswith(":")
 
 
 def lines_of(document: Document, node: Node) -> range:

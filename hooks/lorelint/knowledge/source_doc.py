@@ -6,8 +6,9 @@ from datetime import date
 from itertools import takewhile, zip_longest
 
 from lorelint.knowledge.dates import date_problem, parse_date
-from lorelint.markdown.document import Document, Section
+from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import parse
+from lorelint.markdown.outline import Section
 from lorelint.text import one_line
 
 MAX_TOPIC_LENGTH = 200

@@ -4,24 +4,16 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 from lorelint.errors import UnreadableError
-from lorelint.markdown.nodes import Node, parse
+from lorelint.markdown.nodes import Node, outermost, parse
+from lorelint.markdown.outline import Section, build_outline
 
 MAX_FRONTMATTER_BYTES = 64 * 1024
 # The share of its lines that a doc keeps when it was moved and edited, rather than replaced.
 SAME_DOC_SHARE = 0.5
 # Up to three words, as in `Last updated by:`.
 _KEY = r"\s*[\"']?[\w.$-]+(?: [\w.$-]+){0,2}[\"']?[ \t]*:(?!//)"
-
-
-class Section(NamedTuple):
-    title: str
-    level: int
-    heading_line: int
-    # The lines below the heading, sub-sections included, less blank lines at both ends.
-    lines: range
 
 
 class Document:
@@ -68,16 +60,22 @@ class Document:
         return list(parse(self.text, self.body_start))
 
     @cached_property
+    def outline(self) -> Section:
+        """The root of the tree of headings. It has level 0 and no title, and holds the whole body."""
+        return build_outline(self, list(outermost(self.text, self.body_start)))
+
+    @cached_property
     def sections(self) -> list[Section]:
-        headings = [node for node in self.nodes if node.kind == "Heading" and node.parent is None]
-        next_start = dict.fromkeys(range(1, 7), self.line_count + 1)
-        sections = []
-        for heading in reversed(headings):
-            level, line = int(heading.value), self.line_at(heading.start)
-            lines = self._trimmed(self.line_at(heading.end - 1) + 1, next_start[level])
-            sections.append(Section(heading.text.strip(), level, line, lines))
-            next_start.update(dict.fromkeys(range(level, 7), line))
-        return sections[::-1]
+        """One for each heading, in order."""
+        return list(self.outline.descendants())
+
+    def parsed(self, block: Node) -> Node:
+        """One of the outline's blocks with all that is inside it, which takes no parse of the others."""
+        start = self.text.rfind("\n", 0, block.start) + 1
+        nodes = list(parse(self.text[start : block.end]))
+        for node in nodes:
+            node.start, node.end = node.start + start, node.end + start
+        return nodes[0] if nodes else block
 
     def field(self, key: str) -> str:
         """A frontmatter value as one line of text; empty if there is none."""
@@ -107,13 +105,6 @@ class Document:
     @cached_property
     def _body_lines(self) -> set[str]:
         return set(self.body.split("\n")) - {""}
-
-    def _trimmed(self, start: int, stop: int) -> range:
-        while start < stop and not self.lines[start - 1].strip():
-            start += 1
-        while stop > start and not self.lines[stop - 2].strip():
-            stop -= 1
-        return range(start, stop)
 
 
 def _frontmatter(text: str) -> tuple[str, int]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 
 class Node:
@@ -42,10 +42,8 @@ class Node:
     @property
     def text(self) -> str:
         """What a reader sees, without markup."""
-        return "".join(
-            node.value if node.kind in ("Text", "Code") else " " * node.kind.endswith("Break")
-            for node in self.walk()
-        )
+        shown = (node for node in self.walk() if node.kind in ("Text", "Code", "SoftBreak", "HardBreak"))
+        return "".join(" " if node.kind.endswith("Break") else node.value for node in shown)
 
 
 def parse(text: str, start: int = 0) -> Iterator[Node]:
@@ -82,12 +80,47 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
             block = []
 
 
+def outermost(text: str, start: int = 0) -> Iterator[Node]:
+    """The top-level blocks of `text[start:]`, at a third of the cost. Only a heading has its text in it."""
+    body = text[start:]
+    offset = _character_offsets(body, start)
+    pending = iter(events(body))
+    end = 0
+    for event, span in pending:
+        if span["start"] >= end and "End" not in event and (kind := tag_of(event)):
+            end = span["end"]
+            detail = event["Start"][kind] if kind in ("Heading", "CodeBlock") else None
+            node = Node(kind, _value(kind, detail), offset(span["start"]), offset(end), None)
+            if kind == "Heading":
+                node.children.append(Node("Text", title_of(pending), node.start, node.end, node))
+            yield node
+
+
 def events(text: str) -> Any:
     import pyromark
 
     options = pyromark.Options
     github = options.ENABLE_TABLES | options.ENABLE_TASKLISTS | options.ENABLE_STRIKETHROUGH
     return pyromark.events_with_range(text, options=github | options.ENABLE_FOOTNOTES)
+
+
+def tag_of(event: Any) -> str | None:
+    """The kind of element that an event opens or closes. None for text, code and other inline leaves."""
+    if type(event) is str:
+        return event if event == "Rule" else None
+    tag: Any = event.get("Start") or event.get("End")
+    (name,) = tag if type(tag) is dict else (tag,)
+    return cast("str | None", name)
+
+
+def title_of(pending: Iterator[Any]) -> str:
+    """Takes the events of a heading that has just opened, and gives its text."""
+    title = ""
+    for event, _ in pending:
+        if tag_of(event) == "Heading":
+            break
+        title += " " if type(event) is str else event.get("Text") or event.get("Code") or ""
+    return title
 
 
 def _value(kind: str, detail: Any) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
-from lorelint.knowledge.statements import statements_in
 from lorelint.markdown.document import Document
+from lorelint.markdown.prose import statements_in
 
 
 def statements(text):

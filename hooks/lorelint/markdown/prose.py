@@ -1,0 +1,197 @@
+"""A doc's paragraphs, list items and table rows, each with the headings and lines that it stands under.
+
+It reads the parser's events: building `Document.nodes` for a whole corpus takes three times as long.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import events, tag_of, title_of
+from lorelint.markdown.sentences import CODE_SPAN, sentences, sentences_by_line, unwrapped
+
+# A step is numbered, has a box to tick, or is nested in another item.
+Form = Literal["paragraph", "bullet", "step", "row"]
+
+_CODE_OR_COMMENT = f"{CODE_SPAN}|<!--[^<>]*-->"
+# A line that is one tag or one element: `<important>`, `<summary>Why</summary>`.
+_TAG_LINE = (
+    r"(?m)\n[ \t]*+<(?!/?(?i:script|style|pre)\b)/?([A-Za-z][\w-]*+)(?:[ /][^<>\n]*+)?>"
+    r"(?:([^<>\n]*+)</\1>)?[ \t]*$"
+)
+_STEP_MARKER = re.compile(rb"\s*(?:\d|. \[[ xX]\])")
+_INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
+# Blocks that hold no others.
+_LEAVES = frozenset(("Paragraph", "TableHead", "TableRow", "CodeBlock", "HtmlBlock"))
+
+
+class Prose(NamedTuple):
+    # With its inline Markdown and its line breaks, without its bullet, its box and comments.
+    text: str
+    line: int
+    form: Form
+    # Outermost first.
+    headings: tuple[str, ...]
+    # For each list or table that it is in, the item, line or header that introduces it, or "".
+    lead_ins: tuple[str, ...]
+    # The line of the nearest heading above it, or 0.
+    heading_line: int
+    is_quoted: bool
+    # It is an item with a list or a code block in it.
+    has_details: bool = False
+
+
+class Statement(NamedTuple):
+    # One sentence or table row, on one line, with its inline Markdown.
+    text: str
+    line: int
+    headings: tuple[str, ...]
+    # The sentence that introduces its list, such as "Never:", or its table's header.
+    lead_in: str
+
+
+def prose_in(document: Document) -> list[Prose]:
+    """In order. Code blocks and comments are left out."""
+    return _Walker(document).walk()
+
+
+def statements_in(document: Document) -> Iterator[Statement]:
+    """The same, sentence by sentence."""
+    lead_ins: tuple[str, ...] = ()
+    lead_in = ""
+    for prose in prose_in(document):
+        if prose.lead_ins != lead_ins:
+            lead_ins = prose.lead_ins
+            lead_in = lead_ins[-1] if lead_ins else ""
+            if lead_in and prose.form != "row":
+                lead_in = sentences(lead_in)[-1]
+        if prose.form == "row":
+            yield Statement(unwrapped(prose.text), prose.line, prose.headings, lead_in)
+        else:
+            for line, sentence in sentences_by_line(prose.text, prose.line):
+                yield Statement(sentence, line, prose.headings, lead_in)
+
+
+def ends_in_colon(text: str) -> bool:
+    return text.rstrip("*_ \n").endswith(":")
+
+
+class _Walker:
+    def __init__(self, document: Document) -> None:
+        self._body = _without_tags(document.body)
+        # The parser's offsets count bytes.
+        self._source = self._body.encode()
+        self._offset, self._line = 0, document.text.count("\n", 0, document.body_start) + 1
+        self._found: list[Prose] = []
+        self._levels: list[str] = []
+        self._headings: tuple[str, ...] = ()
+        self._heading_line = 0
+        self._lead_ins: tuple[str, ...] = ()
+        # The text that would introduce a list here.
+        self._last_text = ""
+        # For each open item, its form and where its texts start in `_found`.
+        self._items: list[tuple[Form, int]] = []
+        self._quotes = 0
+
+    def walk(self) -> list[Prose]:
+        pending = iter(events(self._body))
+        # A tight list has no paragraphs, so an item's text is a run of inline events.
+        run_start = run_end = -1
+        for event, span in pending:
+            tag = tag_of(event)
+            if tag is None or tag in _INLINE:
+                if run_start < 0 and "TaskListMarker" not in event:
+                    run_start = span["start"]
+                run_end = span["end"]
+                continue
+            if run_start >= 0:
+                self._add_text(run_start, run_end)
+                run_start = -1
+            if "End" in event:
+                self._close(tag)
+            elif tag == "Heading":
+                self._open_section(event["Start"]["Heading"]["level"], title_of(pending), span["start"])
+            else:
+                self._open(tag, span)
+                if tag in _LEAVES:
+                    _skip_to({"End": tag}, pending)
+        return self._found
+
+    def _open(self, tag: str, span: Any) -> None:
+        if tag == "Paragraph":
+            self._add_text(span["start"], span["end"])
+        elif tag == "Item":
+            is_step = self._items or _STEP_MARKER.match(self._source, span["start"])
+            self._items.append(("step" if is_step else "bullet", len(self._found)))
+            self._last_text = ""
+        elif tag == "TableRow":
+            self._add_text(span["start"], span["end"], "row")
+        elif tag == "TableHead":
+            self._lead_ins += (unwrapped(self._source[span["start"] : span["end"]].decode()),)
+        elif tag == "List":
+            text = self._last_text
+            introduces = self._items or ends_in_colon(text) or text.endswith("**")
+            self._lead_ins += (unwrapped(text) if introduces else "",)
+        elif tag == "BlockQuote":
+            self._quotes += 1
+        if self._items and tag in ("List", "CodeBlock"):
+            self._mark_details()
+
+    def _close(self, tag: str) -> None:
+        if tag == "Item":
+            self._items.pop()
+        elif tag in ("List", "Table"):
+            self._lead_ins, self._last_text = self._lead_ins[:-1], ""
+        elif tag == "BlockQuote":
+            self._quotes -= 1
+
+    def _open_section(self, level: str, title: str, start: int) -> None:
+        depth = bisect_left(self._levels, level)
+        self._levels[depth:] = [level]
+        self._headings = (*self._headings[:depth], title)
+        self._heading_line, self._last_text = self._line_at(start), ""
+
+    def _add_text(self, start: int, end: int, form: Form | None = None) -> None:
+        text = self._source[start:end].decode().rstrip()
+        if "<!--" in text or text.startswith("["):
+            text = _without_marks(text)
+        self._last_text = text
+        if text:
+            form = form or (self._items[-1][0] if self._items else "paragraph")
+            line, is_quoted = self._line_at(start), self._quotes > 0
+            self._found.append(
+                Prose(text, line, form, self._headings, self._lead_ins, self._heading_line, is_quoted)
+            )
+
+    def _mark_details(self) -> None:
+        first = self._items[-1][1]
+        if first < len(self._found):
+            self._found[first] = self._found[first]._replace(has_details=True)
+
+    def _line_at(self, offset: int) -> int:
+        """Offsets are asked about in order."""
+        self._line += self._source.count(b"\n", self._offset, offset)
+        self._offset = offset
+        return self._line
+
+
+def _skip_to(last: object, pending: Iterator[Any]) -> None:
+    for event, _ in pending:
+        if event == last:
+            return
+
+
+def _without_tags(body: str) -> str:
+    """Instructions are often wrapped in tags. CommonMark would take all up to a blank line for HTML."""
+    return re.sub(_TAG_LINE, r"\n\2", "\n" + body)[1:] if "</" in body else body
+
+
+def _without_marks(text: str) -> str:
+    """Without comments, and without the box of a task. Every line stays in its place."""
+    if "<!--" in text:
+        text = re.sub(
+            _CODE_OR_COMMENT, lambda each: each[0] if each.lastindex else "\n" * each[0].count("\n"), text
+        )
+    return (text[4:] if text[:4] in ("[ ] ", "[x] ", "[X] ") else text).rstrip()

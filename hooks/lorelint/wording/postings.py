@@ -1,0 +1,96 @@
+"""An inverted index: finds the items that share keys with a query, and never looks at the others."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
+from math import log
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+
+class Postings(Generic[Item]):
+    """Keys are whatever the caller compares by, such as a `Tokeniser`'s terms. Items keep their order."""
+
+    def __init__(self, entries: Iterable[tuple[Item, Collection[str]]] = ()) -> None:
+        self._items: list[Item] = []
+        self._lengths: list[int] = []
+        self._total_length = 0
+        self._positions: dict[str, list[int]] = defaultdict(list)
+        # By key and position, how many times more than once the item has it.
+        self._repeats: dict[str, Counter[int]] = defaultdict(Counter)
+        for item, keys in entries:
+            self.add(item, keys)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def add(self, item: Item, keys: Collection[str], length: int | None = None) -> None:
+        """Give the item's `length` if `keys` leaves out some that nobody will ask for."""
+        position = len(self._items)
+        length = len(keys) if length is None else length
+        self._items.append(item)
+        self._lengths.append(length)
+        self._total_length += length
+        for key in keys:
+            positions = self._positions[key]
+            if positions and positions[-1] == position:
+                self._repeats[key][position] += 1
+            else:
+                positions.append(position)
+
+    def count(self, key: str) -> int:
+        """How many items have it."""
+        return len(self._positions.get(key, ()))
+
+    def holders(self, key: str, most: int | None = None) -> list[Item]:
+        return [self._items[position] for position in self._positions.get(key, [])[:most]]
+
+    def rarest_first(self, keys: Iterable[str]) -> list[str]:
+        return sorted(set(keys), key=lambda key: (self.count(key), key))
+
+    def rarity(self, key: str) -> float:
+        """Its inverse document frequency."""
+        return log(1 + len(self._items) / max(self.count(key), 1))
+
+    def sharing(self, keys: Iterable[str], at_least: float = 1) -> list[tuple[Item, int]]:
+        """The items that have `at_least` of the keys, each with how many."""
+        counts = Counter(chain.from_iterable(self._positions.get(key, ()) for key in set(keys)))
+        enough = sorted(position for position, count in counts.items() if count >= at_least)
+        return [(self._items[position], counts[position]) for position in enough]
+
+    def candidates(self, keys: Iterable[str], may_lack: int, most_a_key: int | None = None) -> list[Item]:
+        """All items that lack at most `may_lack` of the keys, among others. It reads only the rarest keys."""
+        rarest = self.rarest_first(keys)[: may_lack + 1]
+        found = chain.from_iterable(self._positions.get(key, [])[:most_a_key] for key in rarest)
+        return [self._items[position] for position in dict.fromkeys(found)]
+
+    def ranked(
+        self,
+        query: Iterable[str] | Mapping[str, float],
+        most: int | None = None,
+        *,
+        k1: float = 1.2,
+        b: float = 0.75,
+        effort: int | None = None,
+    ) -> list[tuple[Item, float]]:
+        """The best `most` by BM25, with their scores. A mapping gives each key of the query a weight.
+
+        With `effort`, it reads the rarest keys first, and stops after about that many postings.
+        """
+        weights = query if isinstance(query, Mapping) else dict.fromkeys(query, 1.0)
+        lengths, enough = self._lengths, most or 0
+        floor, slope = k1 * (1 - b), k1 * b * len(lengths) / max(self._total_length, 1)
+        scores: dict[int, float] = defaultdict(float)
+        for key in self.rarest_first(weights):
+            positions = self._positions.get(key, [])
+            if effort is not None:
+                if len(positions) > effort and len(scores) > enough:
+                    break
+                positions, effort = positions[: max(effort, enough)], effort - len(positions)
+            weight, repeats = weights[key] * self.rarity(key) * (k1 + 1), self._repeats.get(key, ())
+            for position in positions:
+                times = 1 + self._repeats[key][position] if position in repeats else 1
+                scores[position] += weight * times / (times + floor + slope * lengths[position])
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:most]
+        return [(self._items[position], scores[position]) for position in best]
