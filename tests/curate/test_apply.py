@@ -65,7 +65,7 @@ def answering(repo, answer):
     """Runs with a terminal, on which `answer()` is typed."""
     terminal = mock.Mock(isatty=lambda: True, readline=answer)
     with mock.patch(
-        "lorelint.cli.curate_apply.sys", mock.Mock(stdin=terminal, stdout=io.StringIO(), stderr=io.StringIO())
+        "lorelint.cli.curate.sys", mock.Mock(stdin=terminal, stdout=io.StringIO(), stderr=io.StringIO())
     ):
         return curate(repo, "--apply", tasks=TASK)
 

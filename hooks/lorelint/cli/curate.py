@@ -1,20 +1,21 @@
 import argparse
+import posixpath
 import sys
 from contextlib import nullcontext
 
 from lorelint import files
 from lorelint.cli.options import add_format, add_reference_date, print_notes, unreadable_notes
-from lorelint.curate.agents import Roster
+from lorelint.curate.agents import Team
+from lorelint.curate.context import Context
 from lorelint.curate.learnings import Curation, curate_learnings
-from lorelint.curate.render import render_agents, render_markdown
+from lorelint.curate.render import render_agents, render_checklist, render_diff, render_markdown
 from lorelint.curate.render_json import render_agents_json, render_json
-from lorelint.curate.report import Report
-from lorelint.curate.study import Study
-from lorelint.curate.tasks import tasks_in
-from lorelint.curate.work import Work, upcoming_work
+from lorelint.curate.report import Report, Write
+from lorelint.curate.work import Work, tasks_in, upcoming_work
+from lorelint.curate.writes import apply, planned_writes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, UnreadableError, UsageError
 from lorelint.git.repo import Repo
-from lorelint.text import plural
+from lorelint.text import plural, printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,28 +35,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.yes and not args.apply:
         raise UsageError("--yes needs --apply")
-    roster = Roster(Repo())
+    team = Team(Repo())
     if not args.name:
-        sys.stdout.write((render_agents_json if args.format == "json" else render_agents)(roster.agents))
+        sys.stdout.write((render_agents_json if args.format == "json" else render_agents)(team.agents))
         if args.apply:
             raise UsageError("--apply needs the name of an agent, or `rules`")
         return EXIT_OK
-    agent = None if args.name.lower() == "rules" else roster.named(args.name)
+    agent = None if args.name.lower() == "rules" else team.named(args.name)
     given = None if args.tasks is None else _given_work(args.tasks)
-    study = Study(roster, upcoming_work(roster, agent, given, args.today), args.today)
-    curation = curate_learnings(study, agent, args.keep_headings) if agent else None
-    report = curation.report if curation else _curate_rules(study)
-    report.notes.extend(unreadable_notes(roster.project))
+    context = Context(team, upcoming_work(team, agent, given, args.today), args.today)
+    curation = curate_learnings(context, agent, args.keep_headings) if agent else None
+    report = curation.report if curation else _curate_rules(context)
+    report.notes.extend(unreadable_notes(team.project))
     if given and not given.tasks:
         report.notes.append(f"There are {given.description}.")
-    _deliver(args, roster, report, curation)
-    return EXIT_INCOMPLETE if roster.project.reader.unreadable else EXIT_OK
+    _deliver(args, team, report, curation)
+    return EXIT_INCOMPLETE if team.project.reader.unreadable else EXIT_OK
 
 
-def _curate_rules(study: Study) -> Report:
-    from lorelint.curate.rules import curate_rules
+def _curate_rules(context: Context) -> Report:
+    from lorelint.curate.rule_review import curate_rules
 
-    return curate_rules(study)
+    return curate_rules(context)
 
 
 def _given_work(source: str) -> Work:
@@ -74,7 +75,7 @@ def _given_work(source: str) -> Work:
     return Work(tasks, f"{plural(len(tasks), 'open task')} in {name}")
 
 
-def _deliver(args: argparse.Namespace, roster: Roster, report: Report, curation: Curation | None) -> None:
+def _deliver(args: argparse.Namespace, team: Team, report: Report, curation: Curation | None) -> None:
     """JSON comes last, whatever happens, since it says what was written."""
     written: list[str] = []
     if args.format == "markdown":
@@ -82,9 +83,45 @@ def _deliver(args: argparse.Namespace, roster: Roster, report: Report, curation:
         print_notes(report.notes)
     try:
         if args.apply:
-            from lorelint.cli.curate_apply import write_back
-
-            written = write_back(args, roster, report, curation)
+            written = write_back(args, team, report, curation)
     finally:
         if args.format == "json":
             sys.stdout.write(render_json(report, written))
+
+
+def write_back(args: argparse.Namespace, team: Team, report: Report, curation: Curation | None) -> list[str]:
+    writes = planned_writes(team.project, curation) if curation else _checklist(team, report)
+    if not writes:
+        print("Nothing to change.", file=sys.stderr)
+        return []
+    print(
+        "\n" + render_diff(writes), file=sys.stdout if args.format == "markdown" else sys.stderr, flush=True
+    )
+    if curation and (dropped := curation.room.outline.dropped_headings(curation.room.placed)):
+        print_notes([f"These headings go, unless you pass --keep-headings: {'; '.join(dropped)}."])
+    paths = [write.path for write in writes]
+    if not args.yes and not _is_confirmed(printable(" and ".join(paths))):
+        print("Nothing was written.", file=sys.stderr)
+        return []
+    apply(team.project, writes, appended=curation.agent.archive if curation else "")
+    print(f"Wrote {printable(' and '.join(paths))}.", file=sys.stderr)
+    return paths
+
+
+def _checklist(team: Team, report: Report) -> list[Write]:
+    path = posixpath.join(team.memory_folder, "scratch/rules-review.md")
+    try:
+        before = team.project.read_from_disk(path)
+    except UnreadableError as error:
+        raise UnreadableError(f"{path} {error}") from None
+    after = render_checklist(report, before)
+    return [Write(path, before, after)] if report.items and after != before else []
+
+
+def _is_confirmed(what: str) -> bool:
+    if not sys.stdin or not sys.stdin.isatty():
+        raise UsageError(
+            "nothing was written: there is no terminal to ask on. Pass --yes to write without asking."
+        )
+    print(f"Write {what}? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -68,7 +68,7 @@ def read_lessons(project: Project, agents: list[Agent], reader: TermReader) -> l
     ]
 
 
-class Kinship:
+class SimilarLessons:
     def __init__(self, lessons: Iterable[Lesson], rarity: Rarity, share: float) -> None:
         self._rarity = rarity
         self._share = share

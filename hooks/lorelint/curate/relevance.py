@@ -3,16 +3,109 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from lorelint.curate.domains import Domain
+from lorelint.curate.agents import DOMAINS_FILE
 from lorelint.curate.report import Relevance
-from lorelint.curate.tasks import Task
 from lorelint.curate.terms import Rarity, TermReader, Terms
-from lorelint.curate.touched_code import TouchedCode
+from lorelint.curate.work import Task
+from lorelint.git.snapshot import Snapshot
+from lorelint.globs import is_inside, matches
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import Reader, is_markdown
+from lorelint.markdown.document import Document
+from lorelint.markdown.outline import Section
+
+
+class Domain(NamedTuple):
+    name: str
+    line: int
+    title_words: frozenset[str]
+    # Of its name and its sentence.
+    terms: Terms
+    patterns: tuple[str, ...]
+    rules: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return f"“{self.name}” ({DOMAINS_FILE}:{self.line})"
+
+    def holds_file(self, path: str) -> bool:
+        return matches(path, self.patterns) or any(is_inside(path, each) for each in self.patterns)
+
+    def holds(self, terms: Terms) -> bool:
+        """Whether a text names one of its files, its whole name, or two words of its description."""
+        is_named = bool(self.title_words) and self.title_words <= terms.words.keys()
+        is_described = len(self.terms.words.keys() & terms.words.keys()) >= 2
+        return is_named or is_described or any(map(self.holds_file, terms.files | terms.folders))
+
+
+def read_domains(project: Project, reader: TermReader) -> list[Domain]:
+    document = project.document(DOMAINS_FILE)
+    if document is None:
+        return []
+    level = 3 if any(section.level == 3 for section in document.sections) else 2
+    return [_domain(document, section, reader) for section in document.sections if section.level == level]
+
+
+def _domain(document: Document, section: Section, reader: TermReader) -> Domain:
+    nodes = [node for node in document.nodes if document.line_at(node.start) in section.lines]
+    sentences = [node for node in nodes if node.kind == "Paragraph"]
+    code = [leaf.value for node in sentences for leaf in node.walk() if leaf.kind == "Code"]
+    patterns = tuple(_pattern(each) for each in code if "/" in each or "." in each)
+    rows = [[cell.text.strip() for cell in node.children] for node in nodes if node.kind == "TableRow"]
+    listed = (row[-1] for row in rows if row[0].lower().startswith("rule"))
+    rules = tuple(path.strip() for paths in listed for path in paths.split(","))
+    terms = reader.terms(" ".join([section.title, *(node.text for node in sentences)]))
+    title_words = frozenset(reader.terms(section.title).words)
+    return Domain(section.title, section.heading_line, title_words, terms, patterns, rules)
+
+
+def _pattern(written: str) -> str:
+    """`skills/<name>/SKILL.md` is a glob."""
+    parts = ("**" if part.startswith("<") and part.endswith(">") else part for part in written.split("/"))
+    return "/".join(parts).removeprefix("~/").strip("/")
+
+
+_MOST_FILES = 200
+_MAX_CHARACTERS = 100_000
+_MIN_WORDS = 4
+_MIN_SHARE = 0.6
+_ENOUGH_WORDS = 12
+_GENERATED = re.compile(r"[.-]lock\b|\.(?:min\.js|map|svg|snap|jsonl)$")
+
+
+class TouchedCode:
+    def __init__(self, snapshot: Snapshot, tasks: Mapping[str, Task]) -> None:
+        """`tasks` holds, by path, the first that touches it."""
+        # A reader of its own: an image among these files is not knowledge that could not be read.
+        self._reader = Reader(snapshot)
+        self.tasks = tasks
+
+    def with_symbol(self, symbol: str) -> str | None:
+        whole = re.compile(rf"{re.escape(symbol)}(?!\w)(?<!\w{re.escape(symbol)})")
+        return next(
+            (path for path, text in self._texts.items() if symbol in text and whole.search(text)), None
+        )
+
+    def with_words(self, terms: Terms) -> Iterator[tuple[str, list[str]]]:
+        """Files that hold most of the words of a text, and those words."""
+        for path, text in self._lower_case.items():
+            found = [key for key in terms.words if key in text]
+            if len(found) >= min(max(_MIN_WORDS, _MIN_SHARE * len(terms.words)), _ENOUGH_WORDS):
+                yield path, found
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        code = [path for path in self.tasks if not is_markdown(path) and not _GENERATED.search(path)]
+        return {path: (self._reader.text(path) or "")[:_MAX_CHARACTERS] for path in code[:_MOST_FILES]}
+
+    @cached_property
+    def _lower_case(self) -> dict[str, str]:
+        return {path: text.lower() for path, text in self._texts.items()}
+
 
 # The strength of each kind of evidence. Rare terms, further tasks and `_GIVEN` add less than 10.
 NAMED, IN_FILE, SAME_AREA, SAME_DOMAIN, WORDS, ONE_WORD = 50, 40, 30, 20, 10, 0
@@ -36,7 +129,7 @@ def topic_of(task: Task, reader: TermReader) -> Topic:
     return Topic(task, terms, frozenset(reader.terms(title).words))
 
 
-class Judge:
+class WorkMatcher:
     def __init__(
         self, project: Project, topics: list[Topic], rarity: Rarity, domains: Iterable[Domain]
     ) -> None:

@@ -1,8 +1,7 @@
 """Curate's report for programs."""
 
 from lorelint.curate.agents import Agent
-from lorelint.curate.render_summary import pattern_doc, summary
-from lorelint.curate.render_text import rule_lines
+from lorelint.curate.render import pattern_doc, rule_lines, summary
 from lorelint.curate.report import Item, Pattern, Report
 from lorelint.formats.json_format import dumps
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import date
 
-from lorelint.curate.candidates import DEAD_REFERENCE, OVER_THE_CAP
 from lorelint.curate.learnings import Curation
 from lorelint.curate.report import Item, Write
+from lorelint.curate.suggestions import DEAD_REFERENCE, OVER_THE_CAP
 from lorelint.errors import EXIT_PROBLEMS, IncompleteError, LorelintError
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections

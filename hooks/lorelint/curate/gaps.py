@@ -4,12 +4,11 @@ import posixpath
 from collections import defaultdict
 from typing import NamedTuple
 
-from lorelint.curate.domains import Domain
+from lorelint.curate.agents import Member
+from lorelint.curate.context import Context
 from lorelint.curate.lessons import Lesson
-from lorelint.curate.relevance import ROOT_FOLDERS, WORDS, Topic
+from lorelint.curate.relevance import ROOT_FOLDERS, WORDS, Domain, Topic
 from lorelint.curate.report import Relevance
-from lorelint.curate.study import Study
-from lorelint.curate.team import Member
 from lorelint.curate.terms import Terms
 from lorelint.globs import is_inside
 from lorelint.knowledge.layout import is_left_out
@@ -46,10 +45,10 @@ class Area(NamedTuple):
             or any(f"{area}/".startswith(inside) for area in each.terms.areas)
         ]
 
-    def link(self, study: Study, terms: Terms) -> Relevance | None:
+    def link(self, context: Context, terms: Terms) -> Relevance | None:
         """The strongest link between a text and this area."""
         near = [topic for topic in self.topics if not terms.keys.isdisjoint(topic.terms.keys)]
-        links = ((topic, study.judge.link(terms, topic)) for topic in near)
+        links = ((topic, context.judge.link(terms, topic)) for topic in near)
         # Among the many tasks of epics and commits, some one word is always shared.
         found = [
             link for topic, link in links if link and (link.strength >= WORDS or topic.task.source == "tasks")
@@ -61,41 +60,43 @@ class Area(NamedTuple):
         return max(found, key=lambda each: each.strength, default=None)
 
 
-def areas_of(study: Study, member: Member | None) -> list[Area]:
+def areas_of(context: Context, member: Member | None) -> list[Area]:
     """Busiest first. Of epics and commits, only what `member` owns, if the team says what that is."""
     by_folder: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     by_domain: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     areas = []
-    for number, topic in enumerate(study.topics):
-        paths = [path for path in _paths(study, topic) if _concerns(member, topic, path)]
+    for number, topic in enumerate(context.topics):
+        paths = [path for path in _paths(context, topic) if _concerns(member, topic, path)]
         for path in paths:
-            domain = next((each for each in study.domains if each.holds_file(path)), None)
+            domain = next((each for each in context.domains if each.holds_file(path)), None)
             (by_domain[domain.name] if domain else by_folder[_folder(topic, path)])[number].append(path)
         if not paths and topic.task.source == "tasks" and (topic.terms.words or topic.terms.symbols):
-            if domain := next((each for each in study.domains if each.holds(topic.terms)), None):
+            if domain := next((each for each in context.domains if each.holds(topic.terms)), None):
                 by_domain[domain.name][number] = []
             else:
                 areas.append(Area(topic.task.title[:80], [topic], []))
-    areas += [_area(study, f"{name}/", paths)._replace(folder=name) for name, paths in by_folder.items()]
-    areas += [_area(study, each.name, by_domain[each.name])._replace(domain=each) for each in study.domains]
+    areas += [_area(context, f"{name}/", paths)._replace(folder=name) for name, paths in by_folder.items()]
+    areas += [
+        _area(context, each.name, by_domain[each.name])._replace(domain=each) for each in context.domains
+    ]
     busy = (area for area in areas if len(area.topics) >= _MIN_MENTIONS or _is_given(area))
     return sorted(busy, key=lambda area: (not _is_given(area), -len(area.topics)))
 
 
-def _is_work(study: Study, topic: Topic, path: str) -> bool:
+def _is_work(context: Context, topic: Topic, path: str) -> bool:
     """Upkeep of what agents are told is no area that they need to be told about."""
-    upkeep = (".claude/", ".cursor/", f"{study.roster.memory_folder}/")
+    upkeep = (".claude/", ".cursor/", f"{context.team.memory_folder}/")
     is_upkeep = path.startswith(upkeep) or path.endswith(".gitkeep") or _folder(topic, path) in ROOT_FOLDERS
-    return not is_left_out(path, study.project.config) and (topic.task.source == "tasks" or not is_upkeep)
+    return not is_left_out(path, context.project.config) and (topic.task.source == "tasks" or not is_upkeep)
 
 
-def _paths(study: Study, topic: Topic) -> list[str]:
+def _paths(context: Context, topic: Topic) -> list[str]:
     """Only a given task is trusted to name a file that does not exist yet."""
-    snapshot = study.project.snapshot
+    snapshot = context.project.snapshot
     files = (path for path in topic.terms.files if "/" in path and ".." not in path)
     named = (path for path in files if topic.task.source == "tasks" or path in snapshot.entries)
     paths = sorted([*named, *(folder for folder in topic.terms.folders if "/" in folder)])
-    return [path for path in paths if _is_work(study, topic, path)]
+    return [path for path in paths if _is_work(context, topic, path)]
 
 
 def _concerns(member: Member | None, topic: Topic, path: str) -> bool:
@@ -108,13 +109,13 @@ def _folder(topic: Topic, path: str) -> str:
     return folder if "/main/" in folder else "/".join(folder.split("/")[:_FOLDER_DEPTH])
 
 
-def _area(study: Study, name: str, paths: dict[int, list[str]]) -> Area:
+def _area(context: Context, name: str, paths: dict[int, list[str]]) -> Area:
     topics = []
     for number, own in paths.items():
-        topic = study.topics[number]
-        if own and len(own) < len(_paths(study, topic)):
+        topic = context.topics[number]
+        if own and len(own) < len(_paths(context, topic)):
             files = [path for path in own if path in topic.terms.files]
-            named = study.reader.terms("", files)
+            named = context.reader.terms("", files)
             terms = Terms(files, topic.terms.folders.intersection(own), named.symbols, words=named.words)
             topic = Topic(topic.task, terms, frozenset())
         topics.append(topic)

@@ -1,4 +1,4 @@
-"""A learnings file without its entries, and the text that results from putting some of them back."""
+"""A learnings file without its entries, filled again for as long as its caps allow."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.entries import Block, blocks_in
+from lorelint.knowledge.project import Project
 from lorelint.knowledge.qualifiers import qualifies, says_something
 from lorelint.markdown.document import Document
 from lorelint.markdown.prose import ends_in_colon
@@ -18,7 +20,7 @@ NEW = range(0)
 _MAX_LABEL_WORDS = 6
 
 
-class Post(NamedTuple):
+class Slot(NamedTuple):
     """A heading or some prose. Entries follow it."""
 
     block: Block
@@ -45,19 +47,19 @@ class Outline:
         self.keep_headings = keep_headings
         blocks = blocks_in(document)
         self._above = {below.lines: above for above, below in pairwise(blocks)}
-        self.posts = [Post(Block("prose", "", NEW))]
-        followed: dict[Block, Post] = {}
-        for block, post in zip(blocks, _posts(document, blocks, keep_headings), strict=True):
+        self.slots = [Slot(Block("prose", "", NEW))]
+        followed: dict[Block, Slot] = {}
+        for block, post in zip(blocks, _slots(document, blocks, keep_headings), strict=True):
             if block.kind == "entry":
-                followed[block] = self.posts[-1]
+                followed[block] = self.slots[-1]
             elif block.kind != "placeholder" or keep_headings:
-                self.posts.append(post)
+                self.slots.append(post)
         if not keep_headings:
             self._add_missing_sections()
-        numbers = {post: number for number, post in enumerate(self.posts)}
+        numbers = {post: number for number, post in enumerate(self.slots)}
         self.homes = {entry: numbers[post] for entry, post in followed.items()}
         self._closed = {number for entry, number in self.homes.items() if entry.under}
-        self._closed.update(number for number, post in enumerate(self.posts) if _is_closed(post))
+        self._closed.update(number for number, post in enumerate(self.slots) if _is_closed(post))
         below_headings = [
             each for each in blocks[1:] if each.is_list_item and self._above[each.lines].kind == "heading"
         ]
@@ -68,12 +70,12 @@ class Outline:
     def end_of(self, section: str) -> int | None:
         """The last post of a section before its sub-headings, short of any list that a line introduces."""
         start = next(
-            (n for n, post in enumerate(self.posts) if post.opens_section and post.section == section), None
+            (n for n, post in enumerate(self.slots) if post.opens_section and post.section == section), None
         )
         if start is None:
             return None
-        later = range(start + 1, len(self.posts))
-        end = next((number for number in later if self.posts[number].level), len(self.posts))
+        later = range(start + 1, len(self.slots))
+        end = next((number for number in later if self.slots[number].level), len(self.slots))
         return self.open_post(range(start, end))
 
     def open_post(self, numbers: range) -> int:
@@ -96,7 +98,7 @@ class Outline:
 
     def dropped_headings(self, entries: Iterable[Placed]) -> list[str]:
         shown = {block for block, _ in self._sequence(entries)}
-        return [post.block.text.strip("# ") for post in self.posts if post.level and post.block not in shown]
+        return [post.block.text.strip("# ") for post in self.slots if post.level and post.block not in shown]
 
     def _sequence(self, entries: Iterable[Placed]) -> list[tuple[Block, str | None]]:
         by_post: dict[int, list[Block]] = defaultdict(list)
@@ -105,7 +107,7 @@ class Outline:
         backwards: list[tuple[Block, str | None]] = []
         # The level of the heading that comes next; past all levels if that is an entry or prose.
         next_level = 0
-        for number, post in reversed(list(enumerate(self.posts))):
+        for number, post in reversed(list(enumerate(self.slots))):
             following = by_post.get(number, [])
             backwards += [(entry, post.section) for entry in reversed(following)]
             next_level = 7 if following else next_level
@@ -127,25 +129,25 @@ class Outline:
 
     def _add_missing_sections(self) -> None:
         """Last in the file, where none of its own headings can fall inside them."""
-        openers = {post.section: post for post in reversed(self.posts) if post.opens_section}
+        openers = {post.section: post for post in reversed(self.slots) if post.opens_section}
         level = next((post.level for post in openers.values()), 2)
         for name in (CORE, TASK_RELEVANT):
             if name not in openers:
                 later = openers.get(TASK_RELEVANT)
-                position = self.posts.index(later) if later else len(self.posts)
-                self.posts.insert(
-                    position, Post(Block("heading", f"{'#' * level} {name}", NEW), name, level, True)
+                position = self.slots.index(later) if later else len(self.slots)
+                self.slots.insert(
+                    position, Slot(Block("heading", f"{'#' * level} {name}", NEW), name, level, True)
                 )
 
 
-def _is_closed(post: Post) -> bool:
+def _is_closed(post: Slot) -> bool:
     if post.level:
         return post.level > 1 and not post.opens_section and qualifies(post.block.text)
     last = post.block.text.rpartition("\n")[2]
     return ends_in_colon(last) or (last.endswith("**") and qualifies(last))
 
 
-def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iterator[Post]:
+def _slots(document: Document, blocks: list[Block], keep_headings: bool) -> Iterator[Slot]:
     headings = {section.heading_line: section for section in document.sections}
     capped = capped_sections(document)
     openers = {section.heading_line: name for name, section in capped}
@@ -153,14 +155,97 @@ def _posts(document: Document, blocks: list[Block], keep_headings: bool) -> Iter
     for number, block in enumerate(blocks):
         line = block.lines.start
         if block.kind != "heading":
-            yield Post(block, inside.get(line))
+            yield Slot(block, inside.get(line))
         elif line in openers:
-            yield Post(block, openers[line], headings[line].level, opens_section=True)
+            yield Slot(block, openers[line], headings[line].level, opens_section=True)
         else:
             is_title = headings[line].level == 1 or (number == 0 and "learnings" in block.text.lower())
             # A line above `---` is a heading too, though its author may have meant a divider.
             is_short = len(block.lines) == 1 and len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS
             is_label = is_short and not (is_title or says_something(block.text))
-            yield Post(
+            yield Slot(
                 block, inside.get(line), headings[line].level, is_optional=is_label and not keep_headings
             )
+
+
+class Limits:
+    """The caps of one learnings file, less those whose rule is turned off."""
+
+    def __init__(self, project: Project, path: str) -> None:
+        caps = project.config.caps_for(path)
+
+        def cap(rule: str, value: int) -> float:
+            is_off = project.config.severity_of(Diagnostic(f"caps/{rule}", path, None, "")) == "off"
+            return float("inf") if is_off else value
+
+        self.lines = cap("learnings", caps.learnings_lines)
+        self.bytes = cap("bytes", caps.learnings_bytes)
+        sections = {CORE: caps.core_lines, TASK_RELEVANT: caps.task_relevant_lines}
+        self.sections = {name: cap("learnings-section", lines) for name, lines in sections.items()}
+
+    def broken_by(self, size: Size) -> str | None:
+        measures = [(size.lines, self.lines, "lines"), (size.bytes, self.bytes, "bytes")]
+        measures += [(size.sections[name], cap, f"lines of {name}") for name, cap in self.sections.items()]
+        return next(
+            (f"{used:,} {unit}, and the cap is {cap:,}" for used, cap, unit in measures if used > cap), None
+        )
+
+    def broken_in(self, document: Document) -> str | None:
+        sections: Counter[str] = Counter()
+        for name, section in capped_sections(document):
+            sections[name] += len(section.lines)
+        return self.broken_by(Size(document.line_count, document.byte_count, sections))
+
+
+class NewLearnings:
+    def __init__(self, document: Document, limits: Limits, keep_headings: bool) -> None:
+        self.outline = Outline(document, keep_headings)
+        self.limits = limits
+        self.placed: list[Placed] = []
+        self._ends = {name: self.outline.end_of(name) for name in (CORE, TASK_RELEVANT)}
+        self._lines = self._size([]).lines
+        # Set if no choice of entries can meet the caps.
+        self.overfull_with_prose = limits.broken_by(self._size([]))
+
+    def take(self, entry: Block, sections: tuple[str, ...]) -> bool:
+        """Leave it where it is, or put it in the first of `sections` in which it fits."""
+        post = self.place_for(entry, sections)
+        if post is not None:
+            self.placed.append((post, entry))
+            self._lines = self._size(self.placed).lines
+        return post is not None
+
+    def place_for(self, entry: Block, sections: tuple[str, ...]) -> int | None:
+        # Taking an entry frees at most the line of a placeholder, so this spares most tries.
+        if self._lines + entry.text.count("\n") > self.limits.lines:
+            return None
+        sizes = ((post, self._size([*self.placed, (post, entry)])) for post in self._places(entry, sections))
+        return next((post for post, size in sizes if not self.limits.broken_by(size)), None)
+
+    def text(self) -> str:
+        text, size = self.outline.render(self.placed, tight=False)
+        return self.outline.render(self.placed, tight=True)[0] if self.limits.broken_by(size) else text
+
+    def _size(self, entries: list[Placed]) -> Size:
+        return self.outline.render(entries, tight=True)[1]
+
+    def _places(self, entry: Block, sections: tuple[str, ...]) -> list[int]:
+        """Where its author put it, if that is a capped section or below a line that introduces it."""
+        slots, home = self.outline.slots, self.outline.homes.get(entry)
+        ends = [self._ends[name] for name in sections]
+        if home is not None and (entry.under or self.outline.keep_headings):
+            places: list[int | None] = [home]
+        elif self.outline.keep_headings:
+            last = max(self.outline.homes.values(), default=len(slots) - 1)
+            places = [*ends, self.outline.open_post(range(last + 1))]
+        else:
+            stays = home is not None and (slots[home].section or _introduces(slots[home], entry))
+            places = [home if stays else None, *ends]
+        return [place for place in dict.fromkeys(places) if place is not None]
+
+
+def _introduces(post: Slot, entry: Block) -> bool:
+    """A heading titles a paragraph, or states what bullets explain. A colon opens a list."""
+    if post.level:
+        return post.level > 1 and (entry.content == entry.text or says_something(post.block.text))
+    return ends_in_colon(post.block.text)
