@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.repos import git
+from benchmarks.repos import git, move_to
 
 LORELINT = str(Path(sys.executable).with_name("lorelint"))
 _BARE_PYTHON = (sys.executable, "-c", "pass")
@@ -58,10 +58,11 @@ class Bench:
         """A new, empty one."""
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
-    def copy_of(self, name: str) -> Path:
-        """A clone of a real repo that the caller may change."""
+    def copy_of(self, name: str, commit: str = "HEAD") -> Path:
+        """A clone of a real repo that the caller may change, whose default branch ends at `commit`."""
         path = self.folder()
-        git(path, "clone", "--quiet", "--shared", str(self.clones[name]), ".")
+        git(path, "clone", "--quiet", "--shared", "--no-checkout", str(self.clones[name]), ".")
+        move_to(path, commit)
         return path
 
     def measure(

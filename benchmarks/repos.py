@@ -28,6 +28,18 @@ def git(path: Path, *args: str, day: date = TODAY) -> str:
     ).stdout
 
 
+def move_to(path: Path, commit: str) -> None:
+    """Makes `commit` the tip of a clone's branch and of origin's. A file that the clone lacks is left out."""
+    commit = git(path, "rev-parse", commit).strip()
+    objects = git(path, "rev-list", "--objects", "--no-walk", "--missing=print", commit).split("\n")
+    missing = {line[1:] for line in objects if line.startswith("?")}
+    files = (record.split("\t", 1) for record in git(path, "ls-tree", "-rz", commit).split("\0")[:-1])
+    if left_out := [f"!/{name}" for header, name in files if header.split()[2] in missing]:
+        git(path, "sparse-checkout", "set", "--no-cone", "/*", *left_out)
+    git(path, "reset", "--quiet", "--hard", commit)
+    git(path, "update-ref", f"refs/remotes/origin/{git(path, 'branch', '--show-current').strip()}", commit)
+
+
 def stage(path: Path, files: Mapping[str, str]) -> None:
     for name, text in files.items():
         (path / name).parent.mkdir(parents=True, exist_ok=True)
