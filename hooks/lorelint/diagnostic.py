@@ -36,6 +36,12 @@ class Diagnostic(NamedTuple):
     # None takes the rule's default. Configuration outranks both.
     severity: Severity | None = None
     edits: tuple[Edit, ...] = ()
+    # Where on its line the problem starts and ends, counted as in an edit.
+    columns: tuple[int, int] | None = None
+    # Problems that share a cause, such as one commit, are shown as one item. All but the first are
+    # then told by `brief`, which is the message without the evidence that they share.
+    cause: str = ""
+    brief: str = ""
 
     @property
     def identity(self) -> Identity:

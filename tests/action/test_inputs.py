@@ -123,7 +123,7 @@ def run_main(monkeypatch):
 def finding(severity, is_incomplete=False):
     def work(job):
         found = Diagnostic("caps/learnings", "CLAUDE.md", 1, "Long.", severity=severity)
-        job.checks = Result([found], [], [], is_incomplete, "base", "b")
+        job.checks = Result([found], [], [], ["Stopped."] if is_incomplete else [], "base", "b")
 
     return work
 

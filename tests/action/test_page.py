@@ -35,7 +35,7 @@ OPTIONS = (
 
 
 def page(diagnostics, max_bytes=MAX_BYTES, **fields):
-    result = Result(diagnostics, [], [], False, "base", "b")
+    result = Result(diagnostics, [], [], [], "base", "b")
     return job_page.render(Job(commit="c0ffee", checks=result, **fields), URL, max_bytes)
 
 

@@ -175,6 +175,31 @@ def test_a_crashed_check_exits_1(project, monkeypatch):
     assert (outcome.code, "caps crashed" in outcome.err) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("broken", "args", "cause"),
+    [
+        ("lorelint.caps.check.check", [], "caps crashed"),
+        ("lorelint.engine.agent_hook.run_checks", [], "ZeroDivisionError"),
+        ("lorelint.engine.agent_hook.run_checks", ["--nope"], "--nope"),
+    ],
+)
+def test_the_first_line_names_the_cause(project, monkeypatch, broken, args, cause):
+    """Claude Code shows no other."""
+    monkeypatch.setattr(broken, lambda *_: 1 / 0)
+    outcome = edit(project, "CLAUDE.md", "# App\n\nMore.\n", *args)
+    assert outcome.code == 1 and cause in outcome.err.split("\n")[0]
+
+
+def test_what_could_not_finish_comes_before_other_notes(project, monkeypatch):
+    def check(run):
+        run.note("Something was skipped.")
+        run.give_up("git failed.")
+        return []
+
+    monkeypatch.setattr("lorelint.caps.check.check", check)
+    assert edit(project, "CLAUDE.md", "# App\n\nMore.\n").err.startswith("lorelint: git failed.\n")
+
+
 def test_the_event_is_utf8_whatever_the_locale(project):
     rule = ".claude/rules/café au lait.md"
     project.write({rule: numbered_lines(201)})

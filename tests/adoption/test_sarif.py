@@ -7,7 +7,7 @@ import pytest
 
 from lorelint.catalogue import RULES
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.formats.line_hash import line_hashes
+from lorelint.formats.sarif import line_hashes
 from tests.sandbox import numbered_lines
 
 DOC = "thoughts/shared/research/2026-01-05-cache.md"

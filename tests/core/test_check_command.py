@@ -33,7 +33,7 @@ def test_json_shape_from_a_sub_folder(repo):
     result = repo.check("caps", cwd="src")
     [diagnostic] = result.pop("diagnostics")
     assert result == {"version": 1, "notes": []}
-    assert list(diagnostic) == ["rule", "severity", "path", "line", "message", "hint", "related"]
+    assert " ".join(diagnostic) == "rule severity path line message hint related column end_column cause fix"
     assert diagnostic["path"] == "CLAUDE.md"
 
 

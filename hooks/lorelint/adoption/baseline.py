@@ -4,15 +4,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lorelint.diagnostic import Diagnostic
-from lorelint.engine.baseline import Comparison, can_record, entries_for
-from lorelint.engine.baseline_file import Entry
+from lorelint.engine.baseline import BaselineEntry, Comparison, can_record, entries_for
 from lorelint.engine.checks import BASELINE_FILE, run_checks
 from lorelint.engine.run import Run
 from lorelint.errors import IncompleteError, UsageError
 
 
 class Recording(NamedTuple):
-    entries: list[Entry]
+    entries: list[BaselineEntry]
     added: int
     removed: int
     # What `check --all` will still report.

@@ -24,7 +24,8 @@ COMMANDS = {
     "baseline": "Record today's problems, so that only new ones fail",
     "init": "Set lorelint up in this repo",
 }
-EXIT_HOOK_FAILED = 1
+_AGENT_HOOK = "--agent-hook"
+_EXIT_HOOK_FAILED = 1
 _EXIT_INTERRUPTED = 130
 
 
@@ -34,13 +35,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     argv = sys.argv[1:] if argv is None else argv
     # There, exit 2 tells an agent that its edit is at fault, so no failure of ours may end in it.
-    is_agent_hook = "--agent-hook" in argv
+    is_agent_hook = _AGENT_HOOK in argv
     try:
         code = _dispatch(argv)
         sys.stdout.flush()
     except SystemExit as stop:
         if is_agent_hook and stop.code:
-            return EXIT_HOOK_FAILED
+            return _EXIT_HOOK_FAILED
         raise
     except KeyboardInterrupt:
         return _EXIT_INTERRUPTED
@@ -50,16 +51,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return EXIT_INCOMPLETE
     except Exception as error:
         code = report_failure(error)
-        return EXIT_HOOK_FAILED if is_agent_hook else code
+        return _EXIT_HOOK_FAILED if is_agent_hook else code
     return code
 
 
 def report_failure(error: Exception) -> int:
+    """The cause comes first, since Claude Code shows only the first line of a failed hook."""
     if not isinstance(error, LorelintError | OSError):
         import traceback
 
+        print(f"lorelint: this is a bug in lorelint; the run did not finish: {error!r}", file=sys.stderr)
         traceback.print_exception(error)
-        error = LorelintError("this is a bug in lorelint; the run did not finish")
+        return EXIT_INCOMPLETE
     for line in str(error).split("\n"):
         print(f"lorelint: {printable(line)}", file=sys.stderr)
     return error.exit_code if isinstance(error, LorelintError) else EXIT_INCOMPLETE
@@ -79,7 +82,13 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 def _dispatch(argv: Sequence[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         _overview_parser().parse_args(argv)
-    args = command_parser(argv[0]).parse_args(argv[1:])
+    parser = command_parser(argv[0])
+    if _AGENT_HOOK in argv:
+        # Without the usage, which would be the only line shown.
+        parser.usage = argparse.SUPPRESS
+    # Only there may a flag stand between two words of one list, as in `check refs --all docs`.
+    parse = parser.parse_intermixed_args if argv[0] == "check" else parser.parse_args
+    args = parse(argv[1:])
     return int(import_module(f"lorelint.cli.{argv[0]}").run(args))
 
 

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import BASELINE_FILE, Result, run_checks
-from lorelint.engine.run import Parent, Run
+from lorelint.engine.run import Parent, Run, parent_commits
 from lorelint.errors import UsageError
 from lorelint.git.log import FileChange, changes_between
 from lorelint.git.repo import Repo
-from lorelint.git.snapshot import CommitSnapshot, StagedSnapshot
+from lorelint.git.snapshot import StagedSnapshot
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
@@ -34,6 +34,23 @@ class _AfterEdit(WorkTree):
         return self.entries[path][1] if is_other_doc else None
 
 
+class _BeforeEdit(Parent):
+    """A commit from which only the edited file counts as changed."""
+
+    def __init__(self, commit: str | None, child: Project, path: str) -> None:
+        super().__init__(commit, child)
+        self._path = path
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        if old_oid := self._snapshot.content_id(self._path):
+            return [FileChange(self._path, self._path, (old_oid,), "")]
+        for staged in changes_between(self._snapshot, StagedSnapshot(self.project.repo)):
+            if staged.old_path and staged.new_path == self._path:
+                return [staged._replace(new_oid="")]
+        return [FileChange(None, self._path, (), "")]
+
+
 def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
     """What the file has introduced or worsened since HEAD. None if it is none of lorelint's business."""
     file, folder = _edited_file(event)
@@ -42,9 +59,7 @@ def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
         return None
     project, path = place
     # The whole working tree is read, so that a link to another file that is not yet committed resolves.
-    run = Run("staged", project, project.snapshot.commits or [None], today)
-    for parent in run.parents:
-        parent.changes = [_change(project, parent, path)]
+    run = Run("edit", project, [_BeforeEdit(each, project, path) for each in parent_commits(project)], today)
     result = run_checks(run, checks)
     found = [each for each in result.diagnostics if _is_about(project, each, path)]
     # git has no earlier version of an ignored file, so only the baseline can tell what is old in it.
@@ -54,15 +69,6 @@ def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
         comparison = Comparison(run, found)
         found = [each for each in found if not comparison.covers(each)]
     return result._replace(diagnostics=found)
-
-
-def _change(project: Project, parent: Parent, path: str) -> FileChange:
-    if old_oid := parent.project.snapshot.content_id(path):
-        return FileChange(path, path, (old_oid,), "")
-    repo = project.repo
-    staged = changes_between(CommitSnapshot(repo, parent.commit), StagedSnapshot(repo))
-    moved = (each._replace(new_oid="") for each in staged if each.old_path and each.new_path == path)
-    return next(moved, FileChange(None, path, (), ""))
 
 
 def _edited_file(event: str) -> tuple[str, str]:

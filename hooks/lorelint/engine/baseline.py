@@ -1,16 +1,79 @@
-"""Sets a run's diagnostics against the problems that the team has already accepted."""
+"""The baseline: the problems that a team has accepted, and how a run's diagnostics compare with them."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lorelint.catalogue import RULES
 from lorelint.diagnostic import Diagnostic, Identity
-from lorelint.engine.baseline_file import Entry, hashed, key_of, read_entries
 from lorelint.engine.checks import BASELINE_FILE
 from lorelint.engine.run import Run
+from lorelint.errors import UsageError
 from lorelint.knowledge.project import Project
 from lorelint.text import plural
 
 _ENTRIES_NAMED = 5
+_VERSION = 1
+_HASHED = "sha256:"
+
+
+class BaselineEntry(NamedTuple):
+    path: str
+    rule: str
+    subject: str
+    size: int
+
+    @property
+    def key(self) -> Identity:
+        if self.rule not in RULES:
+            return (self.rule, self.path, self.subject)
+        return key_of(Diagnostic(self.rule, self.path, None, "", subject=self.subject))
+
+    @property
+    def is_private(self) -> bool:
+        """It was found in a file that git does not have, so most clones will not see it."""
+        return self.subject.startswith(_HASHED)
+
+
+def key_of(diagnostic: Diagnostic) -> Identity:
+    """Its identity, in a form that is the same for a subject and for that subject's hash."""
+    return diagnostic._replace(subject=hashed(diagnostic.subject)).identity
+
+
+def hashed(subject: str) -> str:
+    if subject.startswith(_HASHED):
+        return subject
+    return _HASHED + hashlib.sha256(subject.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def read_entries(project: Project) -> list[BaselineEntry]:
+    text = project.reader.text(BASELINE_FILE)
+    if text is None and BASELINE_FILE not in project.reader.unreadable:
+        return []
+    try:
+        if text is None:
+            raise ValueError(f"it {project.reader.unreadable[BASELINE_FILE]}")
+        return _parse(text)
+    except (ValueError, RecursionError) as error:
+        advice = "Mend it, or run `lorelint baseline` to write it afresh."
+        raise UsageError(f"{BASELINE_FILE} cannot be read: {error}. {advice}") from None
+
+
+def _parse(text: str) -> list[BaselineEntry]:
+    if "\n<<<<<<<" in text:
+        raise ValueError("it has conflict markers")
+    match json.loads(text):
+        case {"version": version, "problems": list(problems)} if version == _VERSION:
+            return [_entry(number, fields) for number, fields in enumerate(problems, 1)]
+    raise ValueError(f'it must hold `"version": {_VERSION}` and a list of `"problems"`')
+
+
+def _entry(number: int, fields: object) -> BaselineEntry:
+    match fields:
+        case {"path": str(path), "rule": str(rule), "subject": str(subject), "size": int(size)}:
+            return BaselineEntry(path, rule, subject, size)
+    raise ValueError(f"problem {number} needs `path`, `rule` and `subject` as text, and `size` as a number")
 
 
 def can_record(rule: str) -> bool:
@@ -21,12 +84,12 @@ def can_record(rule: str) -> bool:
     return not (rule.startswith("immutable/") or rule.endswith("/unreadable") or rule == "index/outdated")
 
 
-def entries_for(project: Project, diagnostics: list[Diagnostic]) -> dict[Identity, Entry]:
-    entries: dict[Identity, Entry] = {}
+def entries_for(project: Project, diagnostics: list[Diagnostic]) -> dict[Identity, BaselineEntry]:
+    entries: dict[Identity, BaselineEntry] = {}
     for diagnostic in diagnostics:
         if can_record(diagnostic.rule):
             key = key_of(diagnostic)
-            entry = entries.get(key) or Entry(
+            entry = entries.get(key) or BaselineEntry(
                 diagnostic.path, diagnostic.rule, _subject(project, diagnostic), 0
             )
             entries[key] = entry._replace(size=entry.size + diagnostic.size)
@@ -46,7 +109,7 @@ class Comparison:
         key = key_of(diagnostic)
         return key in self.accepted and self.found[key].size <= self.accepted[key].size
 
-    def unjudged(self) -> list[Entry]:
+    def unjudged(self) -> list[BaselineEntry]:
         """Entries that this run did not find, but that a fuller run or another clone may."""
         return [
             entry
@@ -54,7 +117,7 @@ class Comparison:
             if key not in self.found and not self._can_judge(entry)
         ]
 
-    def pruned(self) -> list[Entry]:
+    def pruned(self) -> list[BaselineEntry]:
         """The baseline without what has been mended. It accepts nothing that it did not accept before."""
         kept = (
             found._replace(size=min(found.size, self.accepted[key].size))
@@ -69,20 +132,22 @@ class Comparison:
             name = f"{entry.rule} in {entry.path}"
             name += f" ({entry.subject[:60]})" if entry.subject and not entry.is_private else ""
             if key not in self.found:
-                yield from [f"{name} is no longer needed"] * self._can_judge(entry)
+                if self._can_judge(entry):
+                    yield f"{name} is no longer needed"
             elif self.found[key].size < entry.size:
                 yield f"{name} has shrunk from {entry.size:,} to {self.found[key].size:,}"
             elif key not in self.recorded:
                 yield f"{name} is listed under the file's old name"
 
-    def _can_judge(self, entry: Entry) -> bool:
+    def _can_judge(self, entry: BaselineEntry) -> bool:
         project = self._run.project
         has_run = entry.rule in RULES and (not self._checks or entry.rule.partition("/")[0] in self._checks)
         saw_all = not (self._run.is_incomplete or project.repo.is_shallow)
         is_out_of_sight = entry.is_private and not project.snapshot.is_file(entry.path)
-        return has_run and saw_all and not is_out_of_sight and entry.path not in project.reader.unreadable
+        was_read = self._run.selects(entry.path) and entry.path not in project.reader.unreadable
+        return has_run and saw_all and was_read and not is_out_of_sight
 
-    def _after_renames(self, entries: list[Entry]) -> list[Entry]:
+    def _after_renames(self, entries: list[BaselineEntry]) -> list[BaselineEntry]:
         snapshot = self._run.project.snapshot
         departed = {entry.path for entry in entries if entry.path not in snapshot.entries}
         if not departed or self.found.keys() <= self.recorded.keys():

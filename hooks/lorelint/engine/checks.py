@@ -1,6 +1,7 @@
 """Runs the checks, then applies severities, ignore comments, the baseline and fixes to what they yield."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from lorelint.config.settings import CONFIG_FILE
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run, ScopeName
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS, IncompleteError, LorelintError
+from lorelint.text import printable
 
 # Each module has `check(run) -> Iterable[Diagnostic]`, and imports nothing costly until it has work to do.
 CHECKS = {
@@ -27,9 +29,14 @@ class Result(NamedTuple):
     diagnostics: list[Diagnostic]
     notes: list[str]
     rewritten: list[str]
-    is_incomplete: bool
+    # The notes that say what could not be finished.
+    failures: list[str]
     scope: ScopeName
     base: str
+
+    @property
+    def is_incomplete(self) -> bool:
+        return bool(self.failures)
 
     def count_of(self, severity: str) -> int:
         return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
@@ -50,7 +57,8 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
         if name in names or not names:
             found += _guarded(run, name)
             found += _unreadable(run, name, reported_unreadable)
-    diagnostics = sorted(_with_severity(run, found), key=lambda each: (each.path, each.line or 0, each.rule))
+    selected = _with_severity(run, (each for each in found if run.selects(each.path)))
+    diagnostics = sorted(selected, key=lambda each: (each.path, each.line or 0, each.rule))
     if use_baseline and run.scope == "all" and BASELINE_FILE in run.project.snapshot.entries:
         from lorelint.engine.baseline import without_accepted
 
@@ -59,7 +67,7 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
         from lorelint.engine.fixes import apply_fixes
 
         diagnostics = apply_fixes(run, diagnostics)
-    return Result(diagnostics, run.notes, run.rewritten, run.is_incomplete, run.scope, run.base)
+    return Result(diagnostics, run.notes, run.rewritten, run.failures, run.scope, run.base)
 
 
 def _guarded(run: Run, name: str) -> Iterator[Diagnostic]:
@@ -73,8 +81,10 @@ def _guarded(run: Run, name: str) -> Iterator[Diagnostic]:
     except Exception as error:
         import traceback
 
+        reason = f"{name} crashed, which is a bug in lorelint: {error!r}"
+        print(f"lorelint: {printable(reason)}", file=sys.stderr)
         traceback.print_exc()
-        run.give_up(f"{name} crashed, which is a bug in lorelint: {error!r}")
+        run.give_up(reason)
 
 
 def _unreadable(run: Run, check: str, reported: set[str]) -> Iterator[Diagnostic]:

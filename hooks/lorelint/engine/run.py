@@ -1,7 +1,7 @@
 """What one run of the checks looks at, and what it compares that with."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Literal
@@ -13,9 +13,11 @@ from lorelint.git.log import FileChange, changes_between, renames_among
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, Snapshot, StagedSnapshot
 from lorelint.git.worktree import WorkTree
+from lorelint.globs import is_inside
 from lorelint.knowledge.project import Project
 
-ScopeName = Literal["staged", "base", "all"]
+# An edit is the working tree, of which one file counts as changed.
+ScopeName = Literal["staged", "base", "all", "edit"]
 
 
 class Parent:
@@ -38,19 +40,26 @@ class Parent:
 
 class Run:
     def __init__(
-        self, scope: ScopeName, project: Project, parents: Iterable[str | None], today: date, base: str = ""
+        self, scope: ScopeName, project: Project, parents: Iterable[Parent], today: date, base: str = ""
     ) -> None:
         self.scope = scope
         self.project = project
         # Empty under `--all`, one for a change, several for a merge.
-        self.parents = [Parent(commit, project) for commit in parents]
+        self.parents = list(parents)
         self.today = today
         self.base = base
+        # The files and folders to report on. None of them means all.
+        self.paths: tuple[str, ...] = ()
         self.write_index = False
         self.fix = False
         self.notes: list[str] = []
         self.rewritten: list[str] = []
-        self.is_incomplete = False
+        # The notes that say what could not be finished.
+        self.failures: list[str] = []
+
+    @property
+    def is_incomplete(self) -> bool:
+        return bool(self.failures)
 
     @cached_property
     def touched(self) -> frozenset[str]:
@@ -58,8 +67,11 @@ class Run:
         changes = (change for parent in self.parents for change in parent.changes)
         return frozenset(path for change in changes for path in change[:2] if isinstance(path, str))
 
+    def selects(self, path: str) -> bool:
+        return not self.paths or any(is_inside(path, chosen) for chosen in self.paths)
+
     def concerns(self, path: str) -> bool:
-        return self.scope == "all" or path in self.touched
+        return (self.scope == "all" or path in self.touched) and self.selects(path)
 
     def note(self, text: str) -> None:
         """Say what was skipped, and why."""
@@ -69,7 +81,7 @@ class Run:
     def give_up(self, reason: str) -> None:
         """Say what could not be finished. The run goes on, and exits 3."""
         self.note(reason)
-        self.is_incomplete = True
+        self.failures.append(reason)
 
     def introduced(self, find: Callable[[Project], Iterable[Diagnostic]]) -> list[Diagnostic]:
         """What `find` reports now, less what a parent already had at that size or larger."""
@@ -94,8 +106,13 @@ def total_sizes(diagnostics: Iterable[Diagnostic]) -> dict[Identity, int]:
 
 def run_on_staged(repo: Repo, today: date) -> Run:
     repo.blobs.stay_offline()
-    snapshot = StagedSnapshot(repo)
-    return Run("staged", _project(snapshot), snapshot.commits or [None], today)
+    project = _project(StagedSnapshot(repo))
+    return Run("staged", project, [Parent(each, project) for each in parent_commits(project)], today)
+
+
+def parent_commits(project: Project) -> Sequence[str | None]:
+    """Those that the next commit will have. None stands for the emptiness before the first."""
+    return project.snapshot.commits or [None]
 
 
 def run_on_all(repo: Repo, today: date) -> Run:
@@ -108,7 +125,8 @@ def run_since(repo: Repo, today: date, base: str, head: str = "HEAD") -> Run:
     if fork_point is None:
         advice = " The clone is shallow: run `git fetch --unshallow origin`." if repo.is_shallow else ""
         raise IncompleteError(f"`{base}` and `{head}` have no commit in common.{advice}")
-    return Run("base", _project(CommitSnapshot(repo, head_commit)), [fork_point], today, base)
+    project = _project(CommitSnapshot(repo, head_commit))
+    return Run("base", project, [Parent(fork_point, project)], today, base)
 
 
 def run_for_environment(repo: Repo, today: date) -> Run:
@@ -136,7 +154,8 @@ def _commit(repo: Repo, revision: str) -> str:
         refspec = []
     else:
         refspec = [f"{branch}:refs/remotes/origin/{branch}" if branch != revision else f"{branch}:{branch}"]
-    fetch = shlex.join(["git", "fetch", *["--unshallow"] * repo.is_shallow, "origin", *refspec])
+    options = ["--unshallow"] if repo.is_shallow else []
+    fetch = shlex.join(["git", "fetch", *options, "origin", *refspec])
     raise IncompleteError(
         f"`{revision}` is not in this clone, so there is nothing to compare. Run `{fetch}`."
     )

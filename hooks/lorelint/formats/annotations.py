@@ -21,7 +21,10 @@ def annotation(level: str, message: str, **properties: str | int | None) -> str:
 def _annotate(diagnostic: Diagnostic) -> str:
     message = f"{diagnostic.message}\n{diagnostic.hint}".rstrip()
     level = diagnostic.severity or "error"
-    return annotation(level, message, file=diagnostic.path, line=diagnostic.line, title=diagnostic.rule)
+    place: dict[str, str | int | None] = {"file": diagnostic.path, "line": diagnostic.line}
+    if diagnostic.columns:
+        place.update(col=diagnostic.columns[0] + 1, endColumn=diagnostic.columns[1])
+    return annotation(level, message, **place, title=diagnostic.rule)
 
 
 def _escape(text: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from lorelint.diagnostic import Diagnostic
+from lorelint.diagnostic import Diagnostic, Edit
 from lorelint.engine.checks import Result
 
 FORMAT_VERSION = 1
@@ -19,6 +19,7 @@ def render(result: Result) -> str:
 
 
 def _fields(diagnostic: Diagnostic) -> dict[str, object]:
+    start, end = diagnostic.columns or (None, None)
     return {
         "rule": diagnostic.rule,
         "severity": diagnostic.severity,
@@ -27,4 +28,17 @@ def _fields(diagnostic: Diagnostic) -> dict[str, object]:
         "message": diagnostic.message,
         "hint": diagnostic.hint,
         "related": [place._asdict() for place in diagnostic.related],
+        "column": None if start is None else start + 1,
+        "end_column": None if end is None else end + 1,
+        "cause": diagnostic.cause or None,
+        "fix": {"edits": [_edit_fields(each) for each in diagnostic.edits]} if diagnostic.edits else None,
+    }
+
+
+def _edit_fields(edit: Edit) -> dict[str, object]:
+    return {
+        "line": edit.line,
+        "column": edit.start + 1,
+        "end_column": edit.end + 1,
+        "replacement": edit.replacement,
     }

@@ -41,7 +41,7 @@ def report(run: Run) -> Iterator[Diagnostic]:
         severity = sealed.config.severity_of(diagnostic._replace(path=doc.path))
         if severity == "off":
             continue
-        if run.scope == "staged" and os.environ.get(AMEND_VARIABLE) == "1":
+        if run.scope in ("staged", "edit") and os.environ.get(AMEND_VARIABLE) == "1":
             run.note(f"Amending a sealed doc. Put this in the commit message: {trailer}")
         else:
             yield diagnostic._replace(severity=severity)
@@ -60,7 +60,7 @@ def _note_lost_evidence(run: Run, sealed: Project, found_any: bool) -> None:
     for path in sealed.reader.unreadable:
         if run.concerns(path) and run.project.document(path):
             run.note(f"{path} was not compared: its sealed version cannot be read.")
-    if found_any and run.scope != "staged" and run.project.repo.is_shallow:
+    if found_any and run.scope in ("base", "all") and run.project.repo.is_shallow:
         run.note("The clone is shallow, so a Lore-Amend line in a commit that was cut off is not seen.")
 
 

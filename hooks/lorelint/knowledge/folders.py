@@ -48,7 +48,7 @@ def find_repo(folder: str) -> Repo | None:
 def relative_to(root: str, path: str) -> str | None:
     """`path` from `root`, or None if it lies elsewhere. Symlinks below the root are not followed."""
     folder, parts = os.path.abspath(path), list[str]()
-    while not os.path.samefile(folder, root):
+    while not (os.path.exists(folder) and os.path.samefile(folder, root)):
         folder, name = os.path.split(folder)
         if not name:
             return None

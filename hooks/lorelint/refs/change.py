@@ -53,7 +53,7 @@ def _having(project: Project, docs: Iterable[str], needles: set[str]) -> list[st
 def _span(run: Run) -> Span:
     parents = [parent.commit for parent in run.parents if parent.commit]
     net = [change for parent in run.parents for change in parent.changes]
-    if run.scope == "staged":
+    if run.scope != "base":
         return Span(parents, net, [], net)
     log = commits_since(run.project.repo, run.project.snapshot.commits, parents)
     # A branch's own commits are the better evidence, but a shallow clone may lack them.
