@@ -10,6 +10,8 @@ _KEYS = rf"(?:{_DATE_KEYS}|archived)(?:\s*:|\s+(?=\d))|(?:dispatch|for_agent|cop
 _INSIDE = r"(?:[^()]|\([^()]{0,200}\)){0,1000}+"
 _NOTE = re.compile(rf"\((?:{_KEYS}){_INSIDE}\)", re.IGNORECASE)
 _DATED = re.compile(rf"[(,;]\s*(?:{_DATE_KEYS})\s*:?\s*(.+?)(?=[,;]\s*[a-z_ ]+:|\)|$)", re.IGNORECASE)
+# The same outside brackets: `Updated: 2026-03-02`.
+_LABELLED = rf"(?i)\b(?:{_DATE_KEYS}) ?: ?([^,;)\n]+)"
 _ARCHIVED = re.compile(rf"(?:\n *| )\(archived\s*:({_INSIDE})\)(?=[ \t]*$)", re.IGNORECASE | re.MULTILINE)
 _COPIED = re.compile(r"(?:\n *| )\(copied from: ([^()\n]{1,300})/([^()/\n]{1,100})\)")
 # How agents pass a note to one another by hand.
@@ -27,6 +29,12 @@ def without_notes(text: str) -> str:
 def stated_date(text: str) -> date | None:
     """The latest that the notes give."""
     return max(filter(None, map(parse_date, _written_dates(text))), default=None)
+
+
+def latest_date(text: str) -> date | None:
+    """The latest that `text` gives for itself, in a note or after a bare label."""
+    written = [*_written_dates(text), *re.findall(_LABELLED, text)]
+    return max(filter(None, map(parse_date, written)), default=None)
 
 
 def unread_date(text: str) -> str | None:
