@@ -1,0 +1,32 @@
+"""What several features read is read alike by all of them."""
+
+from datetime import date
+
+import pytest
+
+from lorelint.knowledge import provenance
+from lorelint.knowledge.card_lines import is_bookkeeping
+
+
+@pytest.mark.parametrize("note", ["(added 2026-03-02)", "(added: 2026-03-02)", "Updated: 2 March 2026"])
+def test_the_date_of_an_entry(note):
+    assert provenance.latest_date(f"- Pin the runner. {note}") == date(2026, 3, 2)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Maturity:** Alpha",
+        "**Maturity**: Alpha",
+        "**Зрелость:** Alpha",
+        "**See also**: Retries",
+        "2026-03-02 — PROMOTED: alpha -> beta",
+    ],
+)
+def test_a_cards_own_lines(line):
+    assert is_bookkeeping(line)
+
+
+@pytest.mark.parametrize("line", ["**Fix:** Pin the runner", "**Note**: x", "Maturity matters", "Merged: x"])
+def test_lines_that_say_something(line):
+    assert not is_bookkeeping(line)
