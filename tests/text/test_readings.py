@@ -6,6 +6,7 @@ import pytest
 
 from lorelint.knowledge import provenance
 from lorelint.knowledge.card_lines import is_bookkeeping
+from lorelint.wording.negation import forbids
 
 
 @pytest.mark.parametrize("note", ["(added 2026-03-02)", "(added: 2026-03-02)", "Updated: 2 March 2026"])
@@ -30,3 +31,17 @@ def test_a_cards_own_lines(line):
 @pytest.mark.parametrize("line", ["**Fix:** Pin the runner", "**Note**: x", "Maturity matters", "Merged: x"])
 def test_lines_that_say_something(line):
     assert not is_bookkeeping(line)
+
+
+@pytest.mark.parametrize(
+    "above", ["Prohibited", "Banned", "Banned imports", "**Don'ts**", "In code and tests, you must never:"]
+)
+def test_what_forbids_its_list(above):
+    assert forbids(above)
+
+
+@pytest.mark.parametrize(
+    "above", ["Do's and Don'ts", "Do / Don't", "Patterns and anti-patterns", "Always / Never", "Notes"]
+)
+def test_what_does_not(above):
+    assert not forbids(above)

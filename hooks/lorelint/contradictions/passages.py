@@ -1,20 +1,16 @@
 """A statement together with the doc that makes it."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from lorelint.contradictions.sources import Source
 from lorelint.ids import digest
 from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.markdown.prose import statements_in
+from lorelint.wording.negation import forbids
 
 MAX_CHARACTERS = 600
 _PIECE = re.compile(rf"\S.{{0,{MAX_CHARACTERS - 1}}}(?= |$)|\S{{{MAX_CHARACTERS}}}")
-# A lead-in or heading that forbids what is listed below it.
-_FORBIDDING = (
-    r"(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|not to do|forbidden|banned|anti-?patterns?)[*_:! ]*$"
-)
 
 
 class Passage(NamedTuple):
@@ -32,7 +28,7 @@ class Passage(NamedTuple):
     @property
     def gist(self) -> str:
         """Its text, negated if a living doc lists it under "Never:" or "Don't"."""
-        if self.source.living and self.trail and _forbids(self.trail[-1]):
+        if self.source.living and self.trail and forbids(self.trail[-1]):
             return f"Never {self.text}"
         return self.text
 
@@ -49,9 +45,3 @@ def passages_of(source: Source) -> list[Passage]:
         if not (source.living and is_bookkeeping(text))
         for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
     ]
-
-
-@cache
-def _forbids(title: str) -> bool:
-    """Not "Do's and Don'ts", which holds both."""
-    return bool(re.search(_FORBIDDING, title[-40:])) and not re.search(r"(?i)\bdo['’]?s? ?(?:and|&|/)", title)

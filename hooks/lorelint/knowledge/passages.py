@@ -10,7 +10,7 @@ from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.qualifiers import MAX_INTRODUCTION, claim_below
+from lorelint.knowledge.qualifiers import claim_below
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
@@ -21,6 +21,7 @@ Form = Literal["entry", "bullet", "step", "paragraph"]
 
 _BLOCKS = ("Paragraph", "List", "CodeBlock", "HtmlBlock", "BlockQuote", "Table", "Heading", "Rule")
 _SHOWS = re.compile(r"\b(?:examples?|bad|wrong|incorrect|mistakes?|non-goals?|out of scope)\b", re.IGNORECASE)
+_MAX_INTRODUCTION = 60
 _BLANK_TO_FILL = re.compile(r"\A[*_]*(?:\{|\[[^\]]{2,}\](?![(\[]))|(?:\\?_){3}")
 
 
@@ -121,5 +122,5 @@ def _is_label(text: str) -> bool:
 
 def _is_only_shown(passage: Passage) -> bool:
     introduction = passage.context[-1] if passage.context else ""
-    is_example = len(introduction) < MAX_INTRODUCTION and _SHOWS.search(introduction)
+    is_example = len(introduction) < _MAX_INTRODUCTION and _SHOWS.search(introduction)
     return bool(is_example or _BLANK_TO_FILL.search(passage.text) or is_bookkeeping(passage.text))

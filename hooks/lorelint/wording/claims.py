@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from lorelint.wording.negation import REVERSING_SIGNS, REVERSING_WORDS
 from lorelint.wording.words import stem
 
 NOT = "not"
 MAX_CHARACTERS = 4000
 
-_NEGATIONS = "not no never cannot dont avoid avoids avoiding without neither nor не нельзя никогда без"
 # Without these a statement says the same. `use` is one, so that "avoid X" is "never use X".
 _FILLERS = """
 a an the is are be been being to of that this these those it its it's you your we our always must should
@@ -18,7 +18,7 @@ shall will can do does please ensure remember all every each any ever and in on 
 use uses used using prefer also just then has have всегда нужно надо и в на
 """
 _SAME_AS = {
-    **dict.fromkeys(_NEGATIONS.split(), NOT),
+    **dict.fromkeys(REVERSING_WORDS, NOT),
     **dict.fromkeys(_FILLERS.split(), ""),
     **{word: str(n) for n, word in enumerate(["two", "three", "four", "five", "six", "seven"], 2)},
     "eight": "8",
@@ -43,7 +43,7 @@ _PROSE = re.compile(
     rf"(?P<code>`[^`]+`)|(?P<name>https?://[^\s<>)]*[\w/]|#\d+\b)"
     rf"|(?P<reason>[—–]|\s--?\s|\b(?:because|so that)\b)|{_AMOUNT}"
     rf"|(?P<word>{_WORD})|(?P<stop>[.!?;](?=[*_\"”)]*(?:\s|$)))"
-    r"|(?P<pause>[,:()])|(?P<sign>(?<![-=])[<>]=?(?= ?\d)|[≤≥≠]|[!=]==?|[❌✗✘🚫])"
+    rf"|(?P<pause>[,:()])|(?P<sign>(?<![-=])[<>]=?(?= ?\d)|[≤≥≠]|[!=]==?|[{REVERSING_SIGNS}])"
 )
 _CODE = re.compile(rf"{_AMOUNT}|(?P<word>{_WORD})|(?P<sign>(?!\.\w)[^\w\s`'\",;()]+)")
 # "Before merging, squash" is "squash before merging".
@@ -130,7 +130,7 @@ def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
         elif kind == "name":
             yield "literal", match[0]
         elif kind == "sign":
-            yield ("word", NOT) if match[0] in "❌✗✘🚫" else ("literal", match[0])
+            yield ("word", NOT) if match[0] in REVERSING_SIGNS else ("literal", match[0])
         else:
             # A question asserts nothing.
             yield from [("literal", "?")] * (match[0] == "?")

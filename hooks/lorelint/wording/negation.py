@@ -1,6 +1,7 @@
 """Whether a text says no, and whether a heading or an introducing line forbids what is listed below it."""
 
 import re
+from functools import cache
 
 # Each of these reverses the statement that it is in.
 _REVERSING = "not no never cannot dont avoid avoids avoiding without neither nor не нельзя никогда без"
@@ -30,6 +31,7 @@ def is_negated(text: str) -> bool:
     return _NEGATED.search(text) is not None
 
 
+@cache
 def forbids(above: str) -> bool:
     """Whether each item below this heading or line is a thing not to do."""
     if _FORBIDDING_TITLE.fullmatch(above[:_MAX_TITLE]):
