@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from lorelint.harvest.blocks import top_blocks
 from lorelint.harvest.card_text import card, placed_file
 from lorelint.harvest.findings import Finding, Session
-from lorelint.harvest.in_place import file_entry
-from lorelint.harvest.names import file_name
-from lorelint.harvest.toolkit import Toolkit
+from lorelint.harvest.toolkit import Toolkit, file_entry
+from lorelint.harvest.vocabulary import file_name
 from lorelint.knowledge.imports import imports_in
 from lorelint.markdown.document import Document
 from lorelint.text import printable

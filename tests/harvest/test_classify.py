@@ -1,8 +1,8 @@
 import pytest
 
+from lorelint.harvest.categories import category_of
 from lorelint.harvest.findings import Finding
-from lorelint.harvest.signals import category_of
-from lorelint.harvest.similarity import Likeness
+from lorelint.harvest.matching import FindingWords
 from tests.harvest.harvesting import (
     FINDINGS,
     FROZEN,
@@ -72,7 +72,7 @@ def test_the_lens_is_only_a_hint(content, category):
     ],
 )
 def test_the_similarity_formula(one, other, score):
-    assert Likeness.of(*one).similarity(Likeness.of(*other)) == pytest.approx(score)
+    assert FindingWords.of(*one).similarity(FindingWords.of(*other)) == pytest.approx(score)
 
 
 def test_a_repeat_at_exactly_the_threshold_loses_to_higher_confidence(repo):

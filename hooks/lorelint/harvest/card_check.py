@@ -7,12 +7,12 @@ from operator import attrgetter
 
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Parent, Run
-from lorelint.harvest.entry import Entry
-from lorelint.harvest.gates import Facts, failures
-from lorelint.harvest.in_place import entries_in_place, entries_of
-from lorelint.harvest.matching import Matcher
+from lorelint.harvest.entry import ToolkitEntry
+from lorelint.harvest.gates import GateFacts, failures
+from lorelint.harvest.matching import EntryMatcher
 from lorelint.harvest.maturity import log_faults, missing_evidence
 from lorelint.harvest.places import card_files
+from lorelint.harvest.toolkit import entries_in_place, entries_of
 from lorelint.harvest.vocabulary import FINAL_GATES
 
 _FIELD_OF_GATE = {"G5": "confidence", "G7": "maturity"}
@@ -28,7 +28,7 @@ def card_problems(run: Run, files: dict[str, str]) -> Iterator[Diagnostic]:
     changed = [card for card in cards if card not in unchanged]
     if not changed:
         return
-    matcher = Matcher(entries)
+    matcher = EntryMatcher(entries)
     by_name = [{card.name: card for card in cards} for cards in earlier]
     # Of two alike that are both judged, the new one is the duplicate, or else the later.
     changed.sort(key=lambda card: not any(card.name in cards for cards in by_name))
@@ -42,7 +42,7 @@ def card_problems(run: Run, files: dict[str, str]) -> Iterator[Diagnostic]:
         yield from _maturity(run, card, [cards.get(card.name) for cards in by_name])
 
 
-def _cards_in(run: Run, parent: Parent, files: dict[str, str]) -> list[Entry]:
+def _cards_in(run: Run, parent: Parent, files: dict[str, str]) -> list[ToolkitEntry]:
     """Those of every touched file, since a card may have moved from one to another."""
     earlier = card_files(parent.project.snapshot, run.project.config.harvest, run.touched)
     earlier |= {old: files[new] for old, new in parent.renames.items() if new in files}
@@ -50,7 +50,7 @@ def _cards_in(run: Run, parent: Parent, files: dict[str, str]) -> list[Entry]:
     return [entry for each in entries for entry in each if entry.is_card]
 
 
-def _unchanged(cards: list[Entry], before: list[Entry]) -> set[Entry]:
+def _unchanged(cards: list[ToolkitEntry], before: list[ToolkitEntry]) -> set[ToolkitEntry]:
     """An earlier card answers for only one of today's, so a pasted copy is new."""
     found = set()
     # Most are the same to the letter, which is far quicker to tell.
@@ -68,14 +68,14 @@ def _unchanged(cards: list[Entry], before: list[Entry]) -> set[Entry]:
     return found
 
 
-def _lists(entry: Entry, card: Entry) -> bool:
+def _lists(entry: ToolkitEntry, card: ToolkitEntry) -> bool:
     """A row or an item that names the card is its own entry in a summary."""
     return not entry.is_section and entry.name.casefold() in (card.name.casefold(), card.file_name)
 
 
-def _gates(run: Run, card: Entry, original: Entry | None) -> Iterator[Diagnostic]:
+def _gates(run: Run, card: ToolkitEntry, original: ToolkitEntry | None) -> Iterator[Diagnostic]:
     when, when_not = card.part("when to use"), card.part("when not to use")
-    facts = Facts(when, when_not, card.confidence, original.name if original else "", card.maturity)
+    facts = GateFacts(when, when_not, card.confidence, original.name if original else "", card.maturity)
     for gate, reason in failures(facts, run.project.config.harvest).items():
         problem = _problem("gate", card, _FIELD_OF_GATE.get(gate, ""), f"fails {gate}: {reason}", gate)
         if gate == "G6" and original:
@@ -85,7 +85,7 @@ def _gates(run: Run, card: Entry, original: Entry | None) -> Iterator[Diagnostic
             yield problem._replace(hint=f"Mend it, or add to its changelog: {_OVERRIDE_LINE.format(gate)}")
 
 
-def _overrides(card: Entry) -> Iterator[Diagnostic]:
+def _overrides(card: ToolkitEntry) -> Iterator[Diagnostic]:
     for gate, reason in card.log.overrides.items():
         if gate in FINAL_GATES:
             problem = _problem("override", card, "", f"overrides {gate}, which can never be overridden", gate)
@@ -95,7 +95,7 @@ def _overrides(card: Entry) -> Iterator[Diagnostic]:
             yield problem._replace(hint=f"Write it as {_OVERRIDE_LINE.format(gate)}")
 
 
-def _maturity(run: Run, card: Entry, versions: list[Entry | None]) -> Iterator[Diagnostic]:
+def _maturity(run: Run, card: ToolkitEntry, versions: list[ToolkitEntry | None]) -> Iterator[Diagnostic]:
     if not card.maturity:
         return
     name = shlex.quote(card.name)
@@ -112,7 +112,7 @@ def _maturity(run: Run, card: Entry, versions: list[Entry | None]) -> Iterator[D
         )
 
 
-def _problem(rule: str, card: Entry, label: str, predicate: str, subject: str) -> Diagnostic:
+def _problem(rule: str, card: ToolkitEntry, label: str, predicate: str, subject: str) -> Diagnostic:
     line = card.document.line_at(card.fields[label].start) if label in card.fields else card.line
     message = f'The card "{card.name}" {predicate}.'
     return Diagnostic(f"harvest/{rule}", card.path, line, message, subject=f"{card.name} {subject}")

@@ -3,15 +3,12 @@
 import re
 
 from lorelint.harvest import markup
-from lorelint.harvest.card_log import quoted
-from lorelint.harvest.entry import Entry
+from lorelint.harvest.entry import ToolkitEntry, quoted
 from lorelint.harvest.findings import Finding, Session, distinct
-from lorelint.harvest.in_place import file_entry
 from lorelint.harvest.maturity import NOT_VALIDATED, first_level
-from lorelint.harvest.names import file_name
 from lorelint.harvest.places import TARGETS
-from lorelint.harvest.toolkit import section_entry
-from lorelint.harvest.vocabulary import BADGES
+from lorelint.harvest.toolkit import file_entry, section_entry
+from lorelint.harvest.vocabulary import BADGES, file_name
 from lorelint.markdown.document import Document
 from lorelint.text import one_line, printable
 
@@ -54,7 +51,7 @@ def placed_file(session: Session, finding: Finding, day: str) -> str:
     return body
 
 
-def as_entry(session: Session, finding: Finding, toolkit_path: str) -> Entry:
+def as_entry(session: Session, finding: Finding, toolkit_path: str) -> ToolkitEntry:
     """The card as the check will read it, so that a finding and its card are always compared alike."""
     text = card(session, finding, "", level=1)
     if target := target_of(finding):
@@ -68,7 +65,8 @@ def badge(level: str) -> str:
 
 
 def used_in(projects: list[str]) -> str:
-    return ", ".join(map(markup.inline, projects)) + " (source project)" * (len(projects) == 1)
+    names = ", ".join(map(markup.inline, projects))
+    return f"{names} (source project)" if len(projects) == 1 else names
 
 
 def log_line(day: str, kind: str, text: str) -> str:

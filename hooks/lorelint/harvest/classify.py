@@ -1,16 +1,17 @@
 """Gives each finding a category and a maturity, and sets it against the others and against the toolkit."""
 
+import re
+from collections.abc import Iterable, Iterator
+
 from lorelint.harvest.card_text import as_entry
-from lorelint.harvest.cross_references import Names
-from lorelint.harvest.entry import Entry
-from lorelint.harvest.findings import Finding, Json, Session
-from lorelint.harvest.in_place import entries_in_place, require_readable_toolkit, toolkit_path
-from lorelint.harvest.matching import Match, Matcher
+from lorelint.harvest.categories import category_of
+from lorelint.harvest.edits import new_parts
+from lorelint.harvest.entry import ToolkitEntry
+from lorelint.harvest.findings import TEXT_FIELDS, Finding, Json, Session
+from lorelint.harvest.matching import EntryMatch, EntryMatcher, FindingWords
 from lorelint.harvest.maturity import first_level
-from lorelint.harvest.notes import new_parts
 from lorelint.harvest.settings import Harvest
-from lorelint.harvest.signals import category_of
-from lorelint.harvest.similarity import Likeness
+from lorelint.harvest.toolkit import entries_in_place, require_readable_toolkit, toolkit_path
 from lorelint.knowledge.project import Project
 from lorelint.wording.words import words
 
@@ -33,7 +34,7 @@ def compare_with_toolkit(project: Project, session: Session, findings: list[Find
     require_readable_toolkit(project)
     settings = project.config.harvest
     entries = entries_in_place(project)
-    matcher, names = Matcher(entries), Names(entries)
+    matcher, names = EntryMatcher(entries), CrossReferences(entries)
     for finding in findings:
         # An integration that was cut short may have placed it already, and it would meet its own card.
         if finding.status == "approved" and "integration" in session.data:
@@ -48,8 +49,8 @@ def compare_with_toolkit(project: Project, session: Session, findings: list[Find
 
 
 def _remove_repeats(session: Session, threshold: float) -> None:
-    def likeness(finding: Finding) -> Likeness:
-        return Likeness.of(finding.title, finding.text("content"))
+    def likeness(finding: Finding) -> FindingWords:
+        return FindingWords.of(finding.title, finding.text("content"))
 
     kept = [(each, likeness(each)) for each in session.having("classified", "approved", "integrated")]
     for finding in sorted(session.having("raw"), key=lambda each: -(each.confidence or 0)):
@@ -64,7 +65,7 @@ def _remove_repeats(session: Session, threshold: float) -> None:
 
 
 def _record_match(
-    session: Session, finding: Finding, own: Entry, match: Match | None, settings: Harvest
+    session: Session, finding: Finding, own: ToolkitEntry, match: EntryMatch | None, settings: Harvest
 ) -> None:
     # Another tool or a person may know of a duplicate that we cannot see.
     if finding.data.get("duplicate_of") and "duplicate_in" not in finding.data:
@@ -85,14 +86,14 @@ def _record_match(
     finding.data["merge_proposal"] = proposal
 
 
-def _is_proven_copy(session: Session, finding: Finding, own: Entry, entry: Entry) -> bool:
+def _is_proven_copy(session: Session, finding: Finding, own: ToolkitEntry, entry: ToolkitEntry) -> bool:
     """A word-for-word copy of a beta or stable entry, which brings it a new project or new text."""
     if entry.maturity not in ("beta", "stable") or words(own.content) != words(entry.content):
         return False
     return bool(new_parts(finding, entry)) or session.slug.casefold() not in map(str.casefold, entry.used_in)
 
 
-def _proposal(finding: Finding, match: Match) -> Json:
+def _proposal(finding: Finding, match: EntryMatch) -> Json:
     parts = ", ".join(new_parts(finding, match.entry)).lower()
     adds = f"it brings new text ({parts})" if parts else "it adds a project that uses it"
     return {
@@ -102,3 +103,40 @@ def _proposal(finding: Finding, match: Match) -> Json:
         "reason": f"{match.score:.2f} alike by {match.by}, and {adds}",
         "decision": None,
     }
+
+
+_EXTENDS = re.compile(r"\b(?:extend|builds? on|built on|based on|variant of|refin|расширя|на основе|развива)")
+_CALL = re.compile(r"(?<![\w/.])/([\w-]++)(?!/)|`([\w-]++)`|(?<![\w-])([\w-]++) (?:skill|command)\b")
+_WORDS_BEFORE = 5
+
+
+class CrossReferences:
+    def __init__(self, entries: Iterable[ToolkitEntry]) -> None:
+        self._by_opening: dict[tuple[str, ...], list[tuple[list[str], ToolkitEntry]]] = {}
+        self._by_call: dict[str, ToolkitEntry] = {}
+        for entry in entries:
+            if entry.file_name:
+                self._by_call[entry.file_name.lower()] = entry
+            # A heading outside any category, such as Next steps, names nothing.
+            for name in (words(entry.name), words(entry.file_name)) if entry.category else ():
+                if len(name) > 1:
+                    self._by_opening.setdefault(tuple(name[:2]), []).append((name, entry))
+
+    def references(self, finding: Finding) -> list[Json]:
+        found: dict[ToolkitEntry, str] = {}
+        for entry, relation in self._mentions("\n".join(map(finding.text, TEXT_FIELDS)).lower()):
+            if found.get(entry) != "extends" and words(entry.name) != words(finding.title):
+                found[entry] = relation
+        return [{"entry": each.name, "path": each.path, "relation": how} for each, how in found.items()]
+
+    def _mentions(self, text: str) -> Iterator[tuple[ToolkitEntry, str]]:
+        said = words(text)
+        for at in range(len(said)):
+            for name, entry in self._by_opening.get(tuple(said[at : at + 2]), ()):
+                if said[at : at + len(name)] == name:
+                    before = " ".join(said[max(at - _WORDS_BEFORE, 0) : at])
+                    yield entry, "extends" if _EXTENDS.search(before) else "mentions"
+        # A name of one word counts only where it is plainly a name.
+        for names in _CALL.findall(text):
+            if called := self._by_call.get("".join(names)):
+                yield called, "mentions"

@@ -1,31 +1,129 @@
 """Something that the toolkit already holds: a card, a skill, a section, a table row or a list item."""
 
 import re
-from collections.abc import Hashable, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from lorelint.harvest.card_log import Log, prose_lines, read_log
 from lorelint.harvest.findings import distinct
-from lorelint.harvest.findings_fields import share
-from lorelint.harvest.labels import CARD_LABELS, label_of, labelled_values
+from lorelint.harvest.findings_format import share
 from lorelint.harvest.vocabulary import BADGES, LEVELS
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
 from lorelint.wording.words import words
 
+CARD_LABELS = ("maturity", "confidence", "used in", "validated by", "extracted from")
+_SPELLINGS = {
+    "category": ["категория"],
+    "maturity": ["зрелость"],
+    "confidence": ["reusability confidence", "уверенность"],
+    "used in": ["использован в", "используется в"],
+    "validated by": ["проверено"],
+    "extracted from": ["извлечено из"],
+    "last updated": ["обновлено"],
+    "demotion reason": [],
+    "description": ["content", "fix", "описание"],
+    "problem": ["problem statement", "проблема"],
+    "when to use": ["use when", "когда использовать", "когда применять"],
+    "when not to use": ["do not use when", "когда не использовать", "когда не применять"],
+    "example": ["examples", "пример", "примеры"],
+    "changelog": ["log", "promotion log", "история изменений"],
+}
+_LABELS = {spelling: label for label, others in _SPELLINGS.items() for spelling in (label, *others)}
+# At the start of a line or a list item, or after a bar: `**Category:** rules | **Maturity**: Alpha`.
+_FIELD = re.compile(
+    r"(?:^ {0,3}(?:[-*+][ \xa0]+)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:(?! \| \*\*).)*)",
+    re.MULTILINE,
+)
+
+
+@lru_cache(maxsize=1024)
+def label_of(text: str) -> str:
+    """Empty if it is none of ours."""
+    return _LABELS.get(" ".join(words(text)), "")
+
+
+def labelled_values(text: str, start: int, end: int) -> Iterator[tuple[str, str, int, int]]:
+    """Each label, its value, and where the value starts and ends."""
+    for match in _FIELD.finditer(text, start, end):
+        if label := label_of(match[1]):
+            yield label, match[2].strip(), match.start(2), match.end(2)
+
+
+LOG_LINE = re.compile(
+    r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?(EXTRACTED|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
+    re.MULTILINE,
+)
+_LEVEL = "(alpha|beta|stable)"
+_STEP = re.compile(rf'(?:"(?:[^"]*)" +|[^"]*?){_LEVEL} *(?:->|→|=>) *{_LEVEL}\b(.*)', re.IGNORECASE)
+
+
+class LevelChange(NamedTuple):
+    is_promotion: bool
+    start: str
+    end: str
+    grounds: str
+
+
+class CardLog(NamedTuple):
+    # Empty where the card does not say.
+    first_level: str
+    steps: list[LevelChange]
+    # The reason for each overridden gate.
+    overrides: dict[str, str]
+    merged_titles: list[str]
+
+
+def read_log(lines: Iterable[str]) -> CardLog:
+    first_level, steps, merged = "", [], []
+    overrides: dict[str, str] = {}
+    for kind, rest in (match.groups() for line in lines if (match := LOG_LINE.match(line))):
+        rest = rest.strip()
+        if kind == "EXTRACTED" and (level := re.match(rf"as {_LEVEL}", rest, re.IGNORECASE)):
+            first_level = level[1].lower()
+        elif kind == "OVERRIDDEN" and (gates := re.match(r"((?:G[1-8][, ]*)+)(.*)", rest, re.IGNORECASE)):
+            overrides |= dict.fromkeys(re.findall(r"G\d", gates[1].upper()), _grounds(gates[2]))
+        elif kind == "MERGED" and (title := re.match(r'"([^"]+)"', rest)):
+            merged.append(title[1])
+        elif kind in ("PROMOTED", "DEMOTED") and (step := _STEP.match(rest)):
+            steps.append(LevelChange(kind == "PROMOTED", step[1].lower(), step[2].lower(), _grounds(step[3])))
+    return CardLog(first_level, steps, overrides, merged)
+
+
+def prose_lines(blocks: Iterable[Node]) -> Iterator[str]:
+    """The lines of paragraphs and lists as a reader sees them. Code blocks are left out."""
+    for block in blocks:
+        if block.kind in ("Paragraph", "List"):
+            text = "".join(_seen(node) for node in block.walk() if not node.inside("CodeBlock"))
+            yield from map(one_line, text.split("\n"))
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', "'") + '"'
+
+
+def _seen(node: Node) -> str:
+    if node.kind in ("Text", "Code"):
+        return node.value
+    return "\n" if node.kind in ("SoftBreak", "HardBreak", "Item", "Paragraph") else ""
+
+
+def _grounds(text: str) -> str:
+    return re.sub(r"(?i)^[ :,—–-]*(?:(?:evidence|validation|reason):)?", "", text).strip()
+
+
 NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
 
 
-class Field(NamedTuple):
+class CardField(NamedTuple):
     value: str
     # Of the value, in the document's text.
     start: int
     end: int
 
 
-class Entry:
+class ToolkitEntry:
     def __init__(self, document: Document, name: str, category: str, blocks: Sequence[Node]) -> None:
         """`blocks` are the top-level ones that it covers, or the one row or item that it is."""
         self.document = document
@@ -82,13 +180,13 @@ class Entry:
         return body[: next((at for at, node in enumerate(body) if node.kind == "Heading"), len(body))]
 
     @cached_property
-    def fields(self) -> dict[str, Field]:
+    def fields(self) -> dict[str, CardField]:
         """The `**Label:** value` pairs of its head."""
-        fields: dict[str, Field] = {}
+        fields: dict[str, CardField] = {}
         for node in self.head:
             if node.kind in ("Paragraph", "List"):
                 for label, value, start, end in labelled_values(self.document.text, node.start, node.end):
-                    fields.setdefault(label, Field(value, start, end))
+                    fields.setdefault(label, CardField(value, start, end))
         return fields
 
     @property
@@ -139,7 +237,7 @@ class Entry:
         return distinct(re.findall(r"(?:\([^()]*\)|[^,;])+", value.replace("(source project)", "")))
 
     @cached_property
-    def log(self) -> Log:
+    def log(self) -> CardLog:
         has_log = re.search("ED:|DEN:", self.source)
         return read_log(prose_lines(self.blocks) if has_log else ())
 
@@ -181,7 +279,7 @@ class Entry:
         prose = (node for node in self.blocks if node.kind not in ("Heading", "Rule", "HtmlBlock"))
         return [node for node in prose if not any(node.start <= start <= node.end for start in starts)]
 
-    def _after(self, field: Field) -> str:
+    def _after(self, field: CardField) -> str:
         """A label with nothing beside it stands for the lines or the block below it."""
         around = next(at for at, node in enumerate(self.head) if node.end >= field.end)
         rest = self.document.text[field.end : self.head[around].end]

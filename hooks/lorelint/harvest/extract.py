@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lorelint.errors import IncompleteError, UsageError
 from lorelint.harvest import lenses
 from lorelint.harvest.findings import Json, Session
-from lorelint.harvest.in_place import entries_in_place
-from lorelint.harvest.names import file_name
 from lorelint.harvest.places import findings_folder
 from lorelint.harvest.sources import Sources, gather
+from lorelint.harvest.toolkit import entries_in_place
+from lorelint.harvest.vocabulary import file_name
 from lorelint.harvest.workspace import findings_files, load, save
 from lorelint.knowledge.folders import relative_to
 from lorelint.knowledge.project import Project
@@ -21,7 +21,7 @@ from lorelint.llm.model import Model, ModelError, Reply
 _MOST_KNOWN_TITLES = 100
 
 
-class Order(NamedTuple):
+class ExtractOptions(NamedTuple):
     folder: str
     scopes: list[str]
     max_tokens: int
@@ -39,53 +39,53 @@ class Extracted(NamedTuple):
     tokens_used: str = ""
 
 
-def extract(project: Project, order: Order, open_model: Callable[[], Model]) -> Extracted:
+def extract(project: Project, options: ExtractOptions, open_model: Callable[[], Model]) -> Extracted:
     """Lenses that the folder's findings file already has are not asked again."""
-    if not os.path.isdir(order.folder):
-        raise UsageError(f"{order.folder} is not a folder")
-    session = _session_for(project, order)
-    wanted = lenses.lenses_for(order.scopes)
+    if not os.path.isdir(options.folder):
+        raise UsageError(f"{options.folder} is not a folder")
+    session = _session_for(project, options)
+    wanted = lenses.lenses_for(options.scopes)
     due = [lens for lens in wanted if lens not in _finished_lenses(session)]
     if not due:
         return Extracted(session, {}, {})
     known = _known_titles(project, session.slug)
-    overhead = lenses.tokens_per_call(order.scopes, known)
-    sources = gather(project, order.folder, order.max_tokens // len(wanted), overhead)
-    _require_files(order.folder, sources)
+    overhead = lenses.tokens_per_call(options.scopes, known)
+    sources = gather(project, options.folder, options.max_tokens // len(wanted), overhead)
+    _require_files(options.folder, sources)
     calls = [(lens, batch) for lens in due for batch in sources.batches]
     found: dict[int, list[Json]] = {}
 
     def accept(index: int, reply: Reply) -> None:
         found[index] = lenses.findings_in(reply.data, *calls[index])
 
-    requests = [lenses.request(lens, order.scopes, known, batch) for lens, batch in calls]
+    requests = [lenses.request(lens, options.scopes, known, batch) for lens, batch in calls]
     answers = ask_all(open_model(), requests, accept, "Lenses")
     results = zip(calls, answers.results, strict=True)
     failed = {lens: str(result) for (lens, _), result in results if isinstance(result, ModelError)}
     if not found:
         raise IncompleteError("\n".join(["no lens gave an answer:", *dict.fromkeys(failed.values())]))
     with project.locked():
-        session = _session_for(project, order)
+        session = _session_for(project, options)
         counts = _add(session, due, [finding for index in sorted(found) for finding in found[index]])
         _record_coverage(session, due, failed, sources, len(known))
         save(project, session)
     return Extracted(session, counts, failed, len(sources.read), answers.tokens_used)
 
 
-def _session_for(project: Project, order: Order) -> Session:
-    inside = relative_to(project.root, order.folder)
-    target = os.path.realpath(order.folder) if inside is None else inside or "."
-    if order.path:
-        session = load(project, order.path)
+def _session_for(project: Project, options: ExtractOptions) -> Session:
+    inside = relative_to(project.root, options.folder)
+    target = os.path.realpath(options.folder) if inside is None else inside or "."
+    if options.path:
+        session = load(project, options.path)
         if target not in (session.data.get("target_paths") or [target]):
-            raise UsageError(f"{order.path} holds the findings of another folder")
+            raise UsageError(f"{options.path} holds the findings of another folder")
         return session
-    slug = file_name(os.path.basename(os.path.abspath(order.folder)))
+    slug = file_name(os.path.basename(os.path.abspath(options.folder)))
     existing = findings_files(project)
     for session in (load(project, path) for path in existing if f"/findings-{slug}-" in path):
         if target in map(os.path.normpath, session.data.get("target_paths") or ()):
             return session
-    moment = order.now
+    moment = options.now
     folder = findings_folder(project.config.harvest)
     while (path := f"{folder}/findings-{slug}-{moment:%Y%m%d%H%M%S}.json") in existing:
         moment += timedelta(seconds=1)
@@ -94,7 +94,7 @@ def _session_for(project: Project, order: Order) -> Session:
         "status": "extracting",
         "target_paths": [target],
     }
-    head |= {"scope_filter": order.scopes or None, "created_at": moment.isoformat()}
+    head |= {"scope_filter": options.scopes or None, "created_at": moment.isoformat()}
     return Session(path, {**head, "next_number": 1, "extractors_spawned": [], "findings": {}})
 
 

@@ -10,9 +10,14 @@ from lorelint.harvest.vocabulary import FINAL_GATES, GATES, LEVELS, SEMANTIC_GAT
 from lorelint.text import one_line
 
 MIN_GUIDANCE_LENGTH = 10
+QUESTIONS = {
+    "G3": "Is it free of its source project: no names of its companies, files or variables, and no dates?",
+    "G4": "Does it have an example that shows real use, with specifics?",
+    "G8": "Would an experienced engineer on another project be glad to have it: not obvious, and not niche?",
+}
 
 
-class Facts(NamedTuple):
+class GateFacts(NamedTuple):
     """What the deterministic gates ask of a finding or of a card."""
 
     when_to_use: str
@@ -22,12 +27,12 @@ class Facts(NamedTuple):
     maturity: str
 
 
-class Verdict(NamedTuple):
+class GateVerdict(NamedTuple):
     passed: bool
     reason: str
 
 
-def failures(facts: Facts, settings: Harvest) -> dict[str, str]:
+def failures(facts: GateFacts, settings: Harvest) -> dict[str, str]:
     """The reason for each gate that fails."""
     failed = {}
     guidance = (("G1", "When to use", facts.when_to_use), ("G2", "When NOT to use", facts.when_not_to_use))
@@ -74,7 +79,7 @@ def unjudged(finding: Finding) -> list[str]:
     return [gate for gate in GATES if gate not in settled and gate not in finding.overrides]
 
 
-def record_verdicts(finding: Finding, verdicts: dict[str, Verdict], judge: str) -> None:
+def record_verdicts(finding: Finding, verdicts: dict[str, GateVerdict], judge: str) -> None:
     results = dict(finding.results)
     for gate in verdicts.keys() & unjudged(finding):
         result = _result(gate, verdicts[gate].passed, "semantic", verdicts[gate].reason or None)
@@ -107,9 +112,9 @@ def _settle(finding: Finding) -> None:
     )
 
 
-def _facts(finding: Finding) -> Facts:
+def _facts(finding: Finding) -> GateFacts:
     when, when_not, duplicate_of = map(finding.text, ("when_to_use", "when_not_to_use", "duplicate_of"))
-    return Facts(when, when_not, finding.confidence, duplicate_of, finding.maturity)
+    return GateFacts(when, when_not, finding.confidence, duplicate_of, finding.maturity)
 
 
 def _is_stale(finding: Finding, result: Json) -> bool:

@@ -1,23 +1,22 @@
 """Carries out a placement plan, in an order that a second run can always finish."""
 
+import json
 import os
 import posixpath
 from datetime import date
 from itertools import count
 from typing import NamedTuple
 
-from lorelint.errors import LorelintError
-from lorelint.harvest import records
-from lorelint.harvest.draft import Draft, Measure
-from lorelint.harvest.findings import Json, Session, as_json
-from lorelint.harvest.in_place import require_readable_toolkit, toolkit_path
-from lorelint.harvest.names import file_name
-from lorelint.harvest.placement import Planner
+from lorelint.errors import LorelintError, UsageError
+from lorelint.harvest.findings import Json, Session, as_json, placed_paths, tally, waiting
+from lorelint.harvest.placement import Measure, PlannedFiles, Planner
 from lorelint.harvest.places import findings_folder
 from lorelint.harvest.report import render_report
-from lorelint.harvest.tally import waiting
-from lorelint.harvest.workspace import load, save, write_text
+from lorelint.harvest.toolkit import require_readable_toolkit, toolkit_path
+from lorelint.harvest.vocabulary import file_name
+from lorelint.harvest.workspace import load, read_text, save, write_text
 from lorelint.knowledge.project import Project
+from lorelint.text import plural
 
 _LONGEST_SESSION_ID = 80
 
@@ -42,7 +41,7 @@ def integrate(
             "report": _free_report_name(project, session),
         }
     begun = as_json(session.data)
-    draft = Draft(project, exceeded_caps)
+    draft = PlannedFiles(project, exceeded_caps)
     Planner(project, session, draft).plan()
     result = Integrated(session, _report_path(project, session.data["integration"]["report"]), [])
     if dry_run:
@@ -62,9 +61,9 @@ def integrate(
 
 
 def _record(project: Project, result: Integrated) -> None:
-    records.store_memory(project, result.session)
+    _store_memory(project, result.session)
     try:
-        records.add_trigger_event(project, result.session)
+        _add_trigger_event(project, result.session)
     except (LorelintError, OSError) as error:
         result.warnings.append(f"The trigger event was not recorded: {error}")
 
@@ -80,3 +79,78 @@ def _free_report_name(project: Project, session: Session) -> str:
 
 def _report_path(project: Project, name: str) -> str:
     return posixpath.join(findings_folder(project.config.harvest), name)
+
+
+def _memory_path(project: Project) -> str:
+    return f"{project.config.harvest.folder}/memory/harvest.jsonl"
+
+
+def _trigger_path(project: Project) -> str:
+    return f"{project.config.harvest.folder}/insights/trigger-state.json"
+
+
+def _store_memory(project: Project, session: Session) -> None:
+    path, line = _memory_path(project), json.dumps(_memory(session), ensure_ascii=False)
+    opening = json.dumps({"report": _report(session)}).removesuffix("}")
+    lines = (read_text(project, path) or "").split("\n")
+    if any(each.startswith(opening) for each in lines):
+        project.write(path, "\n".join(line if each.startswith(opening) else each for each in lines))
+    else:
+        project.append(path, line + "\n")
+
+
+def _add_trigger_event(project: Project, session: Session) -> None:
+    path = _trigger_path(project)
+    try:
+        state = json.loads(read_text(project, path) or "{}")
+    except (ValueError, RecursionError):
+        raise UsageError(f"{path} is not JSON") from None
+    events = None
+    if isinstance(state, dict):
+        key = "events" if "events" in state and "pending_events" not in state else "pending_events"
+        events = state.setdefault(key, [])
+    if not isinstance(events, list):
+        raise UsageError(f"{path} has no list of events")
+    placed = plural(tally(session).placed, "artifact")
+    event = {
+        "event_type": "case_completion",
+        "timestamp": session.data["integration"]["date"],
+        "details": f"Harvest completed for {session.slug}: {placed} placed",
+        "report": _report(session),
+    }
+    events[:] = [
+        each for each in events if not isinstance(each, dict) or each.get("report") != event["report"]
+    ]
+    events.append(event)
+    project.write(path, as_json(state))
+
+
+def _report(session: Session) -> str:
+    """Its name stands for the session: unlike the id, no other session has it."""
+    return str(session.data["integration"]["report"])
+
+
+def _memory(session: Session) -> Json:
+    data, counts = session.data, tally(session)
+    return {
+        "report": _report(session),
+        "timestamp": data["integration"]["date"],
+        "case_slug": session.slug,
+        "domain": data.get("domain"),
+        "phase": "harvest",
+        "skill_used": "knowledge-extractor",
+        "reward": data.get("reward"),
+        "reward_label": data.get("reward_label"),
+        "context": {
+            "patterns_loaded": data.get("patterns_loaded", 0),
+            "extractors_spawned": data.get("extractors_spawned") or [],
+            "scope_filter": data.get("scope_filter"),
+        },
+        "outcome": {
+            "artifacts_created": placed_paths(session),
+            "total_extracted": counts.extracted,
+            "total_approved": counts.approved,
+            "total_placed": counts.placed,
+            "gate_pass_rate": counts.pass_rate,
+        },
+    }

@@ -1,24 +1,18 @@
 """The gates that take judgement: G3, G4 and G8."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, as_json
-from lorelint.harvest.gates import Verdict, record_verdicts
-from lorelint.harvest.schema import TEXT, object_of
+from lorelint.harvest.gates import QUESTIONS, GateVerdict, record_verdicts
 from lorelint.harvest.workspace import editing
 from lorelint.knowledge.project import Project
-from lorelint.llm.model import Model, ModelError, Reply, Request
+from lorelint.llm.batch import Answers, ask_all
+from lorelint.llm.model import Model, Reply, Request
+from lorelint.llm.schema import parse_reply, schema_of
 from lorelint.text import one_line
 
-if TYPE_CHECKING:
-    from lorelint.llm.batch import Answers
-
-QUESTIONS = {
-    "G3": "Is it free of its source project: no names of its companies, files or variables, and no dates?",
-    "G4": "Does it have an example that shows real use, with specifics?",
-    "G8": "Would an experienced engineer on another project be glad to have it: not obvious, and not niche?",
-}
 _SYSTEM = "\n".join(
     [
         "You decide whether a note taken from one project belongs in a toolkit that many projects share.",
@@ -27,29 +21,41 @@ _SYSTEM = "\n".join(
         *(f"{gate}: {question}" for gate, question in QUESTIONS.items()),
     ]
 )
-_SCHEMA = object_of(**dict.fromkeys(QUESTIONS, object_of(reason=TEXT, passed={"type": "boolean"})))
 _LONGEST_REASON = 500
 
 
-def ask_model(project: Project, session: Session, model: Model) -> "Answers":
-    """One call a finding, so that none can sway the verdict on another."""
-    from lorelint.llm.batch import ask_all
+class _GateAnswer(msgspec.Struct, kw_only=True):
+    reason: str = ""
+    passed: bool
 
+
+class _GatesReply(msgspec.Struct):
+    G3: _GateAnswer
+    G4: _GateAnswer
+    G8: _GateAnswer
+
+
+def ask_model(project: Project, session: Session, model: Model) -> Answers:
+    """One call a finding, so that none can sway the verdict on another."""
     findings = session.having("classified")
 
     def accept(index: int, reply: Reply) -> None:
-        verdicts = {gate: _verdict(gate, reply.data.get(gate)) for gate in QUESTIONS}
+        answers = msgspec.structs.asdict(parse_reply(reply.data, _GatesReply))
+        verdicts = {
+            gate: GateVerdict(each.passed, one_line(each.reason)[:_LONGEST_REASON])
+            for gate, each in answers.items()
+        }
         _save(project, session.path, findings[index], verdicts, model.name)
 
     return ask_all(model, [_request(session, finding) for finding in findings], accept, "Gates")
 
 
-def ask_user(project: Project, session: Session, ask: Callable[[Finding], dict[str, Verdict]]) -> None:
+def ask_user(project: Project, session: Session, ask: Callable[[Finding], dict[str, GateVerdict]]) -> None:
     for finding in session.having("classified"):
         _save(project, session.path, finding, ask(finding), "user")
 
 
-def _save(project: Project, path: str, judged: Finding, verdicts: dict[str, Verdict], judge: str) -> None:
+def _save(project: Project, path: str, judged: Finding, verdicts: dict[str, GateVerdict], judge: str) -> None:
     """No lock was held while the judge thought, so the finding may have changed."""
     with editing(project, path) as session:
         for finding in session.having("classified"):
@@ -59,10 +65,4 @@ def _save(project: Project, path: str, judged: Finding, verdicts: dict[str, Verd
 
 def _request(session: Session, finding: Finding) -> Request:
     note = {key: finding.text(key) for key in ("title", *TEXT_FIELDS)}
-    return Request(_SYSTEM, as_json({"source_project": session.slug, "note": note}), _SCHEMA)
-
-
-def _verdict(gate: str, answer: Any) -> Verdict:
-    if not isinstance(answer, dict) or not isinstance(answer.get("passed"), bool):
-        raise ModelError(f"the reply has no verdict on {gate}")
-    return Verdict(answer["passed"], one_line(str(answer.get("reason") or ""))[:_LONGEST_REASON])
+    return Request(_SYSTEM, as_json({"source_project": session.slug, "note": note}), schema_of(_GatesReply))

@@ -3,25 +3,21 @@
 import json
 from typing import Any
 
-from lorelint.harvest.findings import TEXT_FIELDS, Json, distinct
-from lorelint.harvest.findings_format import finding_faults
-from lorelint.harvest.schema import TEXT, list_of, object_of
-from lorelint.harvest.sources import tokens_in
-from lorelint.llm.model import ModelError, Request
+import msgspec
 
-LENSES = {
+from lorelint.harvest.findings import Json, distinct
+from lorelint.harvest.findings_format import finding_faults
+from lorelint.harvest.sources import tokens_in
+from lorelint.harvest.vocabulary import LENSES, SCOPES
+from lorelint.llm.model import ModelError, Request
+from lorelint.llm.schema import schema_of
+
+_FOCUS = {
     "patterns": "ways of structuring a system, its data flow or its agents that solve a recurring problem",
     "commands": "commands and scripts that someone runs, and hooks that run by themselves on an event",
     "rules": "what must or must not be done, conventions, and mistakes that were paid for once",
     "templates": "outlines of documents and configuration, with {PLACEHOLDERS} for what changes",
     "snippets": "short code that can be pasted as it is, given in a fenced block with its language",
-}
-SCOPES = {
-    **{lens: (lens,) for lens in LENSES},
-    "hooks": ("commands",),
-    "code": ("snippets",),
-    "skills": tuple(LENSES),
-    "all": tuple(LENSES),
 }
 _SYSTEM = """\
 Lens: {lens}. Read one project's files and note what another project could reuse. Look only for {focus}.
@@ -36,10 +32,21 @@ Write each finding so that it stands alone, without this project's names, paths 
 - used_in: projects that the files say already use it, named as they are there; usually none
 """
 _SKILLS_ONLY = "Report only whole methods of several steps, which could become a skill.\n"
-_FIELDS = ("title", *TEXT_FIELDS, "confidence", "used_in")
-_FINDING = {**dict.fromkeys(_FIELDS, TEXT), "confidence": {"type": "number"}, "used_in": list_of(TEXT)}
-_SCHEMA = object_of(findings=list_of(object_of(**_FINDING)))
 _MAX_OUTPUT_TOKENS = 8192
+
+
+class _FoundItem(msgspec.Struct):
+    title: str
+    content: str
+    when_to_use: str
+    when_not_to_use: str
+    example: str
+    confidence: float
+    used_in: list[str]
+
+
+class _LensReply(msgspec.Struct):
+    findings: list[_FoundItem]
 
 
 def lenses_for(scopes: list[str]) -> list[str]:
@@ -47,11 +54,13 @@ def lenses_for(scopes: list[str]) -> list[str]:
 
 
 def request(lens: str, scopes: list[str], known_titles: list[str], batch: str) -> Request:
-    system = _SYSTEM.format(lens=lens, focus=LENSES[lens]) + _SKILLS_ONLY * (scopes == ["skills"])
+    system = _SYSTEM.format(lens=lens, focus=_FOCUS[lens])
+    if scopes == ["skills"]:
+        system += _SKILLS_ONLY
     if known_titles:
         system += "Do not report again what `already_harvested` lists.\n"
         batch = json.dumps({"already_harvested": known_titles}, ensure_ascii=False) + "\n" + batch
-    return Request(system, batch, _SCHEMA, _MAX_OUTPUT_TOKENS)
+    return Request(system, batch, schema_of(_LensReply), _MAX_OUTPUT_TOKENS)
 
 
 def tokens_per_call(scopes: list[str], known_titles: list[str]) -> int:
@@ -68,7 +77,9 @@ def findings_in(reply: Json, lens: str, batch: str) -> list[Json]:
 
 def _finding(answer: Any, lens: str, batch: str) -> Json:
     """Only the fields that were asked for: a reply cannot approve itself."""
-    fields = {key: answer.get(key) for key in _FIELDS} if isinstance(answer, dict) else {}
+    fields = (
+        {key: answer.get(key) for key in _FoundItem.__struct_fields__} if isinstance(answer, dict) else {}
+    )
     if fault := next(finding_faults(fields), None):
         raise ModelError(f"in one finding of the reply, {fault}")
     # Two prior uses earn beta, so one that the files do not name is not believed.

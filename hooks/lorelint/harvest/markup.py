@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lorelint.harvest.blocks import with_plain_headings
-from lorelint.harvest.card_log import LOG_LINE, prose_lines
+from lorelint.harvest.entry import LOG_LINE, prose_lines
 from lorelint.knowledge.imports import imports_in
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import escape_markdown

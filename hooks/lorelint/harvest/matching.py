@@ -1,35 +1,193 @@
 """Finds the entries that are like a given one, by title and by their category's key."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from lorelint.harvest.entry import Entry
-from lorelint.harvest.keys import key_of, what_matches
-from lorelint.harvest.similarity import OverlapIndex, rounded, title_tokens
+from lorelint.harvest.categories import EVENT, FENCE, SLASH_COMMAND, first_sentence
+from lorelint.harvest.entry import ToolkitEntry
+from lorelint.harvest.vocabulary import kebab
+from lorelint.text import one_line
+from lorelint.wording.words import content_words, words
+
+TITLE_WEIGHT, CONTENT_WEIGHT = 0.4, 0.6
+Item = TypeVar("Item")
 
 
-class Match(NamedTuple):
-    entry: Entry
+class FindingWords(NamedTuple):
+    """What two findings of one file are compared by."""
+
+    tokens: frozenset[str]
+    grams: frozenset[str]
+
+    @classmethod
+    def of(cls, title: str, content: str) -> "FindingWords":
+        lines = [line for line in content.split("\n") if line.strip()]
+        text = unicodedata.normalize("NFC", one_line(" ".join(lines[:3])).lower())
+        return cls(title_tokens(title), frozenset(text[at : at + 3] for at in range(max(len(text) - 2, 1))))
+
+    def similarity(self, other: "FindingWords", at_least: float = 0) -> float:
+        """May give 0 for anything below `at_least`."""
+        by_title = TITLE_WEIGHT * overlap(self.tokens, other.tokens)
+        if rounded(by_title + CONTENT_WEIGHT) < at_least:
+            return 0
+        shared = len(self.grams & other.grams)
+        return rounded(by_title + CONTENT_WEIGHT * shared / (len(self.grams) + len(other.grams) - shared))
+
+
+def title_tokens(title: str) -> frozenset[str]:
+    """A title of nothing but stop words or signs still equals itself."""
+    title = unicodedata.normalize("NFC", title)
+    return frozenset(content_words(title) or words(title) or [title])
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / max(len(one), len(other), 1)
+
+
+def rounded(score: float) -> float:
+    """So that a score of exactly 0.8 does not fall short of 0.8."""
+    return round(score, 9)
+
+
+class OverlapIndex(Generic[Item]):
+    """Finds the sets that overlap one, without looking at those that share nothing with it."""
+
+    def __init__(self) -> None:
+        self._items: list[tuple[Item, int]] = []
+        self._having: dict[Hashable, list[int]] = {}
+
+    def add(self, item: Item, tokens: frozenset[Hashable]) -> None:
+        for token in tokens:
+            self._having.setdefault(token, []).append(len(self._items))
+        self._items.append((item, len(tokens)))
+
+    def near(self, tokens: frozenset[Hashable], at_least: float) -> Iterator[tuple[Item, float]]:
+        lists: Iterable[list[int]] = (self._having.get(token, []) for token in tokens)
+        fewest = rounded(at_least * len(tokens))
+        counts = Counter(chain.from_iterable(lists))
+        for position, shared in sorted(each for each in counts.items() if each[1] >= fewest):
+            item, size = self._items[position]
+            if (score := rounded(shared / max(size, len(tokens)))) >= at_least:
+                yield item, score
+
+
+# Comparing strings takes time in the product of their lengths.
+_LONGEST_TEXT = 400
+_LANGUAGES = {"js": "javascript", "ts": "typescript", "py": "python", "sh": "bash", "shell": "bash"}
+
+
+class MatchKey(NamedTuple):
+    # Names of which one must be equal.
+    exact: frozenset[str] = frozenset()
+    # A set that is compared by its overlap.
+    tokens: frozenset[str] = frozenset()
+    # A string that is compared by edit distance, within one language.
+    text: str = ""
+    language: str = ""
+
+
+def key_of(entry: ToolkitEntry) -> MatchKey:
+    return _KEYS[entry.category][0](entry) if entry.category else MatchKey()
+
+
+def what_matches(category: str, is_exact: bool) -> str:
+    return "name" if is_exact and category == "skills" else _KEYS[category][1]
+
+
+def _skill(entry: ToolkitEntry) -> MatchKey:
+    return MatchKey(exact=_names(entry), tokens=frozenset(content_words(entry.when_to_use)))
+
+
+def _command(entry: ToolkitEntry) -> MatchKey:
+    calls = (SLASH_COMMAND.match(text) for text in (entry.name, entry.content))
+    return MatchKey(exact=_names(entry) | {kebab(call[1]) for call in calls if call})
+
+
+def _hook(entry: ToolkitEntry) -> MatchKey:
+    event = EVENT.search(f"{entry.name} {entry.content} {entry.when_to_use}")
+    condition = " ".join(words(entry.when_to_use))
+    return MatchKey(
+        exact=frozenset([f"{''.join(words(event[0]))} {condition}"] if event and condition else [])
+    )
+
+
+def _rule(entry: ToolkitEntry) -> MatchKey:
+    return MatchKey(text=_normalised(f"{entry.name} {first_sentence(entry.content)}"))
+
+
+def _template(entry: ToolkitEntry) -> MatchKey:
+    for text in (
+        entry.content,
+        entry.part("example"),
+        "" if entry.is_card else entry.source.partition("\n")[2],
+    ):
+        headings = frozenset(map(_normalised, re.findall(r"^ *#{1,6} +(.+)", text, re.MULTILINE)))
+        # One heading in common is chance.
+        if len(headings) > 1:
+            return MatchKey(tokens=headings)
+    return MatchKey()
+
+
+def _pattern(entry: ToolkitEntry) -> MatchKey:
+    stated = re.search(r"(?im)^\W*(?:problem|проблема)\W*:(.+)", entry.content[: 10 * _LONGEST_TEXT])
+    problem = entry.part("problem") or (stated[1] if stated else entry.content)
+    return MatchKey(text=_normalised(problem.partition("\n\n")[0]))
+
+
+def _snippet(entry: ToolkitEntry) -> MatchKey:
+    fence = FENCE.search(entry.content) or FENCE.search(entry.source)
+    language, code = (fence["language"].lower(), fence["code"]) if fence else ("", entry.content)
+    lines = ["".join(line.split()) for line in code.split("\n") if line.strip()]
+    return MatchKey(text="".join(lines[:5])[:_LONGEST_TEXT], language=_LANGUAGES.get(language, language))
+
+
+def _names(entry: ToolkitEntry) -> frozenset[str]:
+    """A card's file name may be its title cut short, which two different titles can share."""
+    title = kebab(entry.name)
+    is_cut = entry.is_card and title.startswith(entry.file_name)
+    return frozenset(filter(None, [title if is_cut else kebab(entry.file_name) or title]))
+
+
+def _normalised(text: str) -> str:
+    return " ".join(words(unicodedata.normalize("NFC", text[:_LONGEST_TEXT])))
+
+
+_KEYS: dict[str, tuple[Callable[[ToolkitEntry], MatchKey], str]] = {
+    "skills": (_skill, "trigger"),
+    "commands": (_command, "command name"),
+    "hooks": (_hook, "event and condition"),
+    "rules": (_rule, "title and first sentence"),
+    "templates": (_template, "headings"),
+    "patterns": (_pattern, "problem statement"),
+    "snippets": (_snippet, "code"),
+}
+
+
+class EntryMatch(NamedTuple):
+    entry: ToolkitEntry
     score: float
     # What was compared, as a noun for messages.
     by: str
 
 
-class Matcher:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._titles: OverlapIndex[Entry] = OverlapIndex()
-        self._exact: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-        self._tokens: dict[str, OverlapIndex[Entry]] = defaultdict(OverlapIndex)
+class EntryMatcher:
+    def __init__(self, entries: Iterable[ToolkitEntry]) -> None:
+        self._titles: OverlapIndex[ToolkitEntry] = OverlapIndex()
+        self._exact: dict[tuple[str, str], list[ToolkitEntry]] = defaultdict(list)
+        self._tokens: dict[str, OverlapIndex[ToolkitEntry]] = defaultdict(OverlapIndex)
         self._texts: dict[str, list[str]] = defaultdict(list)
-        self._text_owners: dict[str, list[tuple[Entry, str]]] = defaultdict(list)
+        self._text_owners: dict[str, list[tuple[ToolkitEntry, str]]] = defaultdict(list)
         for entry in entries:
             self.add(entry)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ToolkitEntry) -> None:
         for title in entry.titles:
             self._titles.add(entry, title_tokens(title))
         key = key_of(entry)
@@ -41,27 +199,27 @@ class Matcher:
             self._texts[entry.category].append(key.text)
             self._text_owners[entry.category].append((entry, key.language))
 
-    def matches(self, entry: Entry, at_least: float) -> list[Match]:
+    def matches(self, entry: ToolkitEntry, at_least: float) -> list[EntryMatch]:
         """The closest first, and among equals a card before a mere row."""
         found = (match for match in self._all(entry, at_least) if match.entry is not entry)
         return sorted(
             found, key=lambda match: (-match.score, not match.entry.is_card, not match.entry.is_section)
         )
 
-    def _all(self, entry: Entry, at_least: float) -> Iterator[Match]:
+    def _all(self, entry: ToolkitEntry, at_least: float) -> Iterator[EntryMatch]:
         for other, score in self._titles.near(title_tokens(entry.name), at_least):
-            yield Match(other, score, "title")
+            yield EntryMatch(other, score, "title")
         key, category = key_of(entry), entry.category
         for name in sorted(key.exact):
             yield from (
-                Match(other, 1, what_matches(category, True)) for other in self._exact[category, name]
+                EntryMatch(other, 1, what_matches(category, True)) for other in self._exact[category, name]
             )
         for other, score in self._tokens[category].near(key.tokens, at_least):
-            yield Match(other, score, what_matches(category, False))
+            yield EntryMatch(other, score, what_matches(category, False))
         texts = self._texts[category] if key.text else []
         cutoff = max(at_least - 1e-6, 0)
         scorer = Indel.normalized_similarity
         for _, score, at in process.extract(key.text, texts, scorer=scorer, score_cutoff=cutoff, limit=None):
             other, language = self._text_owners[category][at]
             if rounded(score) >= at_least and (language == key.language or not (language and key.language)):
-                yield Match(other, rounded(score), what_matches(category, False))
+                yield EntryMatch(other, rounded(score), what_matches(category, False))

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from lorelint.git.snapshot import Snapshot
-from lorelint.harvest.card_log import Step
-from lorelint.harvest.entry import Entry
+from lorelint.harvest.entry import LevelChange, ToolkitEntry
 from lorelint.harvest.vocabulary import LEVELS
 
 NOT_VALIDATED = "not yet validated"
@@ -28,7 +27,7 @@ def first_level(prior_uses: list[str]) -> str:
     return "beta" if len(prior_uses) >= PROJECTS_NEEDED["beta"] else "alpha"
 
 
-def missing_evidence(card: Entry, level: str, snapshot: Snapshot) -> Iterator[str]:
+def missing_evidence(card: ToolkitEntry, level: str, snapshot: Snapshot) -> Iterator[str]:
     if len(card.used_in) < PROJECTS_NEEDED[level]:
         yield f"{level} needs use in {PROJECTS_NEEDED[level]} distinct projects, not {len(card.used_in)}"
     if level == "stable":
@@ -56,7 +55,7 @@ def validation_fault(signal: str, card_path: str, snapshot: Snapshot) -> str:
     return ""
 
 
-def log_faults(card: Entry, before: Entry | None) -> Iterator[str]:
+def log_faults(card: ToolkitEntry, before: ToolkitEntry | None) -> Iterator[str]:
     """`before` is the same card as an earlier commit had it."""
     steps = card.log.steps
     # A card that does not say how it began may have begun at beta, but never at stable.
@@ -71,7 +70,7 @@ def log_faults(card: Entry, before: Entry | None) -> Iterator[str]:
         yield from filter(None, [_chain_fault(before.maturity, added, card.maturity)])
 
 
-def _chain_fault(level: str, steps: list[Step], end: str) -> str:
+def _chain_fault(level: str, steps: list[LevelChange], end: str) -> str:
     for step in steps:
         move = f"{step.start} -> {step.end}"
         if LEVELS.index(step.end) - LEVELS.index(step.start) != (1 if step.is_promotion else -1):

@@ -5,20 +5,69 @@ So a run that was cut short is finished by running it again.
 """
 
 import os
+import posixpath
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
+from lorelint.diagnostic import Diagnostic, Identity
 from lorelint.errors import UsageError
+from lorelint.git.snapshot import Snapshot
+from lorelint.harvest import markup
 from lorelint.harvest.card_text import as_entry, card, placed_file, target_of
-from lorelint.harvest.draft import Draft
-from lorelint.harvest.entry import Entry
-from lorelint.harvest.findings import Finding, Session
+from lorelint.harvest.edits import ToolkitEdit, with_note
+from lorelint.harvest.entry import ToolkitEntry
+from lorelint.harvest.findings import Finding, Session, tally
 from lorelint.harvest.gates import approval_holds
-from lorelint.harvest.in_place import entries_in, entries_in_place, toolkit_path
-from lorelint.harvest.matching import Matcher
-from lorelint.harvest.notes import with_note
-from lorelint.harvest.toolkit_additions import add_to_toolkit
+from lorelint.harvest.matching import EntryMatcher
+from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in, entries_in_place, toolkit_path
+from lorelint.harvest.workspace import read_text
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.text import printable
+
+Measure = Callable[[Project], Iterable[Diagnostic]]
+
+
+class PlannedFiles:
+    def __init__(self, project: Project, exceeded_caps: Measure) -> None:
+        self._project = project
+        self._exceeded_caps = exceeded_caps
+        self.texts: dict[str, str] = {}
+
+    def read(self, path: str) -> str | None:
+        return self.texts[path] if path in self.texts else read_text(self._project, path)
+
+    def propose(self, path: str, text: str) -> Diagnostic | None:
+        """Takes the text, unless it breaks a cap or makes a broken one worse. Then it gives that cap."""
+        before, after = self._over_caps, self._measure({**self.texts, path: text})
+        for identity, over in after.items():
+            is_worse = identity not in before or over.size > before[identity].size
+            if is_worse and self._project.config.severity_of(over) != "off":
+                return over
+        self.texts[path] = text
+        self._over_caps = after
+        return None
+
+    @cached_property
+    def _over_caps(self) -> dict[Identity, Diagnostic]:
+        return self._measure(self.texts)
+
+    def _measure(self, texts: dict[str, str]) -> dict[Identity, Diagnostic]:
+        project = self._project
+        proposed = Project(_Overlay(project.snapshot, texts), project.config, sibling=project)
+        return {over.identity: over for over in self._exceeded_caps(proposed)}
+
+
+class _Overlay(Snapshot):
+    def __init__(self, base: Snapshot, texts: dict[str, str]) -> None:
+        self._base = base
+        self._texts = {base.resolve(path) or path: text for path, text in texts.items()}
+        self.root = base.root
+        self.symlinks = base.symlinks
+        self.entries = {**base.entries, **dict.fromkeys(self._texts, ("100644", ""))}
+
+    def _read_file(self, path: str) -> bytes:
+        return self._texts[path].encode() if path in self._texts else self._base.read(path)
 
 
 class _HeldError(Exception):
@@ -26,7 +75,7 @@ class _HeldError(Exception):
 
 
 class Planner:
-    def __init__(self, project: Project, session: Session, draft: Draft) -> None:
+    def __init__(self, project: Project, session: Session, draft: PlannedFiles) -> None:
         self._project = project
         self._settings = project.config.harvest
         self._session = session
@@ -34,7 +83,7 @@ class Planner:
         self._day: str = session.data["integration"]["date"]
         self._toolkit_path = toolkit_path(project)
         self._entries = entries_in_place(project)
-        self._matcher = Matcher(self._entries)
+        self._matcher = EntryMatcher(self._entries)
         self._for_toolkit: list[Finding] = []
 
     def plan(self) -> None:
@@ -85,7 +134,7 @@ class Planner:
             if each.heading and each.name == printable(finding.title)
         )
 
-    def _distinct_entry(self, finding: Finding) -> Entry:
+    def _distinct_entry(self, finding: Finding) -> ToolkitEntry:
         """The toolkit may have grown since classify, not least by this file's other findings."""
         entry = as_entry(self._session, finding, self._toolkit_path)
         if matches := self._matcher.matches(entry, self._settings.duplicate_similarity):
@@ -107,3 +156,47 @@ class Planner:
     def _propose(self, path: str, text: str) -> None:
         if over := self._draft.propose(path, text):
             raise _HeldError(f"{path} would break a cap ({over.rule}). Shorten it, or make room.")
+
+
+def add_to_toolkit(project: Project, session: Session, draft: PlannedFiles, findings: list[Finding]) -> None:
+    path, day = toolkit_path(project), session.data["integration"]["date"]
+    before = draft.read(path) or ""
+    edit = ToolkitEdit(path, before, project.config.harvest.language)
+    links: dict[str, list[str]] = {}
+    for finding in findings:
+        if not target_of(finding):
+            edit.add_card(finding.category, card(session, finding, day, edit.card_level(finding.category)))
+        elif (link := _link(finding, path)) not in before:
+            links.setdefault(finding.category, []).append(link)
+    for category, lines in links.items():
+        edit.add_items(category, lines)
+    _put_project_row(edit, session, is_adding=edit.has_changes or bool(draft.texts))
+    if (text := edit.text) == before:
+        return
+    after = Toolkit(Document(path, text))
+    new_cards = sum(not target_of(finding) for finding in findings)
+    if _cards_in(after) < _cards_in(edit.toolkit) + new_cards or PROJECTS not in after.sections:
+        raise UsageError(f"nothing was placed: close the code fence or comment left open in {path}")
+    if over := draft.propose(path, text):
+        raise UsageError(f"nothing was placed: {path} would break a cap. {over.message}")
+
+
+def _link(finding: Finding, toolkit: str) -> str:
+    target = posixpath.relpath(f"/{target_of(finding)}", posixpath.dirname(f"/{toolkit}"))
+    return f"- [x] [{markup.inline(finding.title)}]({target})"
+
+
+def _put_project_row(edit: ToolkitEdit, session: Session, is_adding: bool) -> None:
+    """A later run of the same session corrects its row."""
+    integration = session.data["integration"]
+    counts = f"{tally(session).approved} approved / {len(session.findings)} total"
+    # Another session of this project and day may have the same counts. If we still add, the row is theirs.
+    written = [integration.get("counts")] if is_adding else [integration.get("counts"), counts]
+    ours = [[session.slug, integration["date"], each] for each in written]
+    cells = [markup.inline(session.slug), integration["date"], counts]
+    edit.put_row(PROJECTS, cells, replaces=lambda old: old[:3] in ours)
+    integration["counts"] = counts
+
+
+def _cards_in(toolkit: Toolkit) -> int:
+    return sum(entry.is_card for entry in toolkit.entries)

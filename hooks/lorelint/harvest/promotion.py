@@ -4,32 +4,34 @@ from typing import NamedTuple
 
 from lorelint.errors import UsageError
 from lorelint.harvest import markup
-from lorelint.harvest.card_log import quoted
 from lorelint.harvest.card_text import badge, log_line, used_in
-from lorelint.harvest.edits import add_to_log, set_fields, spliced
-from lorelint.harvest.entry import Entry
+from lorelint.harvest.categories import FENCE, first_sentence
+from lorelint.harvest.edits import ToolkitEdit, add_to_log, set_fields, spliced
+from lorelint.harvest.entry import ToolkitEntry, quoted
 from lorelint.harvest.findings import distinct
-from lorelint.harvest.in_place import entries_in, entries_in_place, require_readable_toolkit, toolkit_path
 from lorelint.harvest.maturity import NOT_VALIDATED, missing_evidence, validation_fault
-from lorelint.harvest.names import file_name, kebab
-from lorelint.harvest.outline import STABLE
-from lorelint.harvest.signals import FENCE, first_sentence
-from lorelint.harvest.toolkit_edit import ToolkitEdit
-from lorelint.harvest.vocabulary import LEVELS
+from lorelint.harvest.toolkit import (
+    STABLE,
+    entries_in,
+    entries_in_place,
+    require_readable_toolkit,
+    toolkit_path,
+)
+from lorelint.harvest.vocabulary import LEVELS, file_name, kebab
 from lorelint.harvest.workspace import read_text, write_text
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.text import did_you_mean, one_line
 
 
-class Evidence(NamedTuple):
+class PromotionGrounds(NamedTuple):
     projects: list[str]
     source: str
     # Each as the card's `Validated by` line has it.
     validations: list[str]
 
 
-class Moved(NamedTuple):
+class LevelMoved(NamedTuple):
     path: str
     # The log line, without markup.
     logged: str
@@ -37,7 +39,7 @@ class Moved(NamedTuple):
     is_new: bool
 
 
-def promote(project: Project, name: str, evidence: Evidence, day: str) -> Moved:
+def promote(project: Project, name: str, evidence: PromotionGrounds, day: str) -> LevelMoved:
     card = _find_card(project, name)
     signals = "; ".join(evidence.validations)
     grounds = "; ".join(filter(None, [signals, evidence.source]))
@@ -61,7 +63,7 @@ def promote(project: Project, name: str, evidence: Evidence, day: str) -> Moved:
     return _move(project, card, +1, f"validation: {grounds}", fields, day)
 
 
-def demote(project: Project, name: str, reason: str, day: str) -> Moved:
+def demote(project: Project, name: str, reason: str, day: str) -> LevelMoved:
     card = _find_card(project, name)
     if _repeats_last_step(card, is_promotion=False, grounds=reason):
         return _unmoved(project, card)
@@ -71,7 +73,7 @@ def demote(project: Project, name: str, reason: str, day: str) -> Moved:
     return _move(project, card, -1, f"reason: {reason}", fields, day)
 
 
-def _find_card(project: Project, name: str) -> Entry:
+def _find_card(project: Project, name: str) -> ToolkitEntry:
     """By its title or its file's name."""
     require_readable_toolkit(project)
     entries = entries_in_place(project)
@@ -98,19 +100,21 @@ def _find_card(project: Project, name: str) -> Entry:
     return cards[0]
 
 
-def _repeats_last_step(card: Entry, is_promotion: bool, grounds: str) -> bool:
+def _repeats_last_step(card: ToolkitEntry, is_promotion: bool, grounds: str) -> bool:
     last = card.log.steps[-1:]
     return [(each.is_promotion, each.end, each.grounds) for each in last] == [
         (is_promotion, card.maturity, grounds)
     ]
 
 
-def _require(card: Entry, condition: bool, fault: str) -> None:
+def _require(card: ToolkitEntry, condition: bool, fault: str) -> None:
     if not condition:
         raise UsageError(f'"{card.name}" stays {card.maturity}: {fault}')
 
 
-def _move(project: Project, card: Entry, by: int, grounds: str, fields: dict[str, str], day: str) -> Moved:
+def _move(
+    project: Project, card: ToolkitEntry, by: int, grounds: str, fields: dict[str, str], day: str
+) -> LevelMoved:
     level = LEVELS[LEVELS.index(card.maturity) + by]
     kind, name = "PROMOTED" if by > 0 else "DEMOTED", quoted(card.name)
     line = log_line(day, kind, f"{markup.inline(name)} {card.maturity} -> {level} — {markup.inline(grounds)}")
@@ -122,16 +126,16 @@ def _move(project: Project, card: Entry, by: int, grounds: str, fields: dict[str
         _require(card, False, f"{fault}. Name more with --used-in.")
     write_text(project, card.path, text)
     _update_stable_table(project, moved)
-    return Moved(card.path, f"{kind}: {name} {card.maturity} -> {level} — {grounds}", True)
+    return LevelMoved(card.path, f"{kind}: {name} {card.maturity} -> {level} — {grounds}", True)
 
 
-def _unmoved(project: Project, card: Entry) -> Moved:
+def _unmoved(project: Project, card: ToolkitEntry) -> LevelMoved:
     """The earlier run may have been stopped before it reached the table."""
     _update_stable_table(project, card)
-    return Moved(card.path, f"{quoted(card.name)} is {card.maturity}", False)
+    return LevelMoved(card.path, f"{quoted(card.name)} is {card.maturity}", False)
 
 
-def _update_stable_table(project: Project, card: Entry) -> None:
+def _update_stable_table(project: Project, card: ToolkitEntry) -> None:
     path = toolkit_path(project)
     before = read_text(project, path)
     edit = ToolkitEdit(path, before, project.config.harvest.language)

@@ -1,26 +1,21 @@
 """What the steps of `lorelint harvest` print. Each function gives lines of raw text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session
+from lorelint.harvest.categories import FENCE, first_sentence
+from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, coverage_gaps, tally, waiting
 from lorelint.harvest.gates import unjudged
-from lorelint.harvest.signals import FENCE, first_sentence
-from lorelint.harvest.tally import coverage_gaps, tally, waiting
 from lorelint.harvest.vocabulary import CATEGORIES, FINAL_GATES
-from lorelint.text import one_line, plural, printable
+from lorelint.text import one_line, plural
 
 if TYPE_CHECKING:
     from lorelint.harvest.extract import Extracted
     from lorelint.harvest.integrate import Integrated
-    from lorelint.harvest.promotion import Moved
+    from lorelint.harvest.promotion import LevelMoved
 
 _SHOWN_GAPS = 10
 _SUMMARY_LENGTH = 70
-
-
-def render(lines: Iterable[str]) -> str:
-    return "".join(printable(line) + "\n" for line in lines)
 
 
 def extracted(result: "Extracted") -> Iterator[str]:
@@ -35,7 +30,8 @@ def extracted(result: "Extracted") -> Iterator[str]:
     if gaps := coverage_gaps(session):
         yield "Coverage gaps:"
         yield from (f"  {gap}" for gap in gaps[:_SHOWN_GAPS])
-        yield from [f"  and {len(gaps) - _SHOWN_GAPS:,} more, in that file"] * (len(gaps) > _SHOWN_GAPS)
+        if len(gaps) > _SHOWN_GAPS:
+            yield f"  and {len(gaps) - _SHOWN_GAPS:,} more, in that file"
     if result.failed:
         yield "The same command asks only the failed lenses again."
 
@@ -51,9 +47,10 @@ def by_category(session: Session) -> Iterator[str]:
         if repeats := finding.data.get("repeats"):
             original = f"duplicate of #{repeats['number']}, similarity: {repeats['similarity']:.2f}"
             yield f"Dedup: #{finding.number} removed ({original})"
+        elif into := finding.text("merged_into"):
+            yield f"#{finding.number} {finding.status} into #{into}"
         else:
-            into = finding.text("merged_into")
-            yield f"#{finding.number} {finding.status}" + f" into #{into}" * bool(into)
+            yield f"#{finding.number} {finding.status}"
     yield from proposals(session)
 
 
@@ -103,10 +100,11 @@ def integrated(result: "Integrated", dry_run: bool) -> Iterator[str]:
     yield from (f"  #{each.number} {each.title} waits: {reason}" for each, reason in held)
     if not dry_run:
         yield f"Report: {result.report_path}"
-        yield from [f"Kept {session.path}: {plural(len(held), 'finding')} still waiting."] * bool(held)
+        if held:
+            yield f"Kept {session.path}: {plural(len(held), 'finding')} still waiting."
 
 
-def moved(result: "Moved") -> Iterator[str]:
+def moved(result: "LevelMoved") -> Iterator[str]:
     if result.is_new:
         yield from (result.logged, f"Next: commit the change to {result.path}.")
     else:
@@ -118,10 +116,11 @@ def _listed(finding: Finding) -> Iterator[str]:
     summary = one_line(first_sentence(FENCE.sub("", finding.text("content"))))
     summary = summary if len(summary) <= _SUMMARY_LENGTH else summary[: _SUMMARY_LENGTH - 1] + "…"
     status = "" if finding.status in ("raw", "classified") else f" ({finding.status})"
-    yield f"#{finding.number:<2} [{confidence}] {finding.title}{f' — {summary}' * bool(summary)}{status}"
+    text = f"{finding.title} — {summary}" if summary else finding.title
+    yield f"#{finding.number:<2} [{confidence}] {text}{status}"
     if original := finding.text("duplicate_of"):
         place = finding.text("duplicate_in")
-        yield f'    duplicate of "{original}"' + f" in {place}" * bool(place)
+        yield f'    duplicate of "{original}" in {place}' if place else f'    duplicate of "{original}"'
     if finding.proposal and not finding.awaits_merge:
         yield f'    {finding.proposal["decision"]}: like "{finding.proposal["entry"]}"'
     yield from (f'    {each["relation"]} "{each["entry"]}"' for each in finding.data.get("see_also") or ())

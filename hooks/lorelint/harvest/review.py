@@ -31,8 +31,9 @@ def accept(finding: Finding, decision: str) -> None:
     """`decision` is `merge` or `variant`."""
     _require_classified(finding)
     if not finding.proposal:
-        advice = f" To merge findings, name them all: --merge {finding.number},N." * (decision == "merge")
-        raise UsageError(f"finding #{finding.number} has no merge proposal.{advice}")
+        advice = f" To merge findings, name them all: --merge {finding.number},N."
+        refusal = f"finding #{finding.number} has no merge proposal."
+        raise UsageError(refusal + advice if decision == "merge" else refusal)
     finding.proposal["decision"] = decision
 
 

@@ -42,7 +42,7 @@ def gather(project: Project, folder: str, budget: int, tokens_per_call: int) -> 
             sources.skipped[path] = str(error)
             continue
         size = tokens_in(line)
-        cost = size + tokens_per_call * (size > room)
+        cost = size + tokens_per_call if size > room else size
         if cost > budget:
             sources.skipped[path] = "does not fit in the token budget"
             continue

@@ -1,16 +1,85 @@
-"""Reads the entries of a toolkit, whether they are cards, sections, table rows or ticked list items."""
+"""Reads what is in place: the entries of the toolkit, and the skills, commands and rules."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lorelint.harvest.entry import NOTE_HEADING, Entry
-from lorelint.harvest.labels import label_of
-from lorelint.harvest.outline import PROJECTS, STABLE, Branch, outline
+from lorelint.errors import UsageError
+from lorelint.harvest.blocks import top_blocks
+from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, label_of
+from lorelint.harvest.places import placed_files
 from lorelint.harvest.vocabulary import category_named
+from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 from lorelint.wording.words import words
+
+PROJECTS, STABLE = "projects", "stable"
+HEADINGS = {
+    "skills": {"en": "Skills", "ru": "Скиллы"},
+    "commands": {"en": "Commands", "ru": "Команды"},
+    "hooks": {"en": "Hooks", "ru": "Хуки"},
+    "rules": {"en": "Rules", "ru": "Правила"},
+    "templates": {"en": "Templates", "ru": "Шаблоны"},
+    "patterns": {"en": "Patterns", "ru": "Паттерны"},
+    "snippets": {"en": "Snippets", "ru": "Сниппеты"},
+    STABLE: {"en": "Stable Findings", "ru": "Стабильные находки"},
+    PROJECTS: {"en": "Processed projects", "ru": "Обработанные проекты"},
+}
+
+
+class Branch:
+    """A heading and all below it, as positions in the document's top-level blocks."""
+
+    def __init__(self, blocks: list[Node], start: int, level: int) -> None:
+        self._blocks = blocks
+        self._start = start
+        self.stop = len(blocks)
+        self.level = level
+        self.title = blocks[start].text.strip() if level else ""
+        self.children: list[Branch] = []
+
+    @property
+    def blocks(self) -> list[Node]:
+        return self._blocks[self._start : self.stop]
+
+    @property
+    def own_blocks(self) -> list[Node]:
+        """The heading, and what comes before the first sub-heading."""
+        return self._blocks[self._start : self.children[0]._start if self.children else self.stop]
+
+    @property
+    def role(self) -> str:
+        """A key of HEADINGS, for `2. Rules`, `Patterns (8)` or `Хуки / Hooks`. Otherwise empty."""
+        name = [word for word in words(re.sub(r"\([^()]*\)", "", self.title)) if not word.isdecimal()]
+        for role in (STABLE, PROJECTS):
+            if (
+                any(heading.lower() in " ".join(name) for heading in HEADINGS[role].values())
+                and len(name) <= 4
+            ):
+                return role
+        categories = {category_named(word) for word in name if word not in ("new", "новые")}
+        return (categories.pop() or "") if len(categories) == 1 else ""
+
+    def descendants(self) -> Iterator["Branch"]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
+
+
+def outline(document: Document) -> Branch:
+    blocks = top_blocks(document)
+    trail = [Branch(blocks, 0, 0)]
+    for position, node in enumerate(blocks):
+        if node.kind == "Heading":
+            branch = Branch(blocks, position, int(node.value))
+            while trail[-1].level >= branch.level:
+                trail.pop().stop = position
+            trail[-1].children.append(branch)
+            trail.append(branch)
+    return trail[0]
+
 
 # `P1:`, `#R12:`, `ART-001:`, `Pattern 3 —`.
 _ID = re.compile(r"#?(?:[A-ZА-Я]{1,4}-?|(\w+) )\d+ ?[:.—–-] +")
@@ -22,11 +91,11 @@ _BADGE = re.compile(r"(?i) ?\[(?:alpha|beta|stable)\]$")
 class Toolkit:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.entries: list[Entry] = []
+        self.entries: list[ToolkitEntry] = []
         # The first section for each role.
         self.sections: dict[str, Branch] = {}
         # The section that each row or item is listed in.
-        self.listed_in: dict[Entry, Branch] = {}
+        self.listed_in: dict[ToolkitEntry, Branch] = {}
         self._read(outline(document), "")
 
     def _read(self, parent: Branch, category: str) -> None:
@@ -46,11 +115,11 @@ class Toolkit:
             else:
                 self.entries.append(entry)
 
-    def _add(self, entry: Entry, branch: Branch) -> None:
+    def _add(self, entry: ToolkitEntry, branch: Branch) -> None:
         """Cards can follow one another at different levels, and the first must not swallow the rest."""
         self.entries.append(entry)
         for at, child in enumerate(branch.children):
-            if not label_of(child.title) and Entry(self.document, "", "", child.own_blocks).is_card:
+            if not label_of(child.title) and ToolkitEntry(self.document, "", "", child.own_blocks).is_card:
                 entry.blocks = [node for node in entry.blocks if node.start < child.blocks[0].start]
                 branch.children = branch.children[at:]
                 return self._read(branch, entry.category)
@@ -60,7 +129,7 @@ class Toolkit:
         if not category:
             return any(not label_of(child.title) for child in branch.children)
         below = branch.descendants()
-        return any(_is_marked(Entry(self.document, "", "", each.own_blocks), each) for each in below)
+        return any(_is_marked(ToolkitEntry(self.document, "", "", each.own_blocks), each) for each in below)
 
     def _read_listed(self, branch: Branch, category: str) -> None:
         for above, block in pairwise(branch.own_blocks):
@@ -68,16 +137,16 @@ class Toolkit:
             if block.kind == "List" and [node.kind for node in above.children] == ["Strong"]:
                 continue
             for node, name, summary in _rows(block) if block.kind == "Table" else _items(block):
-                entry = Entry(self.document, _bare(name), category, [node])
+                entry = ToolkitEntry(self.document, _bare(name), category, [node])
                 entry.summary = summary or name
                 if words(entry.name):
                     self.entries.append(entry)
                     self.listed_in[entry] = branch
 
 
-def section_entry(document: Document, blocks: list[Node], category: str) -> Entry:
+def section_entry(document: Document, blocks: list[Node], category: str) -> ToolkitEntry:
     title = blocks[0].text.strip()
-    entry = Entry(document, title, category, blocks)
+    entry = ToolkitEntry(document, title, category, blocks)
     stated = next(filter(None, map(category_named, reversed(words(entry.value("category"))))), "")
     prefix = _CATEGORY_PREFIX.match(title)
     # Where the card has a Category line, the heading is the title alone, whatever it starts with.
@@ -89,7 +158,7 @@ def section_entry(document: Document, blocks: list[Node], category: str) -> Entr
     return entry
 
 
-def _is_marked(entry: Entry, branch: Branch) -> bool:
+def _is_marked(entry: ToolkitEntry, branch: Branch) -> bool:
     return (
         entry.is_card
         or "category" in entry.fields
@@ -125,3 +194,50 @@ def _items(block: Node) -> Iterator[tuple[Node, str, str]]:
         name, *rest = re.split(r" [—–-] |: ", text.removeprefix(_id_of(text)), maxsplit=1)
         if not (is_wish or is_pointer):
             yield item, name, "".join(rest).partition(" | ")[0]
+
+
+def toolkit_path(project: Project) -> str:
+    path = project.config.harvest.toolkit
+    return project.snapshot.resolve(path) or path
+
+
+def entries_in_place(project: Project) -> list[ToolkitEntry]:
+    files = {found.path: "rules" for found in project.layout.found if found.kind == "rule"}
+    files |= {found.path: "skills" for found in project.layout.found if found.name.endswith("/SKILL.md")}
+    files |= placed_files(project.snapshot)
+    paths = [toolkit_path(project), *sorted(files)]
+    return [entry for path in paths for entry in entries_of(project, path, files.get(path, ""))]
+
+
+def require_readable_toolkit(project: Project) -> None:
+    """Without it every duplicate would pass."""
+    path = toolkit_path(project)
+    project.writable_path(path)
+    if project.document(path) is None and path in project.reader.unreadable:
+        raise UsageError(f"{path} {project.reader.unreadable[path]}")
+
+
+def entries_of(project: Project, path: str, category: str) -> list[ToolkitEntry]:
+    """With no category, the file is the toolkit."""
+    document = project.document(path)
+    return entries_in(document, category) if document else []
+
+
+def entries_in(document: Document, category: str) -> list[ToolkitEntry]:
+    return [file_entry(document, category)] if category else Toolkit(document).entries
+
+
+def file_entry(document: Document, category: str) -> ToolkitEntry:
+    blocks = top_blocks(document)
+    folder, name = posixpath.split(document.path)
+    file_name = posixpath.basename(folder) if name == "SKILL.md" else name.partition(".")[0]
+    starts = [at for at, node in enumerate(blocks) if node.kind == "Heading"][:2]
+    titled = [section_entry(document, blocks[at:], category) for at in starts]
+    # A card may follow the file's own title. A file that opens with `## Usage` has no title.
+    by_title = [each for each in titled[:1] if each.blocks[0].value == "1"]
+    untitled = ToolkitEntry(document, file_name, category, blocks)
+    untitled.heading = None
+    entry = next((each for each in titled if each.is_card), by_title[0] if by_title else untitled)
+    entry.category, entry.file_name = category, file_name
+    entry.trigger = document.field("when_to_use") or document.field("description")
+    return entry

@@ -1,9 +1,22 @@
-"""The fixed names of a harvest."""
+"""The fixed names of a harvest, and the file names that titles give."""
+
+import hashlib
+import re
+import unicodedata
 
 CATEGORIES = ("skills", "commands", "hooks", "rules", "templates", "patterns", "snippets")
 LEVELS = ("alpha", "beta", "stable")
 BADGES = {"alpha": "🔴", "beta": "🟡", "stable": "🟢"}
 STATUSES = ("raw", "classified", "approved", "blocked", "integrated", "removed", "merged")
+LENSES = ("patterns", "commands", "rules", "templates", "snippets")
+# The lenses that each word of `--only` stands for.
+SCOPES = {
+    **{lens: (lens,) for lens in LENSES},
+    "hooks": ("commands",),
+    "code": ("snippets",),
+    "skills": LENSES,
+    "all": LENSES,
+}
 
 GATES = {
     "G1": "When to use",
@@ -33,3 +46,28 @@ _BY_WORD = {word: category for category, words in _CATEGORY_WORDS.items() for wo
 def category_named(word: str) -> str | None:
     """In English or Russian, singular or plural."""
     return _BY_WORD.get(word.strip().lower())
+
+
+MAX_NAME_LENGTH = 40
+_LATIN = "a,b,v,g,d,e,zh,z,i,y,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,yu,ya,e,i,yi,ye,g,ss,,"
+_SPELLINGS = str.maketrans(
+    dict(zip("абвгдежзийклмнопрстуфхцчшщъыьэюяёіїєґß'’", _LATIN.split(","), strict=True))
+)
+# Windows' devices, and names that an agent would take for an instruction file where case does not matter.
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|claude|agents|gemini|skill")
+
+
+def kebab(title: str) -> str:
+    """Lower-case ASCII words. Empty for a title in a script that has no spelling here."""
+    spelled = unicodedata.normalize("NFC", title).lower().translate(_SPELLINGS)
+    letters = (each for each in unicodedata.normalize("NFKD", spelled) if not unicodedata.combining(each))
+    return "-".join(re.findall(r"[a-z0-9]+", "".join(letters).lower()))
+
+
+def file_name(title: str, longest: int = MAX_NAME_LENGTH - len(".md")) -> str:
+    name = kebab(title)
+    if len(name) > longest:
+        name = name[: longest + 1].rpartition("-")[0] or name[:longest]
+    if not name:
+        return "card-" + hashlib.sha256(ascii(title).encode()).hexdigest()[:8]
+    return f"{name}-card" if _RESERVED.fullmatch(name) else name

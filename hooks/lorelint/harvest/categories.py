@@ -85,7 +85,8 @@ def category_of(finding: Finding) -> str:
     }
     scores = _shape_scores(title, content)
     for category, weight, where, pattern, times in _SIGNALS:
-        scores[category] += weight * (len(re.findall(pattern, texts[where], re.I | re.M)) >= times)
+        if len(re.findall(pattern, texts[where], re.I | re.M)) >= times:
+            scores[category] += weight
     candidates = {category for category, score in scores.items() if score >= 2}
     # The lens is a hint: it settles what the content leaves open.
     if lens := category_named(finding.text("source_lens").removeprefix("extractor-")):
@@ -101,8 +102,9 @@ def _shape_scores(title: str, content: str) -> dict[str, float]:
     scores = dict.fromkeys(_PREFERENCE, 0.0)
     if SLASH_COMMAND.match(title) or SLASH_COMMAND.match(content):
         scores["commands"] += 6
-    if named := next(filter(None, map(category_named, reversed(re.findall(r"\w+", title)))), None):
-        scores[named] += 2 * (named != "hooks" or "react" not in title.lower())
+    named = next(filter(None, map(category_named, reversed(re.findall(r"\w+", title)))), None)
+    if named and not (named == "hooks" and "react" in title.lower()):
+        scores[named] += 2
     if (fence := FENCE.search(content)) and fence["code"].count("\n") < MAX_SNIPPET_LINES:
         # A fence with no language is as often a diagram or an outline.
         scores["snippets"] += (
