@@ -6,7 +6,6 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from lorelint.harvest.blocks import top_blocks
 from lorelint.harvest.card_text import card, placed_file
 from lorelint.harvest.findings import Finding, Session
 from lorelint.harvest.toolkit import Toolkit, file_entry
@@ -133,19 +132,6 @@ def test_a_card_cannot_break_or_command_its_file(category, title, content, when,
     assert bool(document.field("description")) == (category != "rules")
     assert list(imports_in(document)) == []
     assert not re.search(r"(?<!\S)!`|```!|<!-- lorelint-ignore[^>\\]*-->", text)
-
-
-@seeded
-@given(
-    st.lists(texts.filter(lambda text: "\ud800" not in text and "\r" not in text), max_size=5).map("\n".join)
-)
-def test_the_quick_reading_of_blocks_equals_the_full_one(text):
-    def shape(block):
-        level = block.value if block.kind == "Heading" else ""
-        return block.kind, level, block.start, block.end, block.text if level else ""
-
-    document = Document("t.md", text)
-    assert [*map(shape, top_blocks(document))] == [shape(node) for node in document.nodes if not node.parent]
 
 
 def test_ordinary_markdown_is_kept_as_written():

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from lorelint.harvest.findings import Finding
 from lorelint.harvest.vocabulary import category_named
+from lorelint.markdown.sentences import sentences
 
 MAX_SNIPPET_LINES = 50
 FENCE = re.compile(
@@ -95,7 +96,9 @@ def category_of(finding: Finding) -> str:
 
 
 def first_sentence(text: str) -> str:
-    return re.split(r"(?<=[.!?])\s|\n\n|\n(?=[-*|\d])", text.strip()[:_LONGEST_READ], maxsplit=1)[0]
+    """Of its first paragraph, list item or table row."""
+    opening = re.split(r"\n\n|\n(?=[-*|\d])", text.strip()[:_LONGEST_READ], maxsplit=1)[0]
+    return next(iter(sentences(opening)), "")
 
 
 def _shape_scores(title: str, content: str) -> dict[str, float]:

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from lorelint.harvest import markup
-from lorelint.harvest.card_text import PARTS, log_line, used_in
+from lorelint.harvest.card_text import PARTS, fitted_block, log_line, used_in
 from lorelint.harvest.entry import CARD_LABELS, ToolkitEntry, quoted
 from lorelint.harvest.findings import Finding, Session, distinct
 from lorelint.harvest.settings import Language
-from lorelint.harvest.toolkit import HEADINGS, PROJECTS, STABLE, Branch, Toolkit
+from lorelint.harvest.toolkit import HEADINGS, PROJECTS, STABLE, Toolkit
 from lorelint.markdown.document import Document
+from lorelint.markdown.escape import escape_for_agents, table_head, table_row
 from lorelint.markdown.nodes import Node
+from lorelint.markdown.outline import Section
 from lorelint.wording.words import words
 
 _SHORT_LABELS = (*CARD_LABELS, "category", "last updated", "demotion reason")
@@ -80,7 +81,7 @@ def sub_heading(entry: ToolkitEntry) -> str:
 
 def fitted_row(table: Node, cells: Sequence[str]) -> str:
     """The user's table may have more columns than ours."""
-    return markup.row(*cells, *[""] * (len(table.children[0].children) - len(cells)))
+    return table_row(*cells, *[""] * (len(table.children[0].children) - len(cells)))
 
 
 def new_parts(finding: Finding, entry: ToolkitEntry) -> dict[str, str]:
@@ -93,19 +94,19 @@ def new_parts(finding: Finding, entry: ToolkitEntry) -> dict[str, str]:
 def with_note(entry: ToolkitEntry, session: Session, finding: Finding, decision: str, day: str) -> str:
     """The text of the entry's file. It is unchanged if the note is there already."""
     text = entry.document.text
-    title, slug = markup.inline(finding.title), markup.inline(session.slug)
+    title, slug = escape_for_agents(finding.title), escape_for_agents(session.slug)
     opening = (
         f"{'Variant' if decision == 'variant' else 'Merged'}: {title}\n\n**Last updated:** {day}, from {slug}"
     )
-    logged = log_line(day, "MERGED", f"{markup.inline(quoted(finding.title))} from {slug}")
+    logged = log_line(day, "MERGED", f"{escape_for_agents(quoted(finding.title))} from {slug}")
     if opening in text or logged in entry.source:
         return text
-    parts = [f"**{label}:**\n\n{markup.block(part)}" for label, part in new_parts(finding, entry).items()]
+    parts = [f"**{label}:**\n\n{fitted_block(part)}" for label, part in new_parts(finding, entry).items()]
     if not entry.is_section:
         section = next(
-            branch for each, branch in Toolkit(entry.document).listed_in.items() if each.line == entry.line
+            section for each, section in Toolkit(entry.document).listed_in.items() if each.line == entry.line
         )
-        head = f"{'#' * min(section.level + 1, 6)} {opening}, for “{markup.inline(entry.name)}”."
+        head = f"{'#' * min(section.level + 1, 6)} {opening}, for “{escape_for_agents(entry.name)}”."
         return spliced(text, [block_after(text, section.blocks, "\n\n".join([head, *parts]))])
     note = "\n\n".join([f"{sub_heading(entry)} {opening}.", *parts])
     if not entry.is_card:
@@ -139,7 +140,7 @@ class ToolkitEdit:
         self._text = self.toolkit.document.text
         self._splices: list[Splice] = []
         self._new_sections: dict[str, list[str]] = {}
-        titles = [branch.title for branch in self.toolkit.sections.values()]
+        titles = [section.title for section in self.toolkit.sections.values()]
         russian = [title for title in titles if re.search("[а-яё]", title.lower())]
         self._language = language
         if titles:
@@ -187,7 +188,7 @@ class ToolkitEdit:
         """In place of the last row that `replaces` picks by its cells, or else at the table's end."""
         table = self._last(role, "Table")
         if table is None:
-            block = f"{markup.table_head(*_COLUMNS[role][self._language])}\n{markup.row(*cells)}"
+            block = f"{table_head(*_COLUMNS[role][self._language])}\n{table_row(*cells)}"
             self._add_block(role, block, lambda section: section.own_blocks)
         elif old := self._rows(role, replaces):
             self._splices.append(self._over(old[-1], fitted_row(table, cells) + "\n"))
@@ -205,7 +206,7 @@ class ToolkitEdit:
     def _over(self, row: Node, text: str) -> Splice:
         return Splice(row.start, self._text.index("\n", row.start) + 1, text)
 
-    def _add_block(self, role: str, block: str, below: Callable[[Branch], list[Node]]) -> None:
+    def _add_block(self, role: str, block: str, below: Callable[[Section], list[Node]]) -> None:
         if section := self._section(role):
             self._splices.append(block_after(self._text, below(section), block))
         else:
@@ -213,12 +214,9 @@ class ToolkitEdit:
 
     def _last(self, role: str, kind: str) -> Node | None:
         section = self._section(role)
-        return (
-            next((node for node in reversed(section.own_blocks) if node.kind == kind), None)
-            if section
-            else None
-        )
+        blocks = [node for node in section.own_blocks if node.kind == kind] if section else []
+        return self.toolkit.document.parsed(blocks[-1]) if blocks else None
 
-    def _section(self, role: str) -> Branch | None:
+    def _section(self, role: str) -> Section | None:
         section = self.toolkit.sections.get(role)
         return section if section and section.level <= _DEEPEST_SECTION else None

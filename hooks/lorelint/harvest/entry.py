@@ -9,6 +9,7 @@ from lorelint.harvest.findings import distinct
 from lorelint.harvest.findings_format import share
 from lorelint.harvest.vocabulary import BADGES, LEVELS
 from lorelint.markdown.document import Document
+from lorelint.markdown.escape import unescape_markdown
 from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
 from lorelint.wording.words import words
@@ -239,7 +240,11 @@ class ToolkitEntry:
     @cached_property
     def log(self) -> CardLog:
         has_log = re.search("ED:|DEN:", self.source)
-        return read_log(prose_lines(self.blocks) if has_log else ())
+        return read_log(
+            prose_lines(map(self.document.parsed, self.blocks) if self.is_section else self.blocks)
+            if has_log
+            else ()
+        )
 
     @cached_property
     def titles(self) -> list[str]:
@@ -269,7 +274,8 @@ class ToolkitEntry:
 
     @cached_property
     def _columns(self) -> dict[str, str]:
-        tables = (node.children for node in self.head if node.kind == "Table" and len(node.children) > 1)
+        parsed = (self.document.parsed(node) for node in self.head if node.kind == "Table")
+        tables = (table.children for table in parsed if len(table.children) > 1)
         cells = (pair for head, row, *_ in tables for pair in zip(head.children, row.children, strict=False))
         return {label_of(title.text.rpartition(":")[2]): cell.text.strip() for title, cell in cells}
 
@@ -292,4 +298,9 @@ class ToolkitEntry:
 
 
 def _plain(markdown: str) -> str:
-    return re.sub(r"\\([^\w\s]|_)|`", lambda match: match[1] or "", markdown).strip()
+    return unescape_markdown(re.sub(r"(\\.)|`", r"\1", markdown)).strip()
+
+
+def with_plain_headings(text: str) -> str:
+    """A no-break space after the marks is a slip of the keyboard. Every offset stays as it was."""
+    return re.sub("(?m)^( {0,3}#{1,6})\xa0", r"\1 ", text) if "#\xa0" in text else text

@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import chain
-from typing import Generic, NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
@@ -14,10 +13,10 @@ from lorelint.harvest.categories import EVENT, FENCE, SLASH_COMMAND, first_sente
 from lorelint.harvest.entry import ToolkitEntry
 from lorelint.harvest.vocabulary import kebab
 from lorelint.text import one_line
+from lorelint.wording.postings import Postings
 from lorelint.wording.words import content_words, words
 
 TITLE_WEIGHT, CONTENT_WEIGHT = 0.4, 0.6
-Item = TypeVar("Item")
 
 
 class FindingWords(NamedTuple):
@@ -54,28 +53,6 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
 def rounded(score: float) -> float:
     """So that a score of exactly 0.8 does not fall short of 0.8."""
     return round(score, 9)
-
-
-class OverlapIndex(Generic[Item]):
-    """Finds the sets that overlap one, without looking at those that share nothing with it."""
-
-    def __init__(self) -> None:
-        self._items: list[tuple[Item, int]] = []
-        self._having: dict[Hashable, list[int]] = {}
-
-    def add(self, item: Item, tokens: frozenset[Hashable]) -> None:
-        for token in tokens:
-            self._having.setdefault(token, []).append(len(self._items))
-        self._items.append((item, len(tokens)))
-
-    def near(self, tokens: frozenset[Hashable], at_least: float) -> Iterator[tuple[Item, float]]:
-        lists: Iterable[list[int]] = (self._having.get(token, []) for token in tokens)
-        fewest = rounded(at_least * len(tokens))
-        counts = Counter(chain.from_iterable(lists))
-        for position, shared in sorted(each for each in counts.items() if each[1] >= fewest):
-            item, size = self._items[position]
-            if (score := rounded(shared / max(size, len(tokens)))) >= at_least:
-                yield item, score
 
 
 # Comparing strings takes time in the product of their lengths.
@@ -170,6 +147,10 @@ _KEYS: dict[str, tuple[Callable[[ToolkitEntry], MatchKey], str]] = {
 }
 
 
+# Each entry with the number of its tokens.
+_ByTokens = Postings[tuple[ToolkitEntry, int]]
+
+
 class EntryMatch(NamedTuple):
     entry: ToolkitEntry
     score: float
@@ -179,9 +160,9 @@ class EntryMatch(NamedTuple):
 
 class EntryMatcher:
     def __init__(self, entries: Iterable[ToolkitEntry]) -> None:
-        self._titles: OverlapIndex[ToolkitEntry] = OverlapIndex()
+        self._titles: _ByTokens = Postings()
         self._exact: dict[tuple[str, str], list[ToolkitEntry]] = defaultdict(list)
-        self._tokens: dict[str, OverlapIndex[ToolkitEntry]] = defaultdict(OverlapIndex)
+        self._tokens: dict[str, _ByTokens] = defaultdict(Postings)
         self._texts: dict[str, list[str]] = defaultdict(list)
         self._text_owners: dict[str, list[tuple[ToolkitEntry, str]]] = defaultdict(list)
         for entry in entries:
@@ -189,12 +170,13 @@ class EntryMatcher:
 
     def add(self, entry: ToolkitEntry) -> None:
         for title in entry.titles:
-            self._titles.add(entry, title_tokens(title))
+            tokens = title_tokens(title)
+            self._titles.add((entry, len(tokens)), tokens)
         key = key_of(entry)
         for name in key.exact:
             self._exact[entry.category, name].append(entry)
         if key.tokens:
-            self._tokens[entry.category].add(entry, key.tokens)
+            self._tokens[entry.category].add((entry, len(key.tokens)), key.tokens)
         if key.text:
             self._texts[entry.category].append(key.text)
             self._text_owners[entry.category].append((entry, key.language))
@@ -207,14 +189,14 @@ class EntryMatcher:
         )
 
     def _all(self, entry: ToolkitEntry, at_least: float) -> Iterator[EntryMatch]:
-        for other, score in self._titles.near(title_tokens(entry.name), at_least):
+        for other, score in _overlapping(self._titles, title_tokens(entry.name), at_least):
             yield EntryMatch(other, score, "title")
         key, category = key_of(entry), entry.category
         for name in sorted(key.exact):
             yield from (
                 EntryMatch(other, 1, what_matches(category, True)) for other in self._exact[category, name]
             )
-        for other, score in self._tokens[category].near(key.tokens, at_least):
+        for other, score in _overlapping(self._tokens[category], key.tokens, at_least):
             yield EntryMatch(other, score, what_matches(category, False))
         texts = self._texts[category] if key.text else []
         cutoff = max(at_least - 1e-6, 0)
@@ -223,3 +205,11 @@ class EntryMatcher:
             other, language = self._text_owners[category][at]
             if rounded(score) >= at_least and (language == key.language or not (language and key.language)):
                 yield EntryMatch(other, rounded(score), what_matches(category, False))
+
+
+def _overlapping(
+    index: _ByTokens, tokens: frozenset[str], at_least: float
+) -> Iterator[tuple[ToolkitEntry, float]]:
+    for (entry, size), shared in index.sharing(tokens, rounded(at_least * len(tokens))):
+        if (score := rounded(shared / max(size, len(tokens)))) >= at_least:
+            yield entry, score

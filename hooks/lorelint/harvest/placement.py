@@ -12,7 +12,6 @@ from functools import cached_property
 from lorelint.diagnostic import Diagnostic, Identity
 from lorelint.errors import UsageError
 from lorelint.git.snapshot import Snapshot
-from lorelint.harvest import markup
 from lorelint.harvest.card_text import as_entry, card, placed_file, target_of
 from lorelint.harvest.edits import ToolkitEdit, with_note
 from lorelint.harvest.entry import ToolkitEntry
@@ -23,6 +22,7 @@ from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in, entries_in_p
 from lorelint.harvest.workspace import read_text
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
+from lorelint.markdown.escape import escape_for_agents
 from lorelint.text import printable
 
 Measure = Callable[[Project], Iterable[Diagnostic]]
@@ -183,7 +183,7 @@ def add_to_toolkit(project: Project, session: Session, draft: PlannedFiles, find
 
 def _link(finding: Finding, toolkit: str) -> str:
     target = posixpath.relpath(f"/{target_of(finding)}", posixpath.dirname(f"/{toolkit}"))
-    return f"- [x] [{markup.inline(finding.title)}]({target})"
+    return f"- [x] [{escape_for_agents(finding.title)}]({target})"
 
 
 def _put_project_row(edit: ToolkitEdit, session: Session, is_adding: bool) -> None:
@@ -193,7 +193,7 @@ def _put_project_row(edit: ToolkitEdit, session: Session, is_adding: bool) -> No
     # Another session of this project and day may have the same counts. If we still add, the row is theirs.
     written = [integration.get("counts")] if is_adding else [integration.get("counts"), counts]
     ours = [[session.slug, integration["date"], each] for each in written]
-    cells = [markup.inline(session.slug), integration["date"], counts]
+    cells = [escape_for_agents(session.slug), integration["date"], counts]
     edit.put_row(PROJECTS, cells, replaces=lambda old: old[:3] in ours)
     integration["counts"] = counts
 

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from lorelint.errors import UsageError
-from lorelint.harvest import markup
-from lorelint.harvest.card_text import badge, log_line, used_in
+from lorelint.harvest.card_text import badge, fitted_cell, log_line, used_in
 from lorelint.harvest.categories import FENCE, first_sentence
 from lorelint.harvest.edits import ToolkitEdit, add_to_log, set_fields, spliced
 from lorelint.harvest.entry import ToolkitEntry, quoted
@@ -21,6 +20,7 @@ from lorelint.harvest.vocabulary import LEVELS, file_name, kebab
 from lorelint.harvest.workspace import read_text, write_text
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
+from lorelint.markdown.escape import escape_for_agents
 from lorelint.text import did_you_mean, one_line
 
 
@@ -59,7 +59,7 @@ def promote(project: Project, name: str, evidence: PromotionGrounds, day: str) -
     for signal in evidence.validations:
         fault = validation_fault(signal, card.path, project.snapshot)
         _require(card, not fault, fault)
-    fields["Validated by"] = markup.inline(signals)
+    fields["Validated by"] = escape_for_agents(signals)
     return _move(project, card, +1, f"validation: {grounds}", fields, day)
 
 
@@ -69,7 +69,7 @@ def demote(project: Project, name: str, reason: str, day: str) -> LevelMoved:
         return _unmoved(project, card)
     if card.maturity == "alpha":
         raise UsageError(f'"{card.name}" is already alpha')
-    fields = {"Demotion reason": markup.inline(reason), "Validated by": NOT_VALIDATED}
+    fields = {"Demotion reason": escape_for_agents(reason), "Validated by": NOT_VALIDATED}
     return _move(project, card, -1, f"reason: {reason}", fields, day)
 
 
@@ -117,7 +117,9 @@ def _move(
 ) -> LevelMoved:
     level = LEVELS[LEVELS.index(card.maturity) + by]
     kind, name = "PROMOTED" if by > 0 else "DEMOTED", quoted(card.name)
-    line = log_line(day, kind, f"{markup.inline(name)} {card.maturity} -> {level} — {markup.inline(grounds)}")
+    line = log_line(
+        day, kind, f"{escape_for_agents(name)} {card.maturity} -> {level} — {escape_for_agents(grounds)}"
+    )
     splices = set_fields(card, {"Maturity": badge(level), **fields, "Last updated": day})
     text = spliced(card.document.text, [*splices, add_to_log(card, [line])])
     entries = entries_in(Document(card.path, text), card.category if card.file_name else "")
@@ -145,8 +147,8 @@ def _update_stable_table(project: Project, card: ToolkitEntry) -> None:
         return cells[0].removesuffix("[STABLE]").strip() == card.name
 
     if card.maturity == "stable":
-        summary = markup.cell(first_sentence(FENCE.sub("", card.content)))
-        edit.put_row(STABLE, [f"{markup.inline(card.name)} [STABLE]", card.category, summary], is_its_row)
+        summary = fitted_cell(first_sentence(FENCE.sub("", card.content)))
+        edit.put_row(STABLE, [f"{escape_for_agents(card.name)} [STABLE]", card.category, summary], is_its_row)
     else:
         edit.drop_rows(STABLE, is_its_row)
     if edit.text != unedited:

@@ -7,7 +7,8 @@ from lorelint.harvest.categories import FENCE, first_sentence
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, coverage_gaps, tally, waiting
 from lorelint.harvest.gates import unjudged
 from lorelint.harvest.vocabulary import CATEGORIES, FINAL_GATES
-from lorelint.text import one_line, plural
+from lorelint.markdown.escape import truncated
+from lorelint.text import plural
 
 if TYPE_CHECKING:
     from lorelint.harvest.extract import Extracted
@@ -113,8 +114,7 @@ def moved(result: "LevelMoved") -> Iterator[str]:
 
 def _listed(finding: Finding) -> Iterator[str]:
     confidence = "none" if finding.confidence is None else f"{finding.confidence:.2f}"
-    summary = one_line(first_sentence(FENCE.sub("", finding.text("content"))))
-    summary = summary if len(summary) <= _SUMMARY_LENGTH else summary[: _SUMMARY_LENGTH - 1] + "…"
+    summary = truncated(first_sentence(FENCE.sub("", finding.text("content"))), _SUMMARY_LENGTH)
     status = "" if finding.status in ("raw", "classified") else f" ({finding.status})"
     text = f"{finding.title} — {summary}" if summary else finding.title
     yield f"#{finding.number:<2} [{confidence}] {text}{status}"

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, as_json, coverage_gaps, tally, waiting
 from lorelint.harvest.gates import approval_holds
-from lorelint.harvest.markup import fenced, inline, row, table_head
 from lorelint.harvest.matching import overlap
 from lorelint.harvest.settings import Harvest
 from lorelint.harvest.vocabulary import CATEGORIES, GATES, LEVELS
+from lorelint.markdown.escape import escape_for_agents, fenced, table_head, table_row
 from lorelint.wording.words import content_words
 
 _BANDS = {0.9: "0.9 and over", 0.7: "0.7 to under 0.9", 0.5: "0.5 to under 0.7", 0.0: "under 0.5"}
@@ -34,7 +34,8 @@ def render_report(session: Session) -> str:
         "Removed and merged findings": _whole(session.having("removed", "merged")),
     }
     day = session.data["integration"]["date"]
-    head = f"# Harvest report: {inline(session.id)}\n\nFrom {inline(session.slug)}, {day}.\n"
+    name, project = escape_for_agents(session.id), escape_for_agents(session.slug)
+    head = f"# Harvest report: {name}\n\nFrom {project}, {day}.\n"
     return head + "".join(f"\n## {title}\n\n{body or 'None.'}\n" for title, body in sections.items())
 
 
@@ -54,10 +55,10 @@ def _by_category(findings: list[Finding]) -> str:
         (
             each.category,
             each.number,
-            f"{inline(each.title)} [{inline(each.maturity.upper())}]",
+            f"{escape_for_agents(each.title)} [{escape_for_agents(each.maturity.upper())}]",
             "" if each.confidence is None else f"{each.confidence:g}",
             each.status,
-            inline(each.text("placed_in")),
+            escape_for_agents(each.text("placed_in")),
         )
         for each in sorted(findings, key=order)
     ]
@@ -82,17 +83,17 @@ def _by_confidence(findings: list[Finding]) -> str:
 
 def _whole(findings: list[Finding]) -> str:
     return "\n\n".join(
-        f"### #{each.number} {inline(each.title)}\n\n{fenced(as_json(each.data).rstrip(), 'json')}"
+        f"### #{each.number} {escape_for_agents(each.title)}\n\n{fenced(as_json(each.data).rstrip(), 'json')}"
         for each in findings
     )
 
 
 def _table(titles: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    return "\n".join([table_head(*titles), *(row(*map(str, cells)) for cells in rows)]) if rows else ""
+    return "\n".join([table_head(*titles), *(table_row(*map(str, cells)) for cells in rows)]) if rows else ""
 
 
 def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {inline(line)}" for line in lines)
+    return "\n".join(f"- {escape_for_agents(line)}" for line in lines)
 
 
 # One finding is always all of one kind.

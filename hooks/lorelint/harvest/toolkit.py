@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from lorelint.errors import UsageError
-from lorelint.harvest.blocks import top_blocks
-from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, label_of
+from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, label_of, with_plain_headings
 from lorelint.harvest.places import placed_files
 from lorelint.harvest.vocabulary import category_named
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
+from lorelint.markdown.outline import Section
 from lorelint.wording.words import words
 
 PROJECTS, STABLE = "projects", "stable"
@@ -29,56 +29,19 @@ HEADINGS = {
 }
 
 
-class Branch:
-    """A heading and all below it, as positions in the document's top-level blocks."""
-
-    def __init__(self, blocks: list[Node], start: int, level: int) -> None:
-        self._blocks = blocks
-        self._start = start
-        self.stop = len(blocks)
-        self.level = level
-        self.title = blocks[start].text.strip() if level else ""
-        self.children: list[Branch] = []
-
-    @property
-    def blocks(self) -> list[Node]:
-        return self._blocks[self._start : self.stop]
-
-    @property
-    def own_blocks(self) -> list[Node]:
-        """The heading, and what comes before the first sub-heading."""
-        return self._blocks[self._start : self.children[0]._start if self.children else self.stop]
-
-    @property
-    def role(self) -> str:
-        """A key of HEADINGS, for `2. Rules`, `Patterns (8)` or `Хуки / Hooks`. Otherwise empty."""
-        name = [word for word in words(re.sub(r"\([^()]*\)", "", self.title)) if not word.isdecimal()]
-        for role in (STABLE, PROJECTS):
-            if (
-                any(heading.lower() in " ".join(name) for heading in HEADINGS[role].values())
-                and len(name) <= 4
-            ):
-                return role
-        categories = {category_named(word) for word in name if word not in ("new", "новые")}
-        return (categories.pop() or "") if len(categories) == 1 else ""
-
-    def descendants(self) -> Iterator["Branch"]:
-        for child in self.children:
-            yield child
-            yield from child.descendants()
+def _outline(document: Document) -> Section:
+    text = with_plain_headings(document.text)
+    return (document if text == document.text else Document(document.path, text)).outline
 
 
-def outline(document: Document) -> Branch:
-    blocks = top_blocks(document)
-    trail = [Branch(blocks, 0, 0)]
-    for position, node in enumerate(blocks):
-        if node.kind == "Heading":
-            branch = Branch(blocks, position, int(node.value))
-            while trail[-1].level >= branch.level:
-                trail.pop().stop = position
-            trail[-1].children.append(branch)
-            trail.append(branch)
-    return trail[0]
+def _role(section: Section) -> str:
+    """A key of HEADINGS, for `2. Rules`, `Patterns (8)` or `Хуки / Hooks`. Otherwise empty."""
+    name = [word for word in words(re.sub(r"\([^()]*\)", "", section.title)) if not word.isdecimal()]
+    for role in (STABLE, PROJECTS):
+        if any(heading.lower() in " ".join(name) for heading in HEADINGS[role].values()) and len(name) <= 4:
+            return role
+    categories = {category_named(word) for word in name if word not in ("new", "новые")}
+    return (categories.pop() or "") if len(categories) == 1 else ""
 
 
 # `P1:`, `#R12:`, `ART-001:`, `Pattern 3 —`.
@@ -93,46 +56,45 @@ class Toolkit:
         self.document = document
         self.entries: list[ToolkitEntry] = []
         # The first section for each role.
-        self.sections: dict[str, Branch] = {}
+        self.sections: dict[str, Section] = {}
         # The section that each row or item is listed in.
-        self.listed_in: dict[ToolkitEntry, Branch] = {}
-        self._read(outline(document), "")
+        self.listed_in: dict[ToolkitEntry, Section] = {}
+        self._read(_outline(document).children, "")
 
-    def _read(self, parent: Branch, category: str) -> None:
-        for branch in parent.children:
-            entry = section_entry(self.document, branch.blocks, category)
-            if _is_marked(entry, branch) and (branch.level > 1 or entry.is_card):
-                self._add(entry, branch)
-            elif role := branch.role:
-                self.sections.setdefault(role, branch)
+    def _read(self, sections: list[Section], category: str) -> None:
+        for section in sections:
+            entry = section_entry(self.document, section.blocks, category)
+            if _is_marked(entry, section) and (section.level > 1 or entry.is_card):
+                self._add(entry, section)
+            elif role := _role(section):
+                self.sections.setdefault(role, section)
                 if role not in (PROJECTS, STABLE):
-                    self._read_listed(branch, role)
-                    self._read(branch, role)
-            elif _LEFT_OUT.match(branch.title):
+                    self._read_listed(section, role)
+                    self._read(section.children, role)
+            elif _LEFT_OUT.match(section.title):
                 continue
-            elif branch.level == 1 or self._is_container(branch, category):
-                self._read(branch, category)
+            elif section.level == 1 or self._is_container(section, category):
+                self._read(section.children, category)
             else:
                 self.entries.append(entry)
 
-    def _add(self, entry: ToolkitEntry, branch: Branch) -> None:
+    def _add(self, entry: ToolkitEntry, section: Section) -> None:
         """Cards can follow one another at different levels, and the first must not swallow the rest."""
         self.entries.append(entry)
-        for at, child in enumerate(branch.children):
+        for at, child in enumerate(section.children):
             if not label_of(child.title) and ToolkitEntry(self.document, "", "", child.own_blocks).is_card:
                 entry.blocks = [node for node in entry.blocks if node.start < child.blocks[0].start]
-                branch.children = branch.children[at:]
-                return self._read(branch, entry.category)
-        return None
+                self._read(section.children[at:], entry.category)
+                return
 
-    def _is_container(self, branch: Branch, category: str) -> bool:
+    def _is_container(self, section: Section, category: str) -> bool:
         if not category:
-            return any(not label_of(child.title) for child in branch.children)
-        below = branch.descendants()
+            return any(not label_of(child.title) for child in section.children)
+        below = section.descendants()
         return any(_is_marked(ToolkitEntry(self.document, "", "", each.own_blocks), each) for each in below)
 
-    def _read_listed(self, branch: Branch, category: str) -> None:
-        for above, block in pairwise(branch.own_blocks):
+    def _read_listed(self, section: Section, category: str) -> None:
+        for above, block in pairwise(map(self.document.parsed, section.own_blocks)):
             # A list below a bold line gives details of the entry that the line names.
             if block.kind == "List" and [node.kind for node in above.children] == ["Strong"]:
                 continue
@@ -141,7 +103,7 @@ class Toolkit:
                 entry.summary = summary or name
                 if words(entry.name):
                     self.entries.append(entry)
-                    self.listed_in[entry] = branch
+                    self.listed_in[entry] = section
 
 
 def section_entry(document: Document, blocks: list[Node], category: str) -> ToolkitEntry:
@@ -158,12 +120,12 @@ def section_entry(document: Document, blocks: list[Node], category: str) -> Tool
     return entry
 
 
-def _is_marked(entry: ToolkitEntry, branch: Branch) -> bool:
+def _is_marked(entry: ToolkitEntry, section: Section) -> bool:
     return (
         entry.is_card
         or "category" in entry.fields
         or "maturity" in entry.fields
-        or bool(_id_of(branch.title))
+        or bool(_id_of(section.title))
     )
 
 
@@ -228,7 +190,7 @@ def entries_in(document: Document, category: str) -> list[ToolkitEntry]:
 
 
 def file_entry(document: Document, category: str) -> ToolkitEntry:
-    blocks = top_blocks(document)
+    blocks = _outline(document).blocks
     folder, name = posixpath.split(document.path)
     file_name = posixpath.basename(folder) if name == "SKILL.md" else name.partition(".")[0]
     starts = [at for at, node in enumerate(blocks) if node.kind == "Heading"][:2]
