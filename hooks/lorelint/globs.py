@@ -1,4 +1,8 @@
-"""Path patterns. They match whole repo-relative paths; `*` stays in one folder and `**` crosses folders."""
+"""Path patterns. They match whole repo-relative paths; `*` stays in one folder and `**` crosses folders.
+
+A pattern may be a stranger's, so the regex that it becomes never goes back to a star that it has passed.
+Glob libraries' regexes do, and take exponential time over `*a*a*a*a*a*a*a*a*b`.
+"""
 
 import re
 from functools import cache
@@ -6,6 +10,29 @@ from functools import cache
 from lorelint.errors import UsageError
 
 MAX_EXPANSIONS = 1000
+MAX_LENGTH = 4096
+# `\*`, `[!a-z]`, `[[:digit:]]`, a run of stars, or any one character.
+_TOKEN = r"\\.|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]])*+\]|\*+|."
+_NAMED_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "ascii": r"\x00-\x7f",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t-\r",
+    "upper": "A-Z",
+    "word": "a-zA-Z0-9_",
+    "xdigit": "a-fA-F0-9",
+}
+
+
+class GlobLimitError(UsageError):
+    """The message names the glob and the limit that it passes."""
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
@@ -19,19 +46,71 @@ def is_inside(path: str, folder: str) -> bool:
 
 @cache
 def compile_globs(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    expressions = [expression for pattern in patterns for expression in _translate(pattern)]
+    """Raises GlobLimitError."""
+    expressions = [_translate(each) for pattern in patterns for each in _expand_braces(pattern)]
     return re.compile("|".join(f"(?:{expression})" for expression in expressions) or "(?!)", re.DOTALL)
 
 
-def _translate(pattern: str) -> list[str]:
-    # The defaults need only stars, which spares every commit the library's import.
-    if re.fullmatch(r"[\w./*-]+", pattern) and not re.search(r"[^/]\*\*|\*\*(?!/)", pattern):
-        return [re.escape(pattern).replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]*")]
+def _expand_braces(pattern: str) -> list[str]:
+    if len(pattern) > MAX_LENGTH:
+        raise GlobLimitError(f"the glob `{pattern[:40]}…` is over the limit of {MAX_LENGTH} characters")
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
 
-    from wcmatch import _wcparse, glob
-
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
     try:
-        return glob.translate(pattern, flags=flags, limit=MAX_EXPANSIONS)[0]
-    except _wcparse.PatternLimitException:
-        raise UsageError(f"the glob `{pattern}` expands to over {MAX_EXPANSIONS} patterns") from None
+        return bracex.expand(pattern, keep_escapes=True, limit=MAX_EXPANSIONS)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise GlobLimitError(f"the glob `{pattern}` expands to over {MAX_EXPANSIONS} patterns") from None
+
+
+def _translate(pattern: str) -> str:
+    # The runs of names between one `**` and the next.
+    runs: list[list[str]] = [[]]
+    for name in re.split("/+", pattern):
+        if name != "**":
+            runs[-1].append(_translate_name(name))
+        elif runs[-1] or len(runs) == 1:
+            runs.append([])
+    if len(runs) == 1:
+        return "/".join(runs[0]) + "/?"
+    first, *middle, last = runs
+    start = "".join(f"{name}/" for name in first)
+    # The earliest place where a run fits leaves the most for the rest, so no later one need be tried.
+    earliest = "".join(f"(?>(?:.*?/)??{'/'.join(run)}/)" for run in middle)
+    return start + earliest + (f"(?:.*/)?{'/'.join(last)}/?" if last else ".*")
+
+
+def _translate_name(name: str) -> str:
+    # The pieces between one `*` and the next.
+    pieces = [""]
+    for token in re.findall(_TOKEN, name, re.DOTALL) if re.search(r"[*?[\\]", name) else [name]:
+        if token.startswith("*"):
+            pieces.append("")
+        elif token == "?":
+            pieces[-1] += "[^/]"
+        elif token.startswith("[") and token != "[":
+            pieces[-1] += _translate_class(token[1:-1])
+        else:
+            pieces[-1] += re.escape(token.removeprefix("\\"))
+    if len(pieces) == 1:
+        return pieces[0]
+    first, *middle, last = pieces
+    if not any(pieces):
+        return "[^/]+"
+    return first + "".join(f"(?>[^/]*?{piece})" for piece in middle) + f"[^/]*{last}"
+
+
+def _translate_class(members: str) -> str:
+    """What stands between `[` and `]`."""
+    is_negated = members[0] in "!^"
+    listed = members[1:] if is_negated else members
+    allowed = ""
+    for named, low, high in re.findall(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", listed, re.DOTALL):
+        if named:
+            allowed += _NAMED_CLASSES.get(named, "")
+        elif low <= (high or low):
+            allowed += f"{re.escape(low)}-{re.escape(high)}" if high else re.escape(low)
+    if is_negated:
+        return f"[^/{allowed}]"
+    return f"(?!/)[{allowed}]" if allowed else "(?!)"

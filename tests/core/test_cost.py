@@ -19,7 +19,7 @@ COSTLY = {
     "rapidfuzz",
     "ruamel",
 }
-COSTLY |= {"dataclasses", "tqdm", "wcmatch", "yaml"}
+COSTLY |= {"dataclasses", "tqdm", "bracex", "yaml"}
 
 
 def test_code_only_commit_imports_no_library(repo):

@@ -112,7 +112,7 @@ def test_a_code_only_commit_loads_no_parser(base):
     outcome = base.run(sys.executable, "-X", "importtime", "-m", "lorelint", "check", "refs", "--staged")
     loaded = {line.rpartition("|")[2].strip() for line in outcome.err.splitlines()}
     assert "lorelint.diagnostic" in loaded
-    assert loaded.isdisjoint({"pyromark", "yaml", "git", "wcmatch", "dataclasses"})
+    assert loaded.isdisjoint({"pyromark", "yaml", "git", "bracex", "dataclasses"})
 
 
 @pytest.mark.parametrize("scope", ["--all", "--staged"])
