@@ -25,6 +25,14 @@ def read_bytes(path: str) -> bytes:
         raise UnreadableError(f"cannot be opened: {error.strerror}") from None
 
 
+def relative_path(path: str, start: str = ".") -> str:
+    """With forward slashes. On Windows, a path on another drive has no relative form, and stays absolute."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.path.abspath(path).replace(os.sep, "/")
+
+
 def decode(data: bytes) -> str:
     """Text with LF line endings and no byte-order mark."""
     try:

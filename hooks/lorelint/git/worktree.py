@@ -15,12 +15,13 @@ class WorkTree(Snapshot):
     def __init__(self, repo: Repo) -> None:
         super().__init__(repo)
         self.commits = (repo.head, *repo.merge_heads) if repo.head else ()
+        # Tracked files that are not on disk. Reading `entries` fills both.
         self._sparse: set[str] = set()
+        self._deleted: set[str] = set()
 
     @cached_property
     def entries(self) -> dict[str, TreeEntry]:
         entries: dict[str, TreeEntry] = {}
-        deleted = set()
         query = ("ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
         for record in self.repo.records(*query):
             if record[0] == "?":
@@ -31,16 +32,24 @@ class WorkTree(Snapshot):
             header, _, path = record.partition("\t")
             entries[path] = (header[2:8], header[9:-2])
             if record[0] == "R":
-                deleted.add(path)
+                self._deleted.add(path)
             elif record[0] == "S" and not os.path.lexists(self.disk_path(path)):
                 self._sparse.add(path)
-        return {path: entry for path, entry in entries.items() if path not in deleted}
+        return {path: entry for path, entry in entries.items() if path not in self._deleted}
 
     def disk_path(self, path: str) -> str:
         return os.path.join(self.root, path)
 
     def is_tracked(self, path: str) -> bool:
         return self.entries.get(path, _UNTRACKED) is not _UNTRACKED
+
+    def is_absent(self, path: str) -> bool:
+        """Whether git has a file that the disk lacks: it was deleted, or a sparse checkout left it out."""
+        is_known = self.is_sparse(path) or path in self._deleted
+        return is_known and not os.path.lexists(self.disk_path(path))
+
+    def is_sparse(self, path: str) -> bool:
+        return path in self.entries and path in self._sparse
 
     def is_symlink(self, path: str) -> bool:
         return path in self.symlinks or os.path.islink(self.disk_path(path))
@@ -86,7 +95,7 @@ class WorkTree(Snapshot):
         target = os.path.realpath(on_disk)
         if not target.startswith(os.path.join(os.path.realpath(self.root), "")):
             return {}
-        return {path: os.path.relpath(target, os.path.dirname(on_disk)).replace(os.sep, "/")}
+        return {path: files.relative_path(target, os.path.dirname(on_disk))}
 
     def _read_file(self, path: str) -> bytes:
         return super()._read_file(path) if path in self._sparse else files.read_bytes(self.disk_path(path))
@@ -109,6 +118,7 @@ class PlainFolder(WorkTree):
         self.commits = ()
         self.entries = {}
         self._sparse = set()
+        self._deleted = set()
 
     @property
     def repo(self) -> Repo:  # type: ignore[override]

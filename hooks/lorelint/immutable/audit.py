@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from lorelint.git.snapshot import CommitSnapshot
 from lorelint.globs import is_inside
-from lorelint.immutable.amendments import Amendment, amendments_since
+from lorelint.immutable.moves import follow
 from lorelint.immutable.policies import Breach, find_breach, is_open, lost_entries
-from lorelint.immutable.seal import Guarded, follow, guarded_docs, guarded_logs
+from lorelint.immutable.seal import Amendment, Guarded, amendments_since, guarded_docs, guarded_logs
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.project import Project
 
@@ -30,8 +30,7 @@ class Audit:
     def __init__(self, sealed: Project, current: Project, parents: Sequence[str]) -> None:
         self.sealed = sealed
         self.docs = list(guarded_docs(sealed))
-        self.current = Project(current.snapshot, sealed.config)
-        self.current.reader, self.current.document = current.reader, current.document
+        self.current = current.with_config(sealed.config)
         self._seal_point = sealed.snapshot.commits[0]
         self._parents = parents
         self._projects: dict[str | None, Project] = {self._seal_point: sealed}

@@ -9,7 +9,7 @@ from lorelint.config.settings import CONFIG_FILE, Config
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Run
 from lorelint.immutable.audit import Audit, Violation
-from lorelint.immutable.seal_point import sealed_project
+from lorelint.immutable.seal import sealed_project
 from lorelint.knowledge.project import Project
 from lorelint.text import plural
 

@@ -1,16 +1,24 @@
-"""The sealed docs at one commit, and what has become of each in a later snapshot."""
+"""Which docs are sealed, at which commit, and which commits have amended them on the record."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lorelint.globs import is_inside
-from lorelint.immutable.policies import fingerprint
+from lorelint.config.load import load_config
+from lorelint.config.settings import CONFIG_FILE, Config
+from lorelint.engine.run import Run
+from lorelint.errors import UsageError
+from lorelint.git.log import read_log
+from lorelint.git.repo import Repo
+from lorelint.git.snapshot import CommitSnapshot, Snapshot
 from lorelint.immutable.settings import Policy
 from lorelint.knowledge.collection import LOG_FILE
 from lorelint.knowledge.layout import is_left_out
 from lorelint.knowledge.project import Project
-from lorelint.markdown.document import SAME_DOC_SHARE, Document
+
+# `Lore-Amend: PATH: reason`. Squashing indents a message, or makes a bullet of its first line.
+_AMEND_LINE = re.compile(r"^[ \t*-]*Lore-Amend:[ \t]*(.{1,1000})", re.IGNORECASE | re.MULTILINE)
 
 
 class Guarded(NamedTuple):
@@ -36,46 +44,67 @@ def guarded_logs(project: Project) -> Iterator[Guarded]:
             yield Guarded(path, "append-only", None)
 
 
-def follow(docs: list[Guarded], sealed: Project, later: Project) -> dict[str, str | None]:
-    """Each doc's path in `later`, or None if it has left its collection.
-
-    Moves are told by content, since git sees none in a working tree, nor when only white space changed a lot.
-    One new file stands for one doc, so that a deletion cannot hide behind the move of its twin.
-    """
-    places = {doc.path: doc.path if doc.path in later.snapshot.entries else None for doc in docs}
-    departed = {doc: old for doc in docs if not places[doc.path] and (old := sealed.document(doc.path))}
-    if not departed:
-        return places
-    new_paths = sorted(
-        later.layout.source_docs - sealed.snapshot.entries.keys() - later.snapshot.symlinks.keys()
-    )
-    arrivals = {document.path: document for document in later.documents(new_paths)}
-    twins: dict[tuple[Policy, str], list[str]] = {}
-    for policy in {doc.policy for doc in departed}:
-        for path, document in arrivals.items():
-            twins.setdefault((policy, fingerprint(document, policy)), []).append(path)
-
-    def claim(doc: Guarded, paths: Iterable[str]) -> None:
-        place = next((path for path in paths if path in arrivals and _may_move_to(doc, path)), None)
-        if place:
-            places[doc.path] = arrivals.pop(place).path
-
-    for doc, old in departed.items():
-        claim(doc, _namesake_first(doc, twins.get((doc.policy, fingerprint(old, doc.policy)), [])))
-    for doc, old in departed.items():
-        if not places[doc.path]:
-            claim(doc, _similar(old, arrivals.values()))
-    return places
+def sealed_project(run: Run) -> Project | None:
+    """None before the first commit."""
+    repo = run.project.repo
+    tips = run.parents[0].project.snapshot.commits if run.scope == "base" else run.project.snapshot.commits
+    if not tips:
+        return None
+    nearest = run.parents[0].project.snapshot if run.parents else CommitSnapshot(repo, tips[0])
+    config = _config_at(run, nearest)
+    commit = _seal_point(run, config.default_branch, tips)
+    if commit == tips[0]:
+        return Project(nearest, config, sibling=run.project)
+    snapshot = CommitSnapshot(repo, commit)
+    return Project(snapshot, _config_at(run, snapshot), sibling=run.project)
 
 
-def _may_move_to(doc: Guarded, path: str) -> bool:
-    return doc.collection is not None and is_inside(path, doc.collection)
+def _seal_point(run: Run, configured: str, tips: tuple[str, ...]) -> str:
+    repo = run.project.repo
+    branch = repo.default_branch(configured)
+    if branch is None:
+        if configured:
+            run.note(
+                f"The default branch `{configured}` is not in this clone, so all committed docs are sealed."
+            )
+        return tips[0]
+    commit = repo.merge_base(branch, *tips)
+    if commit is None and repo.is_shallow and run.scope != "base":
+        name = branch.split("/", 2)[2]
+        reason = f"This shallow clone does not reach back to {name}. Run `git fetch --unshallow origin`."
+        (run.give_up if run.scope == "all" else run.note)(
+            f"Sealed docs were compared with HEAD only. {reason}"
+        )
+    return commit or tips[0]
 
 
-def _namesake_first(doc: Guarded, paths: list[str]) -> list[str]:
-    return sorted(paths, key=lambda path: posixpath.basename(path) != posixpath.basename(doc.path))
+def _config_at(run: Run, snapshot: Snapshot) -> Config:
+    current = run.project.snapshot.content_id(CONFIG_FILE)
+    if current and current == snapshot.content_id(CONFIG_FILE):
+        return run.project.config
+    try:
+        return load_config(snapshot)
+    except UsageError:
+        # Otherwise the commit that mends a broken file could never pass.
+        run.note(f"{CONFIG_FILE} is not valid at {snapshot.commits[0][:7]}, so the default policies apply.")
+        return Config()
 
 
-def _similar(old: Document, arrivals: Iterable[Document]) -> list[str]:
-    kept = {new.path: new.share_of(old) for new in arrivals}
-    return sorted((path for path in kept if kept[path] >= SAME_DOC_SHARE), key=lambda path: -kept[path])
+class Amendment(NamedTuple):
+    commit: str
+    # A doc, or a folder of them.
+    path: str
+
+
+def amendments_since(repo: Repo, seal_point: str, tips: Sequence[str]) -> list[Amendment]:
+    """Newest first."""
+    if list(tips) == [seal_point]:
+        return []
+    query = ("--topo-order", "--regexp-ignore-case", "--grep=Lore-Amend:")
+    return [
+        Amendment(commit.id, posixpath.normpath(path.strip("`\"' ")))
+        for commit in read_log(repo, [*tips, f"^{seal_point}"], *query)
+        for line in _AMEND_LINE.findall(commit.message)
+        # Both a path and a reason may hold a colon, so the path may end at any of them.
+        for path in (line[: colon.start()] for colon in re.finditer(r":[ \t]+\S", line))
+    ]

@@ -29,7 +29,6 @@ class Project:
         self.config = config
         self.root = snapshot.root
         self.reader: Reader = Reader(snapshot, sibling.reader if sibling else None)
-        self.document = self.reader.document
 
     @classmethod
     def on_disk(cls, tree: WorkTree) -> "Project":
@@ -38,6 +37,12 @@ class Project:
         config = load_config(tree)
         include_ignored_knowledge(tree, config)
         return cls(tree, config)
+
+    def with_config(self, config: Config) -> "Project":
+        """The same files, still read once, under other settings."""
+        project = Project(self.snapshot, config)
+        project.reader = self.reader
+        return project
 
     @property
     def repo(self) -> Repo:
@@ -69,9 +74,16 @@ class Project:
         names = {path for found in self.layout.found for path in (found.name, found.path)}
         return frozenset(names.union(*find_imports(self.reader, self.layout, possible_imports).values()))
 
+    def document(self, path: str) -> Document | None:
+        return self.reader.document(path)
+
     def documents(self, paths: tuple[str, ...] | list[str]) -> list[Document]:
         """Those that can be read."""
         return [document for path in paths if (document := self.document(path))]
+
+    def exists(self, path: str) -> bool:
+        """Whether git or the disk has something at `path`. Ask this before you take a name for free."""
+        return os.path.lexists(os.path.join(self.root, path)) or self._disk.is_absent(path)
 
     def writable_path(self, path: str) -> str:
         """Where on disk to write `path`. Refuses source docs, and any way out of the repo.
