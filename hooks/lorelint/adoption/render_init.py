@@ -1,15 +1,14 @@
 """What `lorelint init` says."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from lorelint.adoption.config_file import POLICY_MEANINGS
 from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE
 from lorelint.adoption.setup import Setup, Step
 from lorelint.adoption.templates import PLACEHOLDER
 from lorelint.formats.text import render_lines
+from lorelint.knowledge.agents import Kind
 from lorelint.knowledge.collection import Collection
-from lorelint.knowledge.layout import Kind
 from lorelint.knowledge.project import Project
 from lorelint.text import plural
 
@@ -19,13 +18,19 @@ RUNNER_SNIPPETS = {
     "husky": [HOOK_COMMAND],
 }
 _RUNNER_FILES = {"lefthook": "its configuration", "husky": ".husky/pre-commit"}
-_NOUNS = {"instructions": "instruction file", "rule": "rule", "learnings": "learnings file"}
+_NOUNS: dict[Kind, str] = {
+    "instructions": "instruction file",
+    "skill": "instruction file",
+    "memory": "instruction file",
+    "rule": "rule",
+    "learnings": "learnings file",
+}
 _RECORDS = {"decision": "decision record", "frozen": "research doc", "checklist": "plan"}
 _PATHS_NAMED = 2
 
 
 def render_found(project: Project) -> str:
-    rows = [row for kind in get_args(Kind) for row in _living(project, kind)]
+    rows = [row for noun in dict.fromkeys(_NOUNS.values()) for row in _living(project, noun)]
     rows += [
         (plural(len(each.docs), "source doc"), f"{each.path} ({each.policy})") for each in project.collections
     ]
@@ -64,14 +69,14 @@ def render_setup(setup: Setup, needs_index: bool) -> str:
     return render_lines([*lines, "", "Next:", *_columns(commands)])
 
 
-def _living(project: Project, kind: Kind) -> Iterator[tuple[str, str]]:
+def _living(project: Project, noun: str) -> Iterator[tuple[str, str]]:
     paths = sorted(
-        (doc.path for doc in project.living_docs.values() if doc.kind == kind),
+        (doc.path for doc in project.living_docs.values() if _NOUNS[doc.kind] == noun),
         key=lambda path: path.count("/"),
     )
     if paths:
         more = f" and {len(paths) - _PATHS_NAMED:,} more" if len(paths) > _PATHS_NAMED else ""
-        yield plural(len(paths), _NOUNS[kind]), ", ".join(paths[:_PATHS_NAMED]) + more
+        yield plural(len(paths), noun), ", ".join(paths[:_PATHS_NAMED]) + more
 
 
 def _step(step: Step) -> Iterator[str]:

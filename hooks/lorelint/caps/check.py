@@ -6,10 +6,17 @@ from collections.abc import Iterable, Iterator
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
 from lorelint.git.worktree import WorkTree
-from lorelint.knowledge.ignored import learnings_on_disk
+from lorelint.knowledge.agents import AGENTS
+from lorelint.knowledge.layout import learnings_on_disk
 from lorelint.knowledge.project import Project
 
-_SHADOWING_FILES = ("CLAUDE.md", "AGENTS.override.md")
+# Deleting one of these makes an agent load another file instead.
+_SHADOWING_FILES = tuple(
+    name.lstrip("/")
+    for agent in AGENTS.values()
+    for files in agent.files + agent.borrowed
+    for name in files.unless
+)
 
 
 def check(run: Run) -> Iterator[Diagnostic]:
@@ -35,7 +42,6 @@ def _changes_only_learnings(run: Run) -> bool:
 
 def _changes_what_loads(project: Project, paths: Iterable[str]) -> bool:
     return any(
-        # Deleting CLAUDE.md or AGENTS.override.md makes an agent load AGENTS.md instead.
         path in project.loaded_paths or path in project.snapshot.symlinks or path.endswith(_SHADOWING_FILES)
         for path in paths
     )

@@ -9,20 +9,19 @@ from collections.abc import Iterator
 from lorelint.caps.settings import Caps
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.knowledge.budget import AGENT_TITLES, budgets
+from lorelint.knowledge.agents import AGENTS, CHAIN_BYTES, Limit, Use
+from lorelint.knowledge.budget import budgets
 from lorelint.knowledge.capped_sections import CORE, capped_sections
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
-
-_CODEX_CHAIN = "codex_chain_bytes"
 
 
 def exceeded(project: Project) -> Iterator[Diagnostic]:
     for doc in project.living_docs.values():
         if document := project.document(doc.path):
             yield from _file_caps(doc, document, project.config.caps_for(doc.path))
-    yield from _codex_chains(project)
+    yield from _cut_off(project)
     yield from _budgets(project)
 
 
@@ -34,10 +33,12 @@ def exceeded_by_learnings(project: Project, among: frozenset[str]) -> Iterator[D
 
 
 def without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
-    """When one AGENTS.md overflows Codex's limit, so does every chain below it. The first is enough."""
-    overflowing = {each.path for each in diagnostics if each.subject == _CODEX_CHAIN}
+    """When one file overflows the limit on a chain, so does every chain below it. The first is enough."""
+    overflowing = {each.path for each in diagnostics if each.subject == CHAIN_BYTES.key}
     for diagnostic in diagnostics:
-        if diagnostic.subject != _CODEX_CHAIN or overflowing.isdisjoint(p.path for p in diagnostic.related):
+        if diagnostic.subject != CHAIN_BYTES.key or overflowing.isdisjoint(
+            p.path for p in diagnostic.related
+        ):
             yield diagnostic
 
 
@@ -63,53 +64,70 @@ def _file_caps(doc: LivingDoc, document: Document, caps: Caps) -> Iterator[Diagn
         remedy = f"Shorten its longest entries. {_curate(path)}"
         yield from _over("bytes", path, size, caps, "learnings_bytes", "This file", remedy)
         return
-    if posixpath.basename(path) == "MEMORY.md" and "agent-memory/" in path:
-        yield from _memory(document, caps)
-    elif always := [scope for scope in doc.scopes if scope.when == "always"]:
-        only_cursor = all(scope.agent == "cursor" for scope in always)
-        key = "cursor_always_loaded_lines" if only_cursor else "always_loaded_lines"
+    if always := [scope for scope in doc.scopes if scope.when == "always"]:
+        keys = {AGENTS[each.agent].always_loaded_cap if each.agent else "" for each in always}
+        key = (len(keys) == 1 and keys.pop()) or "always_loaded_lines"
         remedy = (
             always[0].caveat or "Cut it, or move what only some tasks need into a scoped rule or a skill."
         )
         yield from _over("always-loaded", path, lines, caps, key, "This always-loaded file", remedy)
-    else:
+    elif doc.kind != "memory":
         remedy = "Split it by topic, or move reference material to a file that it links to."
         yield from _over("on-demand", path, lines, caps, "on_demand_lines", "This file", remedy)
-    if any(scope.agent == "windsurf" for scope in doc.scopes):
-        remedy = "Windsurf drops the rest without a word. Split the rule."
-        yield from _over(
-            "cut-off", path, len(document.text), caps, "windsurf_characters", "This rule", remedy
-        )
     remedy = "Move data and long examples to a file that it links to."
     yield from _over("bytes", path, size, caps, "living_doc_bytes", "This file", remedy)
 
 
-def _memory(document: Document, caps: Caps) -> Iterator[Diagnostic]:
-    """Claude Code measures it without frontmatter and block comments."""
-    blocks = (document.text[node.start : node.end] for node in document.nodes if node.kind == "HtmlBlock")
-    comments = "".join(block for block in blocks if re.fullmatch(r"\s*<!--.*-->\s*", block, re.DOTALL))
-    body = document.body.lstrip("\n")
-    lines, size = body.count("\n") - comments.count("\n"), len(body.encode()) - len(comments.encode())
-    remedy = "Claude Code drops the rest without a word. Move detail to topic files beside it."
-    yield from _over("cut-off", document.path, lines, caps, "memory_lines", "This memory", remedy)
-    yield from _over("cut-off", document.path, size, caps, "memory_bytes", "This memory", remedy)
+def _cut_off(project: Project) -> Iterator[Diagnostic]:
+    chains: dict[tuple[str, Limit], dict[str, Document]] = {}
+    for found in project.layout.found:
+        for use in project.layout.uses(found):
+            for limit in use.files.limits:
+                document = project.document(found.path)
+                if document is None:
+                    continue
+                if limit.of == "chain":
+                    chains.setdefault((use.agent.title, limit), {})[use.folder] = document
+                else:
+                    yield from _cut_file(project, document, use, limit)
+    for (title, limit), by_folder in chains.items():
+        yield from _cut_chains(project, title, limit, by_folder)
 
 
-def _codex_chains(project: Project) -> Iterator[Diagnostic]:
-    by_folder: dict[str, Document] = {}
-    for file_name in ("AGENTS.md", "AGENTS.override.md"):
-        for found in project.layout.found:
-            if posixpath.basename(found.name) == file_name and (document := project.document(found.path)):
-                by_folder[posixpath.dirname(found.name)] = document
-    remedy = "Codex drops the rest without a word, deepest file first. Cut this file or one above it."
+def _cut_file(project: Project, document: Document, use: Use, limit: Limit) -> Iterator[Diagnostic]:
+    text = _without_comments(document) if limit.of == "body" else document.text
+    size = {"lines": text.count("\n"), "bytes": len(text.encode()), "characters": len(text)}[limit.unit]
+    advice = "Move detail to topic files beside it." if use.files.kind == "memory" else "Split the rule."
+    remedy = f"{use.agent.title} drops the rest without a word. {advice}"
+    caps = project.config.caps_for(document.path)
+    return _over("cut-off", document.path, size, caps, limit.key, f"This {use.files.kind}", remedy)
+
+
+def _without_comments(document: Document) -> str:
+    body = document.body
+    for node in document.nodes:
+        block = document.text[node.start : node.end]
+        if node.kind == "HtmlBlock" and re.fullmatch(r"\s*<!--.*-->\s*", block, re.DOTALL):
+            body = body.replace(block, "", 1)
+    return body.lstrip("\n")
+
+
+def _cut_chains(
+    project: Project, title: str, limit: Limit, by_folder: dict[str, Document]
+) -> Iterator[Diagnostic]:
+    remedy = f"{title} drops the rest without a word, deepest file first. Cut this file or one above it."
     for folder, last in by_folder.items():
         parts = folder.split("/") if folder else []
         folders = ("/".join(parts[:depth]) for depth in range(len(parts)))
         above = [by_folder[each] for each in folders if each in by_folder]
         size = sum(document.byte_count for document in [*above, last])
-        what = "This file, with the AGENTS.md files above it," if above else "This file"
+        what = (
+            f"This file, with the {posixpath.basename(above[0].path)} files above it,"
+            if above
+            else "This file"
+        )
         caps = project.config.caps_for(last.path)
-        for diagnostic in _over("cut-off", last.path, size, caps, _CODEX_CHAIN, what, remedy):
+        for diagnostic in _over("cut-off", last.path, size, caps, limit.key, what, remedy):
             yield diagnostic._replace(related=tuple(Place(each.path) for each in above if each is not last))
 
 
@@ -119,13 +137,13 @@ def _budgets(project: Project) -> Iterator[Diagnostic]:
         sizes = ", ".join(f"{file.path} ({file.lines:,})" for file in largest)
         caveats = "".join(f" {file.path}: {file.caveat}" for file in budget.files if file.caveat)
         remedy = f"Cut or scope the largest: {sizes}. `lorelint budget` lists them all.{caveats}"
-        what = f"What {AGENT_TITLES[budget.agent]} always loads"
+        what = f"What {budget.agent.title} always loads"
         caps = Caps(budget_lines=budget.cap)
         for diagnostic in _over(
             "budget", budget.entry_path, budget.lines, caps, "budget_lines", what, remedy
         ):
             yield diagnostic._replace(
-                subject=budget.agent, related=tuple(Place(file.path) for file in largest)
+                subject=budget.agent.name, related=tuple(Place(file.path) for file in largest)
             )
 
 

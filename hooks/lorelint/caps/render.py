@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lorelint.formats.json_format import dumps
-from lorelint.knowledge.budget import AGENT_TITLES, Budget, LoadedFile
+from lorelint.knowledge.budget import Budget, LoadedFile
 from lorelint.text import printable
 
 _BAR_WIDTH = 20
@@ -17,7 +17,7 @@ def render_text(budgets: list[Budget]) -> str:
 def render_json(budgets: list[Budget], notes: list[str]) -> str:
     agents = [
         {
-            "agent": budget.agent,
+            "agent": budget.agent.name,
             **_sizes(budget),
             "cap_lines": budget.cap,
             "files": [
@@ -42,7 +42,7 @@ def _sizes(measured: Budget | LoadedFile) -> dict[str, int]:
 def _table(budget: Budget) -> Iterator[str]:
     over = f" ({budget.lines - budget.cap:,} over)" if budget.lines > budget.cap else ""
     yield (
-        f"{AGENT_TITLES[budget.agent]}: {budget.lines:,} of {budget.cap:,} lines{over}, "
+        f"{budget.agent.title}: {budget.lines:,} of {budget.cap:,} lines{over}, "
         f"{budget.bytes:,} bytes, about {budget.tokens:,} tokens"
     )
     if budget.files:

@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+from lorelint.knowledge import agents
+
 
 class Caps(NamedTuple):
     learnings_lines: int = 60
@@ -11,7 +13,7 @@ class Caps(NamedTuple):
     on_demand_lines: int = 500
     living_doc_bytes: int = 40 * 1024
     budget_lines: int = 1000
-    memory_lines: int = 200
-    memory_bytes: int = 25_000
-    codex_chain_bytes: int = 32 * 1024
-    windsurf_characters: int = 12_000
+    memory_lines: int = agents.MEMORY_LINES.size
+    memory_bytes: int = agents.MEMORY_BYTES.size
+    codex_chain_bytes: int = agents.CHAIN_BYTES.size
+    windsurf_characters: int = agents.RULE_CHARACTERS.size

@@ -7,7 +7,6 @@ from typing import Annotated, NamedTuple
 from lorelint import globs
 from lorelint.caps.settings import Caps
 from lorelint.catalogue import RULES
-from lorelint.config.locations import Locations
 from lorelint.config.types import Glob, RepoPath, RuleName
 from lorelint.contradictions.settings import Contradictions
 from lorelint.curate.settings import Curate
@@ -16,6 +15,7 @@ from lorelint.duplicates.settings import Duplicates
 from lorelint.harvest.settings import Harvest
 from lorelint.immutable.settings import CollectionSettings, Immutable
 from lorelint.index.settings import Index
+from lorelint.knowledge.settings import Locations
 from lorelint.rule import Severity
 
 CONFIG_FILE = ".lorelint.yaml"

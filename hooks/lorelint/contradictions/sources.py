@@ -7,9 +7,8 @@ from functools import cached_property
 from lorelint.ids import digest
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
-from lorelint.knowledge.living import LivingDoc
+from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.scope import Scope
 from lorelint.markdown.document import Document
 
 

@@ -9,7 +9,6 @@ from typing import get_args
 from lorelint.curate.agents import Agent
 from lorelint.curate.report import ACTIONS, LEVELS, Age, Breadth, Gap, Item, Pattern, Report, Write
 from lorelint.formats.text import format_place
-from lorelint.knowledge.budget import AGENT_TITLES
 from lorelint.markdown.escape import escape_markdown
 from lorelint.text import one_line, plural, printable
 from lorelint.wording.words import words
@@ -49,7 +48,7 @@ def across(lines: int, files: int) -> str:
 
 def always_loaded(report: Report) -> Iterator[tuple[str, str]]:
     for budget in report.budgets:
-        yield f"Always loaded by {AGENT_TITLES[budget.agent]}", f"{budget.lines:,} of {budget.cap:,} lines"
+        yield f"Always loaded by {budget.agent.title}", f"{budget.lines:,} of {budget.cap:,} lines"
 
 
 def _escaped(text: str) -> str:

@@ -37,7 +37,9 @@ def _of_rules(report: Report) -> dict[str, object]:
         rule_lines(report.items),
         rule_lines(report.items, "low", "passive"),
     )
-    agents = [{"agent": each.agent, "lines": each.lines, "cap_lines": each.cap} for each in report.budgets]
+    agents = [
+        {"agent": each.agent.name, "lines": each.lines, "cap_lines": each.cap} for each in report.budgets
+    ]
     savings = {"files": idle_files, "lines": idle_lines}
     return {"budget": {"rule_files": files, "rule_lines": lines, "savings": savings, "agents": agents}}
 

@@ -1,26 +1,17 @@
 """The passive context: what each agent loads before the user has said a word."""
 
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
+from lorelint.knowledge.agents import Agent
 from lorelint.knowledge.imports import follow_imports
-from lorelint.knowledge.layout import Found, uses_claude
-from lorelint.knowledge.living import IMPORT_HOPS, claude_reads_agents_file, scope_of
+from lorelint.knowledge.layout import Found
+from lorelint.knowledge.living import Scope, scope_for
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.scope import Agent
 from lorelint.markdown.document import Document
 
 BYTES_PER_TOKEN = 4
 # Pointed to with `@`, but with no lines to count.
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
-AGENT_TITLES: dict[Agent, str] = {
-    "claude": "Claude Code",
-    "codex": "Codex",
-    "cursor": "Cursor",
-    "copilot": "GitHub Copilot",
-    "gemini": "Gemini CLI",
-    "windsurf": "Windsurf",
-    "generic": "An agent that reads .agents/rules",
-}
 
 
 class LoadedFile(NamedTuple):
@@ -58,35 +49,31 @@ class Budget(NamedTuple):
 
 def budgets(project: Project) -> list[Budget]:
     """One for each agent that the repo has files for."""
-    scopes = {found: scope_of(project.reader, found) for found in project.layout.found}
-    used = {scope.agent for scope in scopes.values() if not scope.folder}
-    used |= {"claude"} if uses_claude(project.snapshot) else set()
-    always = sorted((found for found in scopes if scopes[found].when == "always"), key=lambda f: f.kind)
-    result = []
-    for agent in (agent for agent in get_args(Agent) if agent in used):
-        roots = [found for found in always if _loads(project, agent, found, scopes[found].agent)]
-        caveats = {found.path: scopes[found].caveat for found in roots}
-        files = _measure(project, caveats, IMPORT_HOPS.get(agent, 0))
-        entries = [found.path for found in roots if found.kind == "instructions"]
-        entries += [file.path for file in files if not file.imported_by]
-        result.append(Budget(agent, files, _cap(project, roots), next(iter(entries), "")))
-    return result
+    return [_budget(project, agent) for agent in project.layout.agents_in_use]
+
+
+def _budget(project: Project, agent: Agent) -> Budget:
+    scopes = _scopes(project, agent)
+    roots = sorted((found for found in scopes if scopes[found].when == "always"), key=lambda each: each.kind)
+    files = _measure(project, {found.path: scopes[found].caveat for found in roots}, agent.import_hops)
+    entries = [found.path for found in roots if found.kind == "instructions"]
+    entries += [file.path for file in files if not file.imported_by]
+    return Budget(agent, files, _cap(project, roots), next(iter(entries), ""))
+
+
+def _scopes(project: Project, agent: Agent) -> dict[Found, Scope]:
+    return {
+        found: scope_for(project.reader, found, use)
+        for found in project.layout.found
+        for use in project.layout.uses(found)
+        if use.agent is agent
+    }
 
 
 def _cap(project: Project, roots: list[Found]) -> int:
     """An override on any of the files counts, so that adding a rule does not make it lapse."""
     usual = project.config.caps.budget_lines
     return max({project.config.caps_for(found.path).budget_lines for found in roots} - {usual}, default=usual)
-
-
-def _loads(project: Project, agent: Agent, found: Found, owner: Agent | None) -> bool:
-    if found.name != "AGENTS.md":
-        return owner == agent
-    if agent == "claude":
-        return claude_reads_agents_file(project.layout)
-    if agent == "codex":
-        return not project.snapshot.is_file("AGENTS.override.md")
-    return agent != "gemini"
 
 
 def _text_of(project: Project, path: str) -> Document | None:

@@ -12,9 +12,8 @@ from lorelint.git.repo import Repo
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.worktree import PlainFolder, WorkTree
 from lorelint.knowledge.collection import Collection
-from lorelint.knowledge.ignored import include_ignored_knowledge
 from lorelint.knowledge.imports import imported_files, possible_imports
-from lorelint.knowledge.layout import Found, Layout, find_layout
+from lorelint.knowledge.layout import Found, Layout, include_ignored_knowledge
 from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
 from lorelint.knowledge.reader import Reader
 from lorelint.markdown.document import Document
@@ -54,7 +53,7 @@ class Project:
 
     @cached_property
     def layout(self) -> Layout:
-        return find_layout(self.snapshot, self.config)
+        return Layout(self.snapshot, self.config)
 
     @property
     def collections(self) -> list[Collection]:

@@ -6,33 +6,39 @@ from collections.abc import Sequence
 from functools import cache
 
 from lorelint.globs import is_inside, matches
-from lorelint.knowledge.layout import uses_claude
-from lorelint.knowledge.living import LivingDoc, claude_reads_agents_file
+from lorelint.knowledge.agents import AGENTS, HOST
+from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.scope import Scope
 
 
 class Reach:
     def __init__(self, project: Project) -> None:
-        self._claude_reads_agents_file = claude_reads_agents_file(project.layout)
-        self._uses_claude = uses_claude(project.snapshot)
+        layout = project.layout
+        self._uses_host = HOST in layout.agents_in_use
+        # The agents whose instruction files the host reads for want of its own.
+        self._stand_ins = {
+            owner.agent.name
+            for found in layout.found
+            if (owner := layout.owner(found))
+            and any(use.agent is HOST and use.is_borrowed for use in layout.uses(found))
+        }
 
     def is_loaded_with(self, doc: LivingDoc, other: LivingDoc, files: Sequence[str] = ()) -> bool:
         """Whether every agent that has `other` has `doc` too. Learnings apply to `files`, if given."""
         if other.kind == "learnings":
-            wanted = [Scope("claude", "scoped", globs=tuple(files)) if files else Scope("claude", "always")]
-            scopes = [scope._replace(agent="claude") for scope in doc.scopes if self._reaches_learners(scope)]
+            wanted = [Scope(HOST.name, "scoped", globs=tuple(files)) if files else Scope(HOST.name, "always")]
+            scopes = [
+                scope._replace(agent=HOST.name) for scope in doc.scopes if self._reaches_learners(scope)
+            ]
         else:
-            wanted, scopes = list(other.scopes), [*doc.scopes, *self._as_read_by_claude(doc)]
+            borrowed = [
+                each._replace(agent=HOST.name) for each in doc.scopes if each.agent in self._stand_ins
+            ]
+            wanted, scopes = list(other.scopes), [*doc.scopes, *borrowed]
         return all(any(_includes(scope, each) for scope in scopes) for each in wanted)
 
     def _reaches_learners(self, scope: Scope) -> bool:
-        is_fallback = scope.agent == "codex" and self._claude_reads_agents_file
-        return scope.agent == "claude" or is_fallback or (scope.agent is not None and not self._uses_claude)
-
-    def _as_read_by_claude(self, doc: LivingDoc) -> list[Scope]:
-        fallback = doc.scopes if self._claude_reads_agents_file else ()
-        return [scope._replace(agent="claude") for scope in fallback if scope.agent == "codex"]
+        return scope.agent in (None, HOST.name, *self._stand_ins) or not self._uses_host
 
 
 def loads_unasked(doc: LivingDoc) -> bool:
@@ -48,14 +54,13 @@ def overlap(doc: LivingDoc, other: LivingDoc) -> bool:
     if "learnings" in (doc.kind, other.kind):
         return doc.is_always_loaded or other.is_always_loaded
     pairs = ((one._replace(agent=each.agent), each) for one in doc.scopes for each in other.scopes)
-    return any(one.agent and _meet(one, each) for one, each in pairs)
+    return any(_meet(one, each) for one, each in pairs)
 
 
 @cache
 def patterns_of(scope: Scope) -> tuple[str, ...]:
     """The files that it applies to, from the root."""
-    # Claude Code reads `*.py` as the root's files only; the others match it in any folder.
-    anywhere = "" if scope.agent == "claude" else "**/"
+    anywhere = "**/" if scope.agent is None or AGENTS[scope.agent].globs_match_anywhere else ""
     globs = [glob.removeprefix("./").lstrip("/") for glob in scope.globs] or ["**/*"]
     globs = [
         glob + "**/*" if glob.endswith("/") else glob if "/" in glob else anywhere + glob for glob in globs

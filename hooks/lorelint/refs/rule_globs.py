@@ -7,9 +7,8 @@ from lorelint import globs
 from lorelint.diagnostic import Diagnostic
 from lorelint.errors import UsageError
 from lorelint.knowledge.layout import Found
-from lorelint.knowledge.living import scope_of
+from lorelint.knowledge.living import Scope, scope_of
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.scope import Scope
 
 
 def scoped_rules(project: Project) -> list[Found]:
@@ -21,7 +20,9 @@ def scoped_rules(project: Project) -> list[Found]:
 
 
 def dead_rules(project: Project, rules: Iterable[Found]) -> Iterator[Diagnostic]:
-    scopes = {rule.path: scope for rule in rules if (scope := scope_of(project.reader, rule)).globs}
+    scopes = {
+        rule.path: scope for rule in rules if (scope := scope_of(project.reader, project.layout, rule)).globs
+    }
     dead = {path: scope for path, scope in scopes.items() if not _matches_a_file(project, _patterns(scope))}
     samples = {path: {_sample(pattern) for pattern in _patterns(scope)} for path, scope in dead.items()}
     ignored = project.repo.ignored(set().union(*samples.values()))

@@ -31,7 +31,7 @@ class Watched:
     @cached_property
     def instructions(self) -> set[str]:
         return self._living - {
-            each.path for each in self._project.layout.found if each.kind != "instructions"
+            each.path for each in self._project.layout.found if each.kind in ("rule", "learnings")
         }
 
     @property

@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from lorelint.formats.text import format_place
 from lorelint.index.scoring import Status
-from lorelint.knowledge.budget import AGENT_TITLES
 from lorelint.report.health import Health
 from lorelint.report.learnings import Gauge
 from lorelint.report.timeline import timeline
@@ -48,7 +47,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(agent_titles=AGENT_TITLES, classes=_CLASSES, Gauge=Gauge)
+    environment.globals.update(classes=_CLASSES, Gauge=Gauge)
     environment.filters.update(plural=plural, place=format_place, thousands="{:,}".format)
     return environment
 
