@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
-from lorelint.knowledge.entries import Block, blocks_in
+from lorelint.knowledge.entries import Block, blocks_in, qualifies, says_something
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.qualifiers import qualifies, says_something
 from lorelint.markdown.document import Document
 from lorelint.markdown.prose import ends_in_colon
 

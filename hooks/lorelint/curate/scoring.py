@@ -15,9 +15,8 @@ from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import CORE, capped_sections
 from lorelint.knowledge.dates import date_problem, parse_date
 from lorelint.knowledge.living import LivingDoc
-from lorelint.knowledge.matching import PassageIndex
+from lorelint.knowledge.matching import PassageIndex, RuleSieve
 from lorelint.knowledge.passages import passages_of
-from lorelint.knowledge.sieve import RuleSieve
 from lorelint.markdown.document import Document
 from lorelint.refs.stale import judge_mentions, mentions_in
 from lorelint.text import one_line, plural

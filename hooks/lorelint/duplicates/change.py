@@ -5,10 +5,10 @@ from collections import Counter
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Parent, Run
 from lorelint.knowledge.living import LivingDoc
+from lorelint.knowledge.matching import RuleSieve, Sieve
 from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import loads_unasked
-from lorelint.knowledge.sieve import RuleSieve, Sieve
 
 
 def introduced(run: Run) -> list[Diagnostic]:
@@ -36,7 +36,8 @@ def _new_entries(run: Run, learnings: set[str]) -> tuple[list[Passage], set[str]
         entries = passages_of(project, doc)
         added = _new_passages(project, doc, entries, run.parents[0])
         new += added
-        paths.update([doc.path] * _may_match_within(entries, added, share))
+        if _may_match_within(entries, added, share):
+            paths.add(doc.path)
     if new:
         rules = RuleSieve(project)
         paths.update(path for entry in new for path in rules.may_match(entry.claim))
@@ -55,7 +56,8 @@ def _may_match_within(entries: list[Passage], added: list[Passage], share: float
 def _new_anywhere(run: Run) -> list[Passage]:
     project, parent = run.project, run.parents[0]
     docs = project.living_docs
-    linked_anew = {found.path for found in project.layout.found if found.path != found.name in run.touched}
+    links = (found for found in project.layout.found if found.path != found.name)
+    linked_anew = {link.path for link in links if link.name in run.touched}
     touched = (doc for path, doc in docs.items() if path in run.touched)
     new = [
         passage

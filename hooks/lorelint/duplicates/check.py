@@ -42,7 +42,7 @@ def _with_copies_folded(project: Project, found: list[Diagnostic]) -> Iterator[D
         if len(repeats) <= _MOST_SHOWN_APART:
             yield from (each._replace(subject=source) for each in repeats)
         else:
-            lines = ", ".join(str(each.line) for each in repeats[1:11]) + ", …" * (len(repeats) > 11)
+            lines = ", ".join(str(each.line) for each in repeats[1:11]) + (", …" if repeats[11:] else "")
             hint = (
                 f"So do {len(repeats) - 1} more passages (lines {lines}). Keep them in one of the two files."
             )

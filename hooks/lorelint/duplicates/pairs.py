@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.duplicates.alike_bullets import with_alike_bullets
+from lorelint.duplicates.alike_bullets import sections_with_alike_bullets
 from lorelint.duplicates.surroundings import (
     are_introduced_apart,
     are_side_by_side,
@@ -19,6 +19,7 @@ from lorelint.knowledge.passages import Passage, passages_of, prose_passages
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import Reach, loads_unasked, overlap
 from lorelint.markdown.escape import shortened
+from lorelint.markdown.prose import prose_in
 from lorelint.wording.similarity import Difference, Words, covers
 
 
@@ -91,8 +92,8 @@ class _Pairs:
             return stands_alone(other) and self._is_loaded_with(passage.path, other.path)
         if are_side_by_side(passage, other):
             return True
-        is_rule = loads_unasked(self._docs[passage.path]) and passage.form == other.form != "step"
-        return is_rule and stands_alone(other) and share_a_setting(passage, other)
+        is_rule = loads_unasked(self._docs[passage.path]) and passage.form == other.form
+        return is_rule and other.form != "step" and stands_alone(other) and share_a_setting(passage, other)
 
     def _are_about_the_same(self, passage: Passage, other: Passage) -> bool:
         if passage.is_label or other.is_label:
@@ -120,8 +121,8 @@ def _comparable(project: Project, doc: LivingDoc) -> list[Passage]:
     if doc.kind == "learnings" or loads_unasked(doc):
         return passages_of(project, doc)
     document, share = project.document(doc.path), project.config.duplicates.repeat_share
-    passages = prose_passages(with_alike_bullets(document, share)) if document else []
-    return [each for each in passages if each.form == "bullet"]
+    prose = sections_with_alike_bullets(prose_in(document), share) if document else []
+    return [each for each in prose_passages(doc.path, prose) if each.form == "bullet"]
 
 
 def _repeat(passage: Passage, other: Passage, doc: LivingDoc) -> Diagnostic:

@@ -39,9 +39,9 @@ def stands_alone(passage: Passage) -> bool:
 
 def are_side_by_side(passage: Passage, other: Passage) -> bool:
     """Entries of one file, or bullets of one list or section."""
-    if passage.form == other.form == "entry":
+    if {passage.form, other.form} == {"entry"}:
         return passage.lead_ins == other.lead_ins
-    return passage.context == other.context and passage.form == other.form == "bullet"
+    return passage.context == other.context and {passage.form, other.form} == {"bullet"}
 
 
 def are_introduced_apart(passage: Passage, other: Passage) -> bool:

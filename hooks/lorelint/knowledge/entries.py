@@ -7,12 +7,11 @@ from typing import Literal, NamedTuple
 
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections
-from lorelint.knowledge.entry_parts import continues, lines_of, opens_procedure
-from lorelint.knowledge.qualifiers import qualifies
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
 from lorelint.markdown.nodes import Node
 from lorelint.markdown.prose import ends_in_colon
+from lorelint.wording.negation import rejects
 
 Kind = Literal["entry", "placeholder", "heading", "prose"]
 
@@ -24,6 +23,14 @@ _PLACEHOLDER = re.compile(
 )
 _LEAD_IN = 7
 _IGNORE_COMMENT = re.compile(r"<!--\s*lorelint-ignore\b[^>\n]*-->\s*", re.IGNORECASE)
+# A longer numbered list is a list of entries.
+_MOST_STEPS = 12
+_NARROWS = re.compile(
+    r"\b(?:only|when|if|unless|except|before|after|production|prod|staging|locally|legacy|windows|linux|macos"
+    r"|ios|android|v\d)\b",
+    re.IGNORECASE,
+)
+_INSTRUCTS = re.compile(r"`|\b(?:always|must|should)\b|^\W*(?:use|prefer|run|keep|do) ", re.IGNORECASE)
 
 
 class Block(NamedTuple):
@@ -39,7 +46,8 @@ class Block(NamedTuple):
     @property
     def line(self) -> int:
         """Where its words start, below an ignore comment."""
-        return self.lines.start + (self.kind == "entry" and self.text.startswith("<!--"))
+        has_comment = self.kind == "entry" and self.text.startswith("<!--")
+        return self.lines.start + 1 if has_comment else self.lines.start
 
     @property
     def is_list_item(self) -> bool:
@@ -65,12 +73,12 @@ def blocks_in(document: Document, joined: bool = True) -> list[Block]:
     """Every line that is not blank is in exactly one.
 
     An entry is an outermost list item with all that is nested in it, or a paragraph with a provenance note.
-    If `joined`, it takes in the blocks after it that belong to it.
+    If `joined`, it takes in what its author meant as part of it, though Markdown makes that another block.
     """
     blocks: list[Block] = []
     done = 1
     for kind, parts in _grouped(document, joined):
-        lines = range(lines_of(document, parts[0]).start, lines_of(document, parts[-1]).stop)
+        lines = range(_lines_of(document, parts[0]).start, _lines_of(document, parts[-1]).stop)
         if kind:
             blocks += _prose(document, range(done, lines.start))
             if kind == "entry" and _is_ignore_comment_above(document, lines.start, done):
@@ -82,13 +90,23 @@ def blocks_in(document: Document, joined: bool = True) -> list[Block]:
     return list(_qualified(document, blocks + _prose(document, range(done, document.line_count + 1))))
 
 
+def qualifies(above: str) -> bool:
+    """Whether the items below a heading or an introducing line would say something else without it."""
+    return bool(rejects(above) or _NARROWS.search(above))
+
+
+def says_something(heading: str) -> bool:
+    """More than the name of a topic."""
+    return qualifies(heading) or provenance.has_note(heading) or _INSTRUCTS.search(heading) is not None
+
+
 def _grouped(document: Document, joined: bool) -> list[tuple[Kind | None, list[Node]]]:
     groups: list[tuple[Kind | None, list[Node]]] = []
     nodes = list(_outermost(document))
     for node, following in zip_longest(nodes, nodes[1:]):
-        if joined and groups and groups[-1][0] == "entry" and continues(document, groups[-1][1], node):
+        if joined and groups and groups[-1][0] == "entry" and _continues(document, groups[-1][1], node):
             groups[-1][1].append(node)
-        elif joined and node.kind == "Paragraph" and opens_procedure(document, node, following):
+        elif joined and node.kind == "Paragraph" and _opens_procedure(document, node, following):
             groups.append(("entry", [node]))
         else:
             groups.append((_kind(document, node), [node]))
@@ -148,3 +166,57 @@ def _block(document: Document, kind: Kind, lines: range) -> Block:
     if kind != "prose" and (indent := re.match(r"(?:<!--.*\n)?( +)", text)):
         text = re.sub(rf"(?m)^ {{1,{len(indent[1])}}}", "", text)
     return Block(kind, text, lines)
+
+
+def _opens_procedure(document: Document, paragraph: Node, following: Node | None) -> bool:
+    """A line that introduces numbered steps, of which none makes sense alone."""
+    steps = following.parent if following and following.kind == "Item" else None
+    if steps is None or not 1 < len(steps.children) <= _MOST_STEPS:
+        return False
+    text = _source(document, steps).strip()
+    is_one_run = text.startswith(("1.", "1)")) and not _has_own_note(text)
+    return is_one_run and ends_in_colon(_source(document, paragraph))
+
+
+def _continues(document: Document, parts: list[Node], node: Node) -> bool:
+    """Whether `node`, the next outermost block or item, belongs to the entry made of `parts`."""
+    first, last, text = parts[0], parts[-1], _source(document, node)
+    if node.kind == "CodeBlock":
+        return _is_closed_fence(text)
+    if node.kind == "Paragraph":
+        return not provenance.without_notes(text)
+    is_introduced = ends_in_colon(provenance.without_notes(_source(document, last)))
+    is_adjacent = _lines_of(document, last).stop == _lines_of(document, node).start
+    if node.kind != "Item":
+        return node.kind in ("Table", "BlockQuote") and (is_introduced or is_adjacent)
+    if _has_own_note(text):
+        return False
+    if first.kind == "Item":
+        return _indent(document, node) > _indent(document, first)
+    is_next_step = last.parent is node.parent and text.lstrip()[:1].isdigit()
+    return is_adjacent or is_next_step or (is_introduced and last is first)
+
+
+def _lines_of(document: Document, node: Node) -> range:
+    source = _source(document, node)
+    first, last = node.end - len(source.lstrip(" \t\n")), node.start + len(source.rstrip(" \t\n")) - 1
+    return range(document.line_at(first), document.line_at(last) + 1)
+
+
+def _is_closed_fence(text: str) -> bool:
+    fence = re.match(r"`{3,}|~{3,}", text.lstrip())
+    _, newline, last = text.strip().rpartition("\n")
+    return bool(fence and newline and last.lstrip().startswith(fence[0]))
+
+
+def _has_own_note(text: str) -> bool:
+    return provenance.has_note(provenance.as_written(text))
+
+
+def _indent(document: Document, node: Node) -> int:
+    line = document.lines[_lines_of(document, node).start - 1]
+    return len(line) - len(line.lstrip(" "))
+
+
+def _source(document: Document, node: Node) -> str:
+    return document.text[node.start : node.end]

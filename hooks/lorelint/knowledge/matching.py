@@ -1,10 +1,16 @@
 """Finds the passages that repeat or contradict one another without comparing every pair."""
 
+import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from lorelint.knowledge.passages import Passage
-from lorelint.wording.claims import NOT, Claim
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
+from lorelint.wording.claims import NOT, Claim, spelled_as_in_text
+from lorelint.wording.postings import Postings
 from lorelint.wording.similarity import Assertion, Difference, assertions, covers, difference
 
 # So many values for one subject are a table of cases, not a disagreement.
@@ -12,12 +18,17 @@ _SERIES = 3
 # Past these counts the passages are boilerplate, and the first ones stand for the rest.
 _MAX_COPIES = 20
 _MAX_CANDIDATES = 200
+# No comparison asks for less of the words than this, or than the configured share.
+_LEAST_SHARE = 0.8
+_SAMPLE_CHARACTERS = 10_000
+# No passage runs across a blank line or a bullet at the margin.
+_BREAK = re.compile(r"\n\n|\n[-*] ")
 
 
 class PassageIndex:
     def __init__(self, passages: Iterable[Passage], share: float) -> None:
         self._share = share
-        self._by_word: dict[str, list[Passage]] = defaultdict(list)
+        self._postings: Postings[Passage] = Postings()
         self._by_words: dict[tuple[str, ...], list[Passage]] = defaultdict(list)
         for passage in passages:
             self.add(passage)
@@ -26,8 +37,7 @@ class PassageIndex:
         same = self._by_words[passage.claim.words]
         if len(same) < _MAX_COPIES:
             same.append(passage)
-            for word in set(passage.claim.words):
-                self._by_word[word].append(passage)
+            self._postings.add(passage, set(passage.claim.words))
 
     def covering(self, claim: Claim) -> Iterator[Passage]:
         """The others that say all that `claim` says."""
@@ -53,13 +63,71 @@ class PassageIndex:
             yield from ((each, kind, one) for each, kind, _ in found if kind != "number" or not is_series)
 
     def _sharing(self, claim: Claim, words: Iterable[str], may_lack: int) -> list[Passage]:
-        """Whatever lacks at most `may_lack` of the words has one of the rarest `may_lack + 1`."""
+        """The others that lack at most `may_lack` of the words."""
         wanted = set(words) - {NOT}
-        counted = sorted([(len(self._by_word.get(word, ())), word) for word in wanted])
-        found = dict.fromkeys(
-            each
-            for _, word in counted[: may_lack + 1]
-            for each in self._by_word.get(word, ())[:_MAX_CANDIDATES]
-        )
+        found = self._postings.candidates(wanted, may_lack, _MAX_CANDIDATES)
         others = (each for each in found if each.claim is not claim)
         return [each for each in others if len(wanted.difference(each.claim.words)) <= may_lack]
+
+
+class Sieve:
+    """Rules texts out by plain search, which is many times cheaper than parsing and indexing them."""
+
+    def __init__(self, texts: Iterable[str], share: float) -> None:
+        self._texts = [text.lower() for text in texts]
+        self._joined = "".join(self._texts)
+        self._sample = "".join(self._texts[:: len(self._joined) // _SAMPLE_CHARACTERS + 1])
+        self._ends = list(accumulate(map(len, self._texts)))
+        self._share = min(share, _LEAST_SHARE)
+
+    def may_match(self, claim: Claim) -> list[int]:
+        """The positions of the texts that could say all of `claim`, or deny one of its sentences."""
+        starts = [
+            range(each.start, next((at for at in claim.reason_starts if at in each[1:]), each.stop))
+            for each in claim.sentences
+        ]
+        parts = {range(len(claim.words)), *claim.sentences, *starts}
+        return sorted({number for part in parts for number in self._holding(claim, part)})
+
+    def may_cover(self, claim: Claim) -> list[int]:
+        return sorted(self._holding(claim, range(len(claim.words))))
+
+    def _holding(self, claim: Claim, part: range) -> Iterable[int]:
+        words = sorted(spelled_as_in_text(claim, part), key=self._commonness)
+        may_lack = int(len(part) * (1 - self._share) + 1e-9)
+        if len(words) <= may_lack:
+            return range(len(self._texts) if len(part) > 1 else 0)
+        # One of these has to be there.
+        found = {number for word in words[: may_lack + 1] for number in self._with(word)}
+        return (each for each in found if sum(word not in self._texts[each] for word in words) <= may_lack)
+
+    def _commonness(self, word: str) -> tuple[int, int]:
+        return self._sample.count(word), -len(word)
+
+    def _with(self, word: str) -> Iterator[int]:
+        position = 0
+        while (position := self._joined.find(word, position)) >= 0:
+            number = bisect_right(self._ends, position)
+            yield number
+            position = self._ends[number]
+
+
+class RuleSieve:
+    """Over rules and instructions. It reads neither their frontmatter nor their Markdown."""
+
+    def __init__(self, project: Project) -> None:
+        learnings = {found.path for found in project.layout.found if found.kind == "learnings"}
+        paths = sorted(
+            path
+            for path in project.loaded_paths - learnings
+            if is_markdown(path) and not path.endswith("SKILL.md")
+        )
+        pieces = [(path, each) for path in paths for each in _BREAK.split(project.reader.text(path) or "")]
+        self._paths = [path for path, _ in pieces]
+        self._sieve = Sieve((text for _, text in pieces), project.config.duplicates.repeat_share)
+
+    def may_match(self, claim: Claim) -> list[str]:
+        return list(dict.fromkeys(self._paths[number] for number in self._sieve.may_match(claim)))
+
+    def may_cover(self, claim: Claim) -> list[str]:
+        return list(dict.fromkeys(self._paths[number] for number in self._sieve.may_cover(claim)))

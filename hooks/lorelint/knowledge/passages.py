@@ -1,25 +1,20 @@
 """The paragraphs, list items and entries of a living doc, each ready to be compared with others."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import takewhile
 from typing import Literal
 
 from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.qualifiers import claim_below
-from lorelint.markdown.document import Document
-from lorelint.markdown.nodes import Node
+from lorelint.markdown.prose import Form, Prose, ends_in_colon, prose_in
 from lorelint.text import one_line
-from lorelint.wording.claims import Claim
+from lorelint.wording.claims import Claim, claim_of
+from lorelint.wording.negation import forbids, is_negated, rejects
+from lorelint.wording.words import words
 
-# A step is numbered, has a box to tick, or is nested in another item.
-Form = Literal["entry", "bullet", "step", "paragraph"]
-
-_BLOCKS = ("Paragraph", "List", "CodeBlock", "HtmlBlock", "BlockQuote", "Table", "Heading", "Rule")
 _SHOWS = re.compile(r"\b(?:examples?|bad|wrong|incorrect|mistakes?|non-goals?|out of scope)\b", re.IGNORECASE)
 _MAX_INTRODUCTION = 60
 _BLANK_TO_FILL = re.compile(r"\A[*_]*(?:\{|\[[^\]]{2,}\](?![(\[]))|(?:\\?_){3}")
@@ -31,7 +26,7 @@ class Passage:
         path: str,
         line: int,
         text: str,
-        form: Form = "entry",
+        form: Form | Literal["entry"] = "entry",
         headings: tuple[str, ...] = (),
         lead_ins: tuple[str, ...] = (),
         has_details: bool = False,
@@ -57,15 +52,22 @@ class Passage:
 
     @cached_property
     def claim(self) -> Claim:
-        is_entry = self.form == "entry"
-        return claim_below(self.lead_ins if is_entry else self.context, self.text, is_entry)
+        """An item under "Never" gains that negation. Under a weaker qualifier, it matches only others there."""
+        context = self.lead_ins if self.form == "entry" else self.context
+        above, text = context[-1] if context else "", self.text
+        if forbids(above):
+            return claim_of(text if is_negated(text) else f"not {text}")
+        is_doubtful = not is_negated(text) and (rejects(above) or any(map(forbids, context[:-1])))
+        if above and (self.form == "entry" or is_doubtful):
+            return claim_of(f"`under_{'_'.join(words(above[:200]))}` {text}")
+        return claim_of(text)
 
 
 def passages_of(project: Project, doc: LivingDoc) -> list[Passage]:
     document = project.document(doc.path)
     if document and doc.kind == "learnings":
         return [passage_of(doc.path, entry) for entry in entries_in(document)]
-    return prose_passages(document) if document else []
+    return list(prose_passages(doc.path, prose_in(document))) if document else []
 
 
 def passage_of(path: str, entry: Block) -> Passage:
@@ -73,51 +75,26 @@ def passage_of(path: str, entry: Block) -> Passage:
     return Passage(path, entry.line, entry.statement, "entry", headings, lead_ins)
 
 
-def prose_passages(document: Document) -> list[Passage]:
-    """Code, tables, quotations, templates and what is introduced as an example are left out."""
-    return [each for each in _prose(document) if not _is_only_shown(each)]
-
-
-def _prose(document: Document) -> Iterator[Passage]:
-    headings: dict[int, str] = {}
-    lead_ins: dict[Node | None, tuple[str, ...]] = {}
-    # By the item that it is in, or None: the line that would introduce a list there.
-    introductions: dict[Node | None, tuple[str, ...]] = {}
-    opening = ""
-    for node in document.nodes:
-        if node.kind == "Heading":
-            level = int(node.value)
-            headings = {**{each: headings[each] for each in headings if each < level}, level: node.text}
-            introductions.clear()
-            opening = ""
-        elif node.kind in ("List", "Item", "Paragraph"):
-            introduction = introductions.get(node.parent, ()) if node.kind == "List" else ()
-            lead_ins[node] = lead_ins.get(node.parent, ()) + introduction
-            inline = list(takewhile(lambda child: child.kind not in _BLOCKS, node.children))
-            if node.kind != "List" and inline and not node.inside("BlockQuote"):
-                text = document.text[inline[0].start : inline[-1].end].strip()
-                item = node if node.kind == "Item" else node.parent
-                introductions[item] = (text,) if item or _is_label(text) else ()
-                details = bool(item) and any(each.kind in ("List", "CodeBlock") for each in _last_in(item))
-                line, form = document.line_at(inline[0].start), _form(document, item)
-                context = (*headings.values(),), lead_ins[node]
-                yield Passage(document.path, line, text, form, *context, details, opening if item else "")
-                opening = opening if item else text
-
-
-def _last_in(item: Node | None) -> list[Node]:
-    return item.children[-3:] if item else []
-
-
-def _form(document: Document, item: Node | None) -> Form:
-    if item is None:
-        return "paragraph"
-    is_step = re.match(r"\s*(?:\d|. \[[ xX]\])", document.text[item.start : item.start + 12])
-    return "step" if is_step or item.inside("Item") else "bullet"
+def prose_passages(path: str, prose: Iterable[Prose]) -> Iterator[Passage]:
+    """Tables, quotations, templates and what is introduced as an example are left out."""
+    opening, section = "", 0
+    for each in prose:
+        if each.form == "row" or each.is_quoted:
+            continue
+        if each.form == "paragraph" or each.heading_line != section:
+            opening, section = "", each.heading_line
+        lead_ins = tuple(filter(None, each.lead_ins))
+        passage = Passage(
+            path, each.line, each.text, each.form, each.headings, lead_ins, each.has_details, opening
+        )
+        if not _is_only_shown(passage):
+            yield passage
+        if each.form == "paragraph":
+            opening = each.text
 
 
 def _is_label(text: str) -> bool:
-    return text.rstrip("*_").endswith(":") or re.fullmatch(r"\*\*[^*.]{1,40}\*\*", text) is not None
+    return ends_in_colon(text) or re.fullmatch(r"\*\*[^*.]{1,40}\*\*", text) is not None
 
 
 def _is_only_shown(passage: Passage) -> bool:

@@ -37,12 +37,18 @@ _UNITS = {
 }
 _NUMBER = r"(?P<number>\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,12})?)"
 _UNIT = rf"(?P<unit>(?i:{'|'.join(_UNITS)}))s?"
+# `30`, `1,000`, `1.5 s` or the start of `3-way`, and no part of `1.2.3`, `2026-01-05` or `e2e`.
 _AMOUNT = rf"{_NUMBER}(?:[ -]?{_UNIT}(?!\w)|(?![\w-]|[./:]\w)|(?=-?[a-zA-Z]{{2,}}\b))"
+# `--force`, `src/a.py`, `don't`, `C++`, `main()`
 _WORD = r"(?<![\w-])--?\w[\w-]*|\w+(?:[./'’:-]\w+)*[+#]*(?:\(\))?"
+# A claim's sentences also end at a semicolon, and before a small letter.
+_STOP = re.compile(r"[.!?;](?=[*_\"”)]*(?:\s|$))")
+_REASON = re.compile(r"[—–]|\s--?\s|\b(?:because|so that)\b")
+_LETTERS = re.compile(r"[^\W\d_]{2,}(?!['’]t)\b")
 _PROSE = re.compile(
     rf"(?P<code>`[^`]+`)|(?P<name>https?://[^\s<>)]*[\w/]|#\d+\b)"
-    rf"|(?P<reason>[—–]|\s--?\s|\b(?:because|so that)\b)|{_AMOUNT}"
-    rf"|(?P<word>{_WORD})|(?P<stop>[.!?;](?=[*_\"”)]*(?:\s|$)))"
+    rf"|(?P<reason>{_REASON.pattern})|{_AMOUNT}"
+    rf"|(?P<word>{_WORD})|(?P<stop>{_STOP.pattern})"
     rf"|(?P<pause>[,:()])|(?P<sign>(?<![-=])[<>]=?(?= ?\d)|[≤≥≠]|[!=]==?|[{REVERSING_SIGNS}])"
 )
 _CODE = re.compile(rf"{_AMOUNT}|(?P<word>{_WORD})|(?P<sign>(?!\.\w)[^\w\s`'\",;()]+)")
@@ -88,7 +94,8 @@ def claim_of(text: str) -> Claim:
             ends[kind].add(len(words))
         else:
             words.append(word)
-            literals.update([word] * (kind == "literal"))
+            if kind == "literal":
+                literals.add(word)
     stops = (ends["stop"] | {len(words)}) - {0}
     clauses = (stops | ends["pause"] | ends["reason"]) - {0}
     return Claim(
@@ -106,9 +113,15 @@ def spelled_as_in_text(claim: Claim, sentence: range) -> list[str]:
     return [word.lower() for word in words if word not in _SAME_AS.values() and not is_number(word)]
 
 
-def rough_words(text: str) -> set[str]:
-    """Near enough the words of its claim, less negations and amounts, at a fraction of the cost."""
-    return set(map(_rough, re.findall(r"[^\W\d_]{2,}(?!['’]t)\b", text.lower()))) - {""}
+def rough_parts(text: str) -> list[set[str]]:
+    """Near enough the words of its claim, and then of each sentence with and without its reason.
+
+    Negations and amounts are left out. It takes a fraction of the time of `claim_of`.
+    """
+    sentences = _STOP.split(text)
+    clauses = (_REASON.split(each, maxsplit=1)[0] for each in sentences)
+    parts = dict.fromkeys([text, *sentences, *(each for each in clauses if len(each.split()) > 2)])
+    return [set(map(_rough, _LETTERS.findall(part.lower()))) - {""} for part in parts]
 
 
 @cache
@@ -133,7 +146,8 @@ def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
             yield ("word", NOT) if match[0] in REVERSING_SIGNS else ("literal", match[0])
         else:
             # A question asserts nothing.
-            yield from [("literal", "?")] * (match[0] == "?")
+            if match[0] == "?":
+                yield "literal", "?"
             yield str(kind), ""
 
 
