@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelint.contradictions import log_format
-from lorelint.contradictions.contradiction import Claim, Contradiction
+from lorelint.contradictions.contradiction import Contradiction, DocQuote
 from lorelint.contradictions.logs import logged_contradictions
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
@@ -195,7 +195,7 @@ text = text.map("".join).map(one_line).filter(bool)
 @given(text, text, text, text)
 def test_any_text_comes_back_as_written_and_renders_as_text(path, quote, explanation, slug):
     found = Contradiction(
-        "abcdef012345", Claim(path, 3, quote), Claim("b.md", 4, quote), explanation, "topic"
+        "abcdef012345", DocQuote(path, 3, quote), DocQuote("b.md", 4, quote), explanation, "topic"
     )
     written = log_format.heading("2026-03-01", "topic") + log_format.entry_text(found, [slug, slug], "")
     assert log_format.parse_log(written, "") == ([(found, "2026-03-01")], set(), {found.id})

@@ -1,6 +1,6 @@
 """A repo with something in every part of the report."""
 
-from lorelint.contradictions.contradiction import Claim, Contradiction
+from lorelint.contradictions.contradiction import Contradiction, DocQuote
 from lorelint.contradictions.log_format import entry_text, heading
 from lorelint.ids import make_id
 from tests.sandbox import numbered_lines
@@ -41,8 +41,10 @@ def build(repo):
             f"{RESEARCH}/2026-01-05-queue.md": doc("Queue design"),
             f"{RESEARCH}/2026-05-05-cafe.md": doc("Café menu"),
             **{f"{RESEARCH}/2026-08-{day:02}-note.md": doc(f"Note {day}") for day in range(1, 12)},
-            LOG: log_entry(Claim("CLAUDE.md", 4, minute), Claim(CACHE_RULE, 1, hour))
-            + log_entry(Claim("CLAUDE.md", 4, "Entries never expire at all."), Claim(CACHE_RULE, 1, hour)),
+            LOG: log_entry(DocQuote("CLAUDE.md", 4, minute), DocQuote(CACHE_RULE, 1, hour))
+            + log_entry(
+                DocQuote("CLAUDE.md", 4, "Entries never expire at all."), DocQuote(CACHE_RULE, 1, hour)
+            ),
         },
         date="2026-01-05",
     )
@@ -53,7 +55,7 @@ def build_hostile(repo):
     """The same text as a title, a quote, an explanation, a commit's subject and a doc's line."""
     files = {f"{RESEARCH}/2026-08-0{day}-a.md": doc(text) for day, text in enumerate(HOSTILE, 1)}
     lines = "".join(f"- Open `src/a.py`, {text}\n" for text in HOSTILE)
-    claims = [Claim("CLAUDE.md", line, text) for line, text in enumerate(HOSTILE, 1)]
+    claims = [DocQuote("CLAUDE.md", line, text) for line, text in enumerate(HOSTILE, 1)]
     log = "".join(log_entry(claim, claims[-1], claim.quote, claim.quote) for claim in claims)
     odd_names = {
         "memory/agents/a' onclick='b&c/learnings.md": "- A\n",

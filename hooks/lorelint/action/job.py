@@ -9,8 +9,7 @@ from lorelint.action.model import model_or_reason
 from lorelint.action.outcome import Job
 from lorelint.contradictions.corpus import Change
 from lorelint.contradictions.options import Options
-from lorelint.contradictions.outcome import Outcome
-from lorelint.contradictions.run import find_contradictions
+from lorelint.contradictions.run import PassResult, find_contradictions
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import run_checks
 from lorelint.engine.run import Run
@@ -39,7 +38,7 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
         job.outcome = _public(find_contradictions(model, options, today, change))
 
 
-def _public(outcome: Outcome | None) -> Outcome | None:
+def _public(outcome: PassResult | None) -> PassResult | None:
     """The server's address may come from a secret, and GitHub masks a secret only whole, and only in logs."""
     return outcome._replace(model=without_server(outcome.model)) if outcome else None
 

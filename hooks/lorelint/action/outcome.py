@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lorelint.contradictions import render as contradictions
 from lorelint.contradictions.contradiction import Contradiction
-from lorelint.contradictions.outcome import Outcome
+from lorelint.contradictions.run import PassResult
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import Result
 from lorelint.errors import LorelintError
@@ -21,7 +21,7 @@ class Job:
     absent: dict[str, str | None] = field(default_factory=dict)
     # Each is None unless that work was done.
     checks: Result | None = None
-    outcome: Outcome | None = None
+    outcome: PassResult | None = None
     researched: Researched | None = None
     notes: list[str] = field(default_factory=list)
     # What ended the run early.

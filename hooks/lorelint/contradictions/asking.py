@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from lorelint.contradictions.cache import PairCache
 from lorelint.contradictions.calls import Call
+from lorelint.contradictions.contradiction import Disagreement, Side, locate
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.evidence import Evidence, Side, locate
 from lorelint.contradictions.prompts import ContradictionsReply, ReportedPair
 from lorelint.llm.model import Model, Reply
 from lorelint.llm.schema import parse_reply
+from lorelint.markdown.escape import truncated
 from lorelint.text import one_line
 
 _MAX_EXPLANATION_CHARACTERS = 600
@@ -42,17 +43,15 @@ def ask(model: Model, calls: list[Call], corpus: Corpus, cache: PairCache) -> As
     return Asked(failures, dropped, answers.input_tokens, answers.output_tokens, answers.is_estimate)
 
 
-def _verify(corpus: Corpus, call: Call, entry: ReportedPair) -> Evidence | None:
+def _verify(corpus: Corpus, call: Call, entry: ReportedPair) -> Disagreement | None:
     """None if its quotes are not in its docs."""
-    explanation = one_line(entry.explanation)
-    if len(explanation) > _MAX_EXPLANATION_CHARACTERS:
-        explanation = explanation[: _MAX_EXPLANATION_CHARACTERS - 1] + "…"
+    explanation = truncated(one_line(entry.explanation), _MAX_EXPLANATION_CHARACTERS)
     # Models often give the names in the other order.
     for first, second in (entry.between, entry.between[::-1]):
         for a in _sides(corpus, call, first, entry.claim_a):
             for b in _sides(corpus, call, second, entry.claim_b):
                 if a.passage != b.passage:
-                    return Evidence(a, b, explanation, call.topic)
+                    return Disagreement(a, b, explanation, call.topic)
     return None
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 
 from lorelint.contradictions import prompts
+from lorelint.contradictions.contradiction import Disagreement, Side, locate
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.evidence import Evidence, Side, locate
-from lorelint.contradictions.passages import Passage
+from lorelint.contradictions.sources import DocStatement
 from lorelint.ids import digest
 from lorelint.llm.cache import RecordFolder
 
@@ -49,7 +49,7 @@ class PairCache:
     def notes(self) -> list[str]:
         return self._records.notes
 
-    def store(self, keys: Sequence[str], found: Sequence[Evidence]) -> None:
+    def store(self, keys: Sequence[str], found: Sequence[Disagreement]) -> None:
         findings = [
             _Finding(_quoted(each.a), _quoted(each.b), each.explanation, each.topic) for each in found
         ]
@@ -57,9 +57,9 @@ class PairCache:
         self._remember(record)
         self._records.write(digest(*keys), record)
 
-    def evidence(self, corpus: Corpus) -> Iterator[Evidence]:
+    def evidence(self, corpus: Corpus) -> Iterator[Disagreement]:
         """The findings of any run whose two statements still stand as they were shown."""
-        holders: dict[str, list[Passage]] = {
+        holders: dict[str, list[DocStatement]] = {
             side.statement: [] for each in self._findings for side in each[:2]
         }
         for passages in corpus.passages.values() if holders else ():
@@ -69,7 +69,7 @@ class PairCache:
         for finding in self._findings:
             a, b = (_find_again(corpus, side, holders[side.statement]) for side in finding[:2])
             if a and b:
-                yield Evidence(a, b, finding.explanation, finding.topic)
+                yield Disagreement(a, b, finding.explanation, finding.topic)
 
     def _remember(self, record: _Answered) -> None:
         self.checked.update(record.checked)
@@ -80,7 +80,7 @@ def _quoted(side: Side) -> _Quoted:
     return _Quoted(side.claim.path, side.claim.quote, side.passage.text, side.passage.key)
 
 
-def _find_again(corpus: Corpus, quoted: _Quoted, namesakes: list[Passage]) -> Side | None:
+def _find_again(corpus: Corpus, quoted: _Quoted, namesakes: list[DocStatement]) -> Side | None:
     """Where it was, unless the doc has moved or a copy of the statement is in focus."""
     same = [each for each in namesakes if each.key == quoted.key]
     best = max(

@@ -7,8 +7,7 @@ from lorelint.contradictions import prompts
 from lorelint.contradictions.candidates import Pair
 from lorelint.contradictions.clusters import Cluster
 from lorelint.contradictions.options import Method
-from lorelint.contradictions.passages import Passage
-from lorelint.contradictions.sources import Source
+from lorelint.contradictions.sources import DocStatement, Source
 from lorelint.ids import digest
 from lorelint.llm.model import Request
 
@@ -24,7 +23,7 @@ class Call(NamedTuple):
     prompt: str
     # The docs that it shows, by the names that it gives them.
     names: dict[str, Source]
-    passages: tuple[Passage, ...]
+    passages: tuple[DocStatement, ...]
     # What counts as checked once it is answered: one cluster, or its pairs.
     keys: tuple[str, ...]
     topic: str = ""
@@ -51,13 +50,13 @@ def passage_calls(pairs: Iterable[Pair]) -> list[Call]:
 
 class _Group(NamedTuple):
     # The first is compared with each of the others.
-    passages: list[Passage]
+    passages: list[DocStatement]
     keys: list[str]
 
 
 def _groups(pairs: Iterable[Pair]) -> list[_Group]:
     groups: list[_Group] = []
-    led_by: dict[Passage, _Group] = {}
+    led_by: dict[DocStatement, _Group] = {}
     for a, b, key in pairs:
         first, other = (b, a) if b in led_by and a not in led_by else (a, b)
         if first not in led_by or len(led_by[first].keys) == _PAIRS_A_GROUP:

@@ -1,18 +1,21 @@
 """Pairs of statements about the same thing, with likely conflicts first and boilerplate last."""
 
 import heapq
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from math import sqrt
+from math import fsum, sqrt
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.cues import common_ground, cues_of, disagreement, substance
-from lorelint.contradictions.neighbours import Neighbours
-from lorelint.contradictions.passages import Passage
-from lorelint.contradictions.stakes import reach, stakes
-from lorelint.contradictions.terms import Vocabulary, tokenise
+from lorelint.contradictions.cues import common_ground, cues_of, disagreement, rival_terms, substance
+from lorelint.contradictions.sources import DocStatement, Source
+from lorelint.globs import is_inside
+from lorelint.wording.negation import NEGATIONS
+from lorelint.wording.postings import Postings
+from lorelint.wording.word_lists import FILLER, STOP_WORDS
+from lorelint.wording.words import Tokeniser
 
 # The statements of a change get more neighbours each, the fewer they are.
 _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
@@ -28,12 +31,21 @@ _LINES_APART = 4
 _SAME_SUBJECT = 0.6
 # What each further neighbour counts for, among those that match on the very same terms.
 _REPEAT = 0.9
+# Work for one query is bounded, so that time grows in step with the corpus. A few queries get more each.
+_POSTINGS_A_RUN = 150_000
+_MIN_POSTINGS_A_QUERY = 150
+_POSTINGS_A_RESULT = 25
+_MIN_SHORTLIST = 16
+# BM25's k1. Its b is 1, as a longer statement says more things, not one thing more often.
+_SATURATION = 3
+# Docs of one repo share long paths and URLs. Only the last folder and the name tell them apart.
+_INNER_FOLDERS = re.compile(r"/(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++")
 
 
 class Pair(NamedTuple):
     # In the pass's focus.
-    a: Passage
-    b: Passage
+    a: DocStatement
+    b: DocStatement
     key: str
 
 
@@ -43,17 +55,17 @@ class Candidates:
         self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
         self._passages = passages = _distinct(corpus)
         self._weight = cache(self._weigh)
-        self._stakes = cache(stakes)
+        self._stakes = cache(_stakes)
         sources = {each.source for each in corpus.focus}
         self._queries = self._weightiest(
             [at for at, each in enumerate(passages) if each.source in sources and each in corpus.focus]
         )
         fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // len(self._queries)
         self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
-        vocabulary = Vocabulary()
-        self._neighbours = Neighbours(tokenise(each.text for each in passages), self._queries, vocabulary)
+        tokeniser = Tokeniser(STOP_WORDS | NEGATIONS | FILLER)
+        self._neighbours = _Neighbours([each.text for each in passages], self._queries, tokeniser)
         terms = self._neighbours.terms
-        self._cues = cache(lambda position: cues_of(passages[position].gist, terms(position), vocabulary))
+        self._cues = cache(lambda position: cues_of(passages[position].gist, terms(position), tokeniser))
 
     def ranked(self) -> list[Pair]:
         found: dict[tuple[int, int], float] = {}
@@ -69,7 +81,7 @@ class Candidates:
         if len(positions) <= MAX_QUERIES:
             return positions
         return heapq.nlargest(
-            MAX_QUERIES, positions, key=lambda at: self._weight(at) * reach(self._passages[at].source)
+            MAX_QUERIES, positions, key=lambda at: self._weight(at) * _reach(self._passages[at].source)
         )
 
     def _nearest(self, query: int) -> list[tuple[float, int]]:
@@ -89,7 +101,7 @@ class Candidates:
             varied.append((nearness * share, other))
         return sorted(varied, reverse=True)
 
-    def _is_elsewhere(self, a: Passage, b: Passage) -> bool:
+    def _is_elsewhere(self, a: DocStatement, b: DocStatement) -> bool:
         """A record may weigh one view against another, but a living doc must agree with itself."""
         if a.source is b.source:
             living = a.source.living
@@ -114,9 +126,42 @@ class Candidates:
         return self._weight(query) * at_stake * common_ground(*cues) * disagreement(*cues)
 
 
-def _distinct(corpus: Corpus) -> list[Passage]:
+class _Neighbours:
+    """Finds the texts nearest to a given one, by BM25."""
+
+    def __init__(self, texts: Sequence[str], queries: Sequence[int], tokeniser: Tokeniser) -> None:
+        """`queries` are the positions in `texts` that will be asked about."""
+        self.terms = cache(lambda at: set(tokeniser.terms(_INNER_FOLDERS.sub("/", texts[at]))))
+        wanted = set().union(*map(self._sought, queries))
+        self._postings: Postings[int] = Postings()
+        for position, text in enumerate(texts):
+            terms = wanted.intersection(tokeniser.terms(_INNER_FOLDERS.sub("/", text)))
+            self._postings.add(position, terms, len(text))
+        self._rarity = cache(self._postings.rarity)
+        self._effort = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
+        usual = sum(map(len, texts)) / len(texts)
+        self._brevity = [1 / (1 + _SATURATION * len(each) / usual) for each in texts]
+
+    def of(self, query: int) -> Iterator[tuple[int, float, set[str]]]:
+        """Other positions, each with its score as a share of the query's own, and the terms in common."""
+        terms, size = self._sought(query), max(self._effort // _POSTINGS_A_RESULT, _MIN_SHORTLIST)
+        own = self._score(query, self.terms(query))
+        # The search passes over the commonest terms, so what it finds is scored again.
+        for other, _ in self._postings.ranked(terms, size + 1, k1=_SATURATION, b=1, effort=self._effort):
+            if other != query:
+                shared = terms & self.terms(other)
+                yield other, self._score(other, shared) / own, shared
+
+    def _sought(self, query: int) -> set[str]:
+        return self.terms(query) | rival_terms(self.terms(query))
+
+    def _score(self, position: int, terms: set[str]) -> float:
+        return fsum(map(self._rarity, terms)) * self._brevity[position]
+
+
+def _distinct(corpus: Corpus) -> list[DocStatement]:
     """One copy of a statement for each scope that it is made in; one in focus, if there is any."""
-    by_scope: dict[str, dict[str, Passage]] = defaultdict(dict)
+    by_scope: dict[str, dict[str, DocStatement]] = defaultdict(dict)
     for path, passages in corpus.passages.items():
         source = corpus.sources[path]
         kept = by_scope[source.scope]
@@ -136,3 +181,28 @@ def _spread(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:
         turns[a] += 1
         turns[b] += 1
     return sorted(adjusted, key=adjusted.__getitem__, reverse=True)
+
+
+def _stakes(a: Source, b: Source) -> float:
+    """From 0 to 1: how much it would matter if two docs disagreed."""
+    if a is b:
+        return 0.6 * _reach(a) ** 2
+    return _reach(a) * _reach(b) * (1 if _can_meet(a, b) else 0.4)
+
+
+def _reach(source: Source) -> float:
+    """Agents obey living docs, look things up in records, and are done with a plan once it is carried out."""
+    if source.living is None:
+        return 0.55 if source.is_plan else 0.75
+    return 0.75 if source.path.endswith("SKILL.md") else 1
+
+
+def _can_meet(a: Source, b: Source) -> bool:
+    """False for the instructions of two separate folders, which may well differ."""
+    if a.living is None or b.living is None:
+        return True
+    return any(
+        is_inside(one.folder, other.folder) or is_inside(other.folder, one.folder)
+        for one in a.living.scopes
+        for other in b.living.scopes
+    )

@@ -3,12 +3,12 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.sources import Source
 from lorelint.knowledge import source_doc
+from lorelint.wording.postings import Postings
 from lorelint.wording.word_lists import STOP_WORDS
 from lorelint.wording.words import words
 
@@ -93,16 +93,9 @@ def _groups(docs: list[Source]) -> list[tuple[Source, ...]]:
 
 
 def _similar(tokens: list[set[str]]) -> Iterator[tuple[int, int]]:
-    """Two sets this alike share one of the rarest tokens of each, so few pairs need comparing."""
-    counts = Counter(chain.from_iterable(tokens))
-    holders: dict[str, list[int]] = defaultdict(list)
+    """The pairs at the least Jaccard similarity or above, the later one first."""
+    postings = Postings(enumerate(tokens))
     for position, own in enumerate(tokens):
-        rarest = sorted(own, key=lambda token: (counts[token], token))[
-            : int(len(own) * (1 - MIN_JACCARD)) + 1
-        ]
-        for other in {other for token in rarest for other in holders[token]}:
-            shared = len(own & tokens[other])
-            if shared / (len(own) + len(tokens[other]) - shared) >= MIN_JACCARD:
+        for other in postings.candidates(own, may_lack=int(len(own) * (1 - MIN_JACCARD) + 1e-9)):
+            if other < position and len(own & tokens[other]) / len(own | tokens[other]) >= MIN_JACCARD:
                 yield position, other
-        for token in rarest:
-            holders[token].append(position)

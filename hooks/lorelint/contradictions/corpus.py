@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.contradictions.options import Options
-from lorelint.contradictions.passages import Passage, passages_of
-from lorelint.contradictions.sources import Source, homes, read_sources
+from lorelint.contradictions.sources import DocStatement, Source, homes, read_sources, statements_of
 from lorelint.globs import is_inside
 from lorelint.knowledge.collection import Collection, collect
 from lorelint.knowledge.privacy import is_private
@@ -21,7 +20,7 @@ class Change(NamedTuple):
 class Corpus:
     def __init__(self, sources: Iterable[Source], folders: Sequence[str], private: Sequence[str]) -> None:
         self.sources = {source.path: source for source in sources}
-        self.passages = {path: passages_of(source) for path, source in self.sources.items()}
+        self.passages = {path: statements_of(source) for path, source in self.sources.items()}
         # Ignored and untracked docs that were left out.
         self.private = private
         # Docs that could not be read, and why.
@@ -29,11 +28,11 @@ class Corpus:
         # Those that a change left as they were.
         self.unchanged: set[str] = set()
         # For a change, the passages that it added.
-        self.added: set[Passage] | None = None
+        self.added: set[DocStatement] | None = None
         self._folders = folders
 
     @cached_property
-    def focus(self) -> set[Passage]:
+    def focus(self) -> set[DocStatement]:
         """Every pair that is checked or reported has one side here."""
         passages = (
             self.added if self.added is not None else (each for doc in self.passages.values() for each in doc)
@@ -43,7 +42,7 @@ class Corpus:
     def is_named(self, path: str) -> bool:
         return not self._folders or _is_in_any(path, self._folders)
 
-    def is_in_focus(self, passage: Passage) -> bool:
+    def is_in_focus(self, passage: DocStatement) -> bool:
         return self.is_named(passage.source.path) and (self.added is None or passage in self.added)
 
 
@@ -90,12 +89,12 @@ def _is_same(change: Change, path: str) -> bool:
     return before == after
 
 
-def _added(corpus: Corpus, before: Project, old: dict[str, Collection | None]) -> set[Passage]:
+def _added(corpus: Corpus, before: Project, old: dict[str, Collection | None]) -> set[DocStatement]:
     """Text that only moved, within a doc or to another of the same scope, is not new."""
     replaced = read_sources(
         before, {path: home for path, home in old.items() if path not in corpus.unchanged}
     )
-    known = {(each.gist, source.scope) for source in replaced for each in passages_of(source)}
+    known = {(each.gist, source.scope) for source in replaced for each in statements_of(source)}
     changed = (each for path in corpus.passages.keys() - corpus.unchanged for each in corpus.passages[path])
     return {each for each in changed if (each.gist, each.source.scope) not in known}
 

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from lorelint.contradictions.lexicon import NEGATIONS, OPPOSITES, RULING, VERBS
-from lorelint.contradictions.terms import Vocabulary, rival_terms, tokenise
-from lorelint.wording.words import words
+from lorelint.wording.negation import NEGATIONS
+from lorelint.wording.word_lists import AUXILIARY_VERBS, OPPOSITES, RIVALS, RULING
+from lorelint.wording.words import Tokeniser, stem, words
 
 # Dates and the numbers of lines, issues and steps differ without disagreeing.
+# `2026-01-05`, `#12`, `:L40`, `ENG-7`, `steps 2-3`
 _LABEL = re.compile(
     r"\d{4}-\d\d-\d\d|(?:[#:]L?|\b[A-Z]+-|\b(?i:line|phase|step|issue|pr|task|option)s? )\d[\d,–-]*"
 )
@@ -18,6 +19,8 @@ _NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")
 _NEGATED = re.compile(
     rf"\b(?:{'|'.join(sorted(NEGATIONS))}|instead of|rather than)\b((?:[ *_`]+[^\s,;:—(]+){{0,4}})"
 )
+_VERBS = NEGATIONS | AUXILIARY_VERBS
+_RIVAL_TERMS = {stem(word): set(map(stem, line)) for line in RIVALS for word in line}
 _MAY_DENY = NEGATIONS | {"instead", "rather"}
 # Of the shorter statement's terms. Above this share, it reads like a copy of the other.
 _MOSTLY = 0.6
@@ -35,19 +38,24 @@ class Cues(NamedTuple):
     numbers: set[str]
 
 
-def cues_of(text: str, terms: set[str], vocabulary: Vocabulary) -> Cues:
+def cues_of(text: str, terms: set[str], tokeniser: Tokeniser) -> Cues:
     numbers = set(_NUMBER.findall(_LABEL.sub(" ", text))) if _DIGIT.search(text) else set()
     found = set(words(text))
     denied = set()
     if not _MAY_DENY.isdisjoint(found):
-        denied = vocabulary.terms(*tokenise([" ".join(_NEGATED.findall(text.lower()))]))
+        denied = set(tokeniser.terms(" ".join(_NEGATED.findall(text.lower()))))
     is_negated = not NEGATIONS.isdisjoint(found)
     return Cues(terms, denied, is_negated, OPPOSITES.keys() & found, rival_terms(terms), numbers)
 
 
+def rival_terms(terms: set[str]) -> set[str]:
+    """What a statement would name instead, if it made another choice."""
+    return set().union(*(_RIVAL_TERMS[term] for term in terms & _RIVAL_TERMS.keys())) - terms
+
+
 def disagreement(a: Cues, b: Cues) -> float:
     """1 where there is no sign either way, more for a likely conflict, less for a repeat."""
-    if signs := _denies(a, b) + _counts_otherwise(a, b) + _chooses_otherwise(a, b):
+    if signs := [_denies(a, b), _counts_otherwise(a, b), _chooses_otherwise(a, b)].count(True):
         return 1 + 0.7 * signs
     fewer = min(len(a.terms), len(b.terms))
     own = fewer - len(a.terms & b.terms)
@@ -71,7 +79,7 @@ def substance(text: str) -> float:
     is_sentence = ending in (".", "!", "。")
     found = text.lower().split()
     length = 1 if ending == "。" else min(len(found) / (3 if is_sentence else 7), 1)
-    stance = 1 if not RULING.isdisjoint(found) else 0.85 if not VERBS.isdisjoint(found) else 0.7
+    stance = 1 if not RULING.isdisjoint(found) else 0.85 if not _VERBS.isdisjoint(found) else 0.7
     # A note on one ticket, line or step holds for that alone.
     reach = 0.5 if text[0] == "|" or (_DIGIT.search(text) and _LOCAL.search(text)) else 1
     return length * stance * reach * (1 if is_sentence else 0.5 if ending == ":" else 0.8)

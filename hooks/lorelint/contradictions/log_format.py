@@ -4,10 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from lorelint.contradictions.contradiction import Claim, Contradiction
+from lorelint.contradictions.contradiction import Contradiction, DocQuote
 from lorelint.ids import make_id
-from lorelint.markdown.escape import escape_markdown, unescape_markdown
-from lorelint.text import one_line, printable
+from lorelint.markdown.escape import code_span, escape_markdown, unescape_markdown
+from lorelint.text import one_line
 
 TITLE = "# Contradictions\n\nlorelint appends here. To close an entry, mend a doc or dismiss its id.\n"
 _HEADING = re.compile(r"## +(\d{4}-\d\d-\d\d)\W*(.*)")
@@ -39,7 +39,7 @@ def entry_text(found: Contradiction, slugs: list[str], folder: str) -> str:
     """`folder` holds the log."""
     a, b = map(escape_markdown, slugs)
     claims = (
-        f"  - {_code(f'{_portable(path, folder)}:{line}')}: {_code(quote)}\n"
+        f"  - {code_span(f'{_portable(path, folder)}:{line}')}: {code_span(quote)}\n"
         for path, line, quote in (found.a, found.b)
     )
     return (
@@ -77,20 +77,13 @@ def parse_log(text: str, folder: str) -> LogContents:
 def _contradiction(first: re.Match[str], below: list[str], topic: str, folder: str) -> Contradiction:
     *slugs, explanation = (unescape_markdown(part.strip()) for part in first.groups())
     claims = [
-        Claim(_from_portable(match[2], folder), int(match[3]), match[5].strip())
+        DocQuote(_from_portable(match[2], folder), int(match[3]), match[5].strip())
         for line in below
         if (match := _CLAIM.match(line))
     ]
     if len(claims) != 2:
-        claims = [Claim(posixpath.join(folder, slug + ".md"), None, "") for slug in slugs]
+        claims = [DocQuote(posixpath.join(folder, slug + ".md"), None, "") for slug in slugs]
     return Contradiction(id_without_quotes(slugs, explanation), claims[0], claims[1], explanation, topic)
-
-
-def _code(text: str) -> str:
-    """A code span keeps a quote exactly as it is, and keeps it text."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " if "`" in text else ""
-    return f"{fence}{padding}{printable(text)}{padding}{fence}"
 
 
 def _portable(path: str, folder: str) -> str:

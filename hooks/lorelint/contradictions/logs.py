@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.contradictions import log_format
-from lorelint.contradictions.contradiction import Claim, Contradiction
-from lorelint.contradictions.evidence import Evidence
+from lorelint.contradictions.contradiction import Contradiction, Disagreement, DocQuote
 from lorelint.contradictions.sources import is_superseded
 from lorelint.errors import LorelintError, UnreadableError, UsageError
 from lorelint.git.worktree import WorkTree
@@ -47,10 +46,10 @@ class Logs:
     def dismissed_ids(self) -> set[str]:
         return {name for each in self._contents.values() for name in each.dismissed}
 
-    def is_dismissed(self, found: Evidence) -> bool:
+    def is_dismissed(self, found: Disagreement) -> bool:
         return not _ids(found).isdisjoint(self.dismissed_ids)
 
-    def append(self, found: Sequence[Evidence], today: date) -> dict[str, int]:
+    def append(self, found: Sequence[Disagreement], today: date) -> dict[str, int]:
         """Those that no log holds yet. Gives how many went to each log."""
         if not self._new_by_log(found):
             return {}
@@ -89,7 +88,7 @@ class Logs:
             else:
                 self._contents[log] = log_format.parse_log(text, posixpath.dirname(log))
 
-    def _new_by_log(self, found: Sequence[Evidence]) -> dict[str, list[Evidence]]:
+    def _new_by_log(self, found: Sequence[Disagreement]) -> dict[str, list[Disagreement]]:
         logged = {name for each in self._contents.values() for name in each.ids}
         by_log = defaultdict(list)
         for each in found:
@@ -99,7 +98,7 @@ class Logs:
                 by_log[self._only_log or usual].append(each)
         return by_log
 
-    def _append(self, log: str, found: list[Evidence], today: date) -> int:
+    def _append(self, log: str, found: list[Disagreement], today: date) -> int:
         try:
             privacy = _LogPrivacy(self._project, log)
             public = [
@@ -130,13 +129,13 @@ class Logs:
         project.append(log, log_format.TITLE + text if is_new else text)
 
 
-def _ids(found: Evidence) -> set[str]:
+def _ids(found: Disagreement) -> set[str]:
     """Its own, and the one that it has if research-curate logged it."""
     slugs = [source.slug for source in found.sources]
     return {found.contradiction.id, log_format.id_without_quotes(slugs, found.explanation)}
 
 
-def _sections(found: list[Evidence], folder: str, today: date) -> str:
+def _sections(found: list[Disagreement], folder: str, today: date) -> str:
     by_topic: dict[str, str] = defaultdict(str)
     for each in found:
         slugs = [source.slug for source in each.sources]
@@ -180,7 +179,7 @@ def _today(project: Project, log: str, entry: log_format.LogEntry) -> Logged:
     return Logged(then._replace(a=a or then.a, b=b or then.b), entry.date, log, not (a and b))
 
 
-def _follow(project: Project, claim: Claim) -> Claim | None:
+def _follow(project: Project, claim: DocQuote) -> DocQuote | None:
     """A source doc that was moved is known by its file name."""
     paths = [claim.path]
     if not project.snapshot.is_file(claim.path):
@@ -193,7 +192,7 @@ def _follow(project: Project, claim: Claim) -> Claim | None:
         if claim.line is None:
             return claim._replace(path=document.path)
         if lines := [(abs(each.line - claim.line), each.line) for each in find_quote(document, claim.quote)]:
-            return Claim(document.path, min(lines)[1], claim.quote)
+            return DocQuote(document.path, min(lines)[1], claim.quote)
     return None
 
 

@@ -1,11 +1,11 @@
-"""Spends the token budget on what has not been checked yet."""
+"""Spends the token budget on what has not been checked yet, and measures how much that leaves."""
 
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from lorelint.contradictions.calls import Call, cluster_call, passage_calls
 from lorelint.contradictions.candidates import Candidates, Pair
-from lorelint.contradictions.clusters import find_clusters
+from lorelint.contradictions.clusters import find_clusters, last_line_shown
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.options import Options
 
@@ -64,3 +64,39 @@ def _best_pairs(pairs: Sequence[Pair], budget: int) -> list[Call]:
             best, fits = calls, count
         count = int(count * budget * (1 + _NEARLY_ALL) / 2 / cost)
     return best
+
+
+class Checked(NamedTuple):
+    checked: int
+    total: int
+
+
+class Coverage(NamedTuple):
+    clusters: Checked
+    pairs: Checked
+    # Of the distinct statements in focus, those that were in a checked pair or cluster.
+    statements: Checked
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.clusters.total and not self.pairs.total
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether no cluster or pair is left to check."""
+        return all(share.checked == share.total for share in (self.clusters, self.pairs))
+
+
+def measure_coverage(corpus: Corpus, plan: Plan, checked: Container[str]) -> Coverage:
+    clusters = [call for call in plan.clusters if call.keys[0] in checked]
+    pairs = [pair for pair in plan.pairs if pair.key in checked]
+    shown = {passage.text for pair in pairs for passage in (pair.a, pair.b)}
+    for source in (source for call in clusters for source in call.names.values()):
+        last = last_line_shown(source)
+        shown.update(passage.text for passage in corpus.passages[source.path] if passage.line <= last)
+    statements = {passage.text for passage in corpus.focus}
+    return Coverage(
+        Checked(len(clusters), len(plan.clusters)),
+        Checked(len(pairs), len(plan.pairs)),
+        Checked(len(statements & shown), len(statements)),
+    )

@@ -9,11 +9,11 @@ from typing import Annotated
 import msgspec
 
 from lorelint.contradictions.clusters import Cluster, excerpt
-from lorelint.contradictions.passages import Passage
-from lorelint.contradictions.sources import Source
+from lorelint.contradictions.sources import DocStatement, Source
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.budget import BYTES_PER_TOKEN
 from lorelint.llm.schema import schema_of
+from lorelint.markdown.escape import truncated
 from lorelint.text import printable
 
 SYSTEM = """\
@@ -64,7 +64,7 @@ def cluster_prompt(cluster: Cluster) -> str:
     return _framed(CLUSTER_TASK, map(_opening, cluster.docs))
 
 
-def passage_prompt(groups: Sequence[Sequence[Passage]], names: dict[Source, str]) -> str:
+def passage_prompt(groups: Sequence[Sequence[DocStatement]], names: dict[Source, str]) -> str:
     blocks = (
         "\n".join([f"Group {number}", *(passage_lines(each, names[each.source]) for each in group)])
         for number, group in enumerate(groups, 1)
@@ -80,7 +80,7 @@ def listing(source: Source, name: str) -> str:
     return f"[[{name}]] {file_name}" + ("" if file_name.startswith(source.date) else f" ({source.date})")
 
 
-def passage_lines(passage: Passage, name: str) -> str:
+def passage_lines(passage: DocStatement, name: str) -> str:
     # A source doc's outermost heading is its title, which its path mostly repeats.
     nearest = passage.trail[-4:] if passage.source.living else (passage.trail[1:] or passage.trail)[-3:]
     trail = " > ".join(map(_trail_step, nearest))
@@ -110,18 +110,14 @@ def _opening(doc: Source) -> str:
 
 
 def _about(source: Source) -> str:
-    return printable(f"{source.path} ({source.date}; {_shortened(source.scope, _MAX_SCOPE_CHARACTERS)})")
+    return printable(f"{source.path} ({source.date}; {truncated(source.scope, _MAX_SCOPE_CHARACTERS)})")
 
 
 def _trail_step(text: str) -> str:
     """A lead-in's last words, such as "you must never:", decide what its items mean."""
     if not text.rstrip("*_").endswith(":"):
-        return _shortened(text, _MAX_HEADING_CHARACTERS)
-    return _shortened(text[:-_LEAD_IN_TAIL], _MAX_HEADING_CHARACTERS) + text[-_LEAD_IN_TAIL:]
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+        return truncated(text, _MAX_HEADING_CHARACTERS)
+    return truncated(text[:-_LEAD_IN_TAIL], _MAX_HEADING_CHARACTERS) + text[-_LEAD_IN_TAIL:]
 
 
 def _framed(task: str, blocks: Iterable[str]) -> str:

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from lorelint.contradictions.calls import Call
-from lorelint.contradictions.contradiction import Claim, Contradiction
-from lorelint.contradictions.coverage import Coverage
-from lorelint.contradictions.outcome import Outcome
-from lorelint.contradictions.plan import total_tokens
+from lorelint.contradictions.contradiction import Contradiction, DocQuote
+from lorelint.contradictions.plan import Coverage, total_tokens
+from lorelint.contradictions.run import PassResult
 from lorelint.formats.annotations import annotation
 from lorelint.formats.json_format import dumps
 from lorelint.text import plural, printable
 
 
-def render_text(outcome: Outcome) -> str:
+def render_text(outcome: PassResult) -> str:
     lines = [line for each in outcome.contradictions for line in _contradiction_lines(each)]
     if outcome.options.dry_run:
         lines += _plan_lines(outcome)
@@ -24,7 +23,7 @@ def render_lines(lines: Iterable[str]) -> str:
     return "".join(printable(line) + "\n" for line in lines)
 
 
-def render_annotations(outcome: Outcome, level: str = "warning") -> str:
+def render_annotations(outcome: PassResult, level: str = "warning") -> str:
     commands = [
         annotation(
             level,
@@ -41,7 +40,7 @@ def render_annotations(outcome: Outcome, level: str = "warning") -> str:
     )
 
 
-def render_json(outcome: Outcome) -> str:
+def render_json(outcome: PassResult) -> str:
     fields: dict[str, object] = {
         "notes": outcome.notes,
         "model": outcome.model,
@@ -70,7 +69,7 @@ def render_json(outcome: Outcome) -> str:
     return dumps(fields)
 
 
-def summary(outcome: Outcome) -> list[str]:
+def summary(outcome: PassResult) -> list[str]:
     """Plain sentences. A run that did not finish never says that there is nothing."""
     if outcome.options.dry_run:
         cost = f"about {total_tokens(outcome.calls):,} of {outcome.options.max_tokens:,} tokens"
@@ -80,7 +79,7 @@ def summary(outcome: Outcome) -> list[str]:
         *_found_lines(outcome),
         *_call_lines(outcome),
         *_coverage_lines("Covered", outcome.coverage, outcome.is_incomplete),
-        f"Used {'about ' * outcome.tokens_are_estimated}{outcome.input_tokens:,} tokens in "
+        f"Used {'about ' if outcome.tokens_are_estimated else ''}{outcome.input_tokens:,} tokens in "
         f"and {outcome.output_tokens:,} out.",
     ]
 
@@ -90,11 +89,11 @@ def _contradiction_lines(found: Contradiction) -> Iterator[str]:
     yield from _quote_lines(found.a, found.b)
 
 
-def _quote_lines(*claims: Claim) -> list[str]:
+def _quote_lines(*claims: DocQuote) -> list[str]:
     return [*(f"    {path}:{line}: {quote}" for path, line, quote in claims), ""]
 
 
-def _plan_lines(outcome: Outcome) -> Iterator[str]:
+def _plan_lines(outcome: PassResult) -> Iterator[str]:
     for number, call in enumerate(outcome.calls, 1):
         what = f"cluster {call.topic}" if call.method == "clusters" else plural(len(call.keys), "pair")
         yield f"Call {number}: {what}, {plural(len(call.names), 'doc')}, about {call.tokens:,} tokens"
@@ -104,7 +103,7 @@ def _plan_lines(outcome: Outcome) -> Iterator[str]:
         yield from _quote_lines(a, b)
 
 
-def _found_lines(outcome: Outcome) -> Iterator[str]:
+def _found_lines(outcome: PassResult) -> Iterator[str]:
     count = len(outcome.contradictions)
     dismissed = f"; {outcome.dismissed:,} dismissed" if outcome.dismissed else ""
     if count:
@@ -117,7 +116,7 @@ def _found_lines(outcome: Outcome) -> Iterator[str]:
         yield f"Dropped {outcome.dropped:,} with a quote that is not in its file."
 
 
-def _call_lines(outcome: Outcome) -> Iterator[str]:
+def _call_lines(outcome: PassResult) -> Iterator[str]:
     if outcome.calls:
         yield f"Calls to {outcome.model}: {outcome.calls_checked:,} of {len(outcome.calls):,} checked."
     for reason, count in Counter(outcome.failures).items():
@@ -140,13 +139,14 @@ def _coverage_lines(verb: str, coverage: Coverage, is_incomplete: bool = False) 
         yield "The next run goes on from there; `--max-tokens` takes it further."
 
 
-def _candidates(outcome: Outcome) -> list[list[Claim]]:
+def _candidates(outcome: PassResult) -> list[list[DocQuote]]:
     return [
-        [Claim(each.source.path, each.line, each.text) for each in (a, b)] for a, b, _ in outcome.candidates
+        [DocQuote(each.source.path, each.line, each.text) for each in (a, b)]
+        for a, b, _ in outcome.candidates
     ]
 
 
-def _sides(a: Claim, b: Claim) -> dict[str, object]:
+def _sides(a: DocQuote, b: DocQuote) -> dict[str, object]:
     return {"a": a._asdict(), "b": b._asdict()}
 
 

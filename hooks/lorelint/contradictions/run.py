@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from itertools import islice
+from typing import NamedTuple
 
 from lorelint.contradictions.asking import Asked, ask
 from lorelint.contradictions.cache import PairCache
+from lorelint.contradictions.calls import Call
+from lorelint.contradictions.candidates import Pair
+from lorelint.contradictions.contradiction import Contradiction, Disagreement
 from lorelint.contradictions.corpus import Change, Corpus, gather
-from lorelint.contradictions.coverage import measure_coverage
-from lorelint.contradictions.evidence import Evidence
 from lorelint.contradictions.logs import Logs
 from lorelint.contradictions.options import Options
-from lorelint.contradictions.outcome import Outcome
-from lorelint.contradictions.plan import make_plan
+from lorelint.contradictions.plan import Coverage, make_plan, measure_coverage
+from lorelint.errors import exit_code_for
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import open_collections
 from lorelint.knowledge.privacy import private_docs_note
@@ -26,7 +28,43 @@ from lorelint.llm.model import Model
 _CANDIDATES_SHOWN = 10
 
 
-def find_contradictions(model: Model, options: Options, today: date, change: Change | None = None) -> Outcome:
+class PassResult(NamedTuple):
+    """What one pass found, and how far it got."""
+
+    options: Options
+    model: str
+    # The open ones, from this run and from the cache. For a change, `a` is the side that it added.
+    contradictions: list[Contradiction]
+    dismissed: int
+    # Entries of this run's replies whose quotes are not in their docs.
+    dropped: int
+    # New entries by log.
+    appended: dict[str, int]
+    calls: list[Call]
+    # One reason for each call that failed.
+    failures: list[str]
+    # For a dry run, what the calls would bring it to.
+    coverage: Coverage
+    clusters_by_collection: dict[str, int]
+    # The best pairs that the calls hold.
+    candidates: list[Pair]
+    input_tokens: int
+    output_tokens: int
+    tokens_are_estimated: bool
+    notes: list[str]
+    is_incomplete: bool
+
+    @property
+    def calls_checked(self) -> int:
+        return 0 if self.options.dry_run else len(self.calls) - len(self.failures)
+
+    def exit_code(self, strict: bool = False) -> int:
+        return exit_code_for(self.is_incomplete, strict and bool(self.contradictions))
+
+
+def find_contradictions(
+    model: Model, options: Options, today: date, change: Change | None = None
+) -> PassResult:
     """In the repo of the current folder. For a change, no log is written."""
     project, collections = open_collections(options.folders, options.git_dir)
     return run_pass(project, collections, model, options, today, change)
@@ -39,7 +77,7 @@ def run_pass(
     options: Options,
     today: date,
     change: Change | None = None,
-) -> Outcome:
+) -> PassResult:
     cache = PairCache(cache_folder(project.repo if project.in_repo else None, options.cache_dir), model.name)
     with _without_cycle_collection():
         corpus = gather(project, collections, options, change)
@@ -55,7 +93,7 @@ def run_pass(
     if not plan.calls and not coverage.is_whole:
         gaps.append(f"No call fits in {options.max_tokens:,} tokens. Raise `--max-tokens`.")
     homes = (next(iter(call.names.values())).collection for call in plan.clusters)
-    return Outcome(
+    return PassResult(
         options=options,
         model=model.name,
         contradictions=[each.contradiction for each in still_open],
@@ -75,9 +113,9 @@ def run_pass(
     )
 
 
-def _in_focus(corpus: Corpus, found: Iterable[Evidence]) -> list[Evidence]:
+def _in_focus(corpus: Corpus, found: Iterable[Disagreement]) -> list[Disagreement]:
     """Each once, with a side that is in focus first."""
-    by_id: dict[str, Evidence] = {}
+    by_id: dict[str, Disagreement] = {}
     # Replies arrive in any order, and the first of several accounts is the one that is kept.
     for each in sorted(
         found, key=lambda each: (not each.topic, each.a.claim, each.b.claim, each.explanation)

@@ -1,15 +1,23 @@
-"""The docs that may be compared, each with the date and scope that a reader needs to judge it."""
+"""The docs that may be compared and their statements, with the date and scope needed to judge them."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from lorelint.ids import digest
 from lorelint.knowledge import source_doc
+from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
 from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
+from lorelint.markdown.prose import statements_in
+from lorelint.wording.negation import forbids
+
+MAX_CHARACTERS = 600
+_PIECE = re.compile(rf"\S.{{0,{MAX_CHARACTERS - 1}}}(?= |$)|\S{{{MAX_CHARACTERS}}}")
 
 
 class Source:
@@ -91,3 +99,37 @@ def _describe(scope: Scope) -> str:
     if scope.folder:
         return f"rules for {reader} in {scope.folder}/"
     return f"rules for {reader}, {'everywhere' if scope.when == 'always' else 'on demand'}"
+
+
+class DocStatement(NamedTuple):
+    source: Source
+    text: str
+    line: int
+    headings: tuple[str, ...]
+    lead_in: str
+
+    @property
+    def trail(self) -> tuple[str, ...]:
+        """What it stands under, outermost first."""
+        return (*self.headings, self.lead_in) if self.lead_in else self.headings
+
+    @property
+    def gist(self) -> str:
+        """Its text, negated if a living doc lists it under "Never:" or "Don't"."""
+        if self.source.living and self.trail and forbids(self.trail[-1]):
+            return f"Never {self.text}"
+        return self.text
+
+    @property
+    def key(self) -> str:
+        """It changes with what a model is told about the passage, but not with its line or its path."""
+        return digest(self.source.key, *self.trail, self.text)
+
+
+def statements_of(source: Source) -> list[DocStatement]:
+    return [
+        DocStatement(source, piece, line, headings, lead_in)
+        for text, line, headings, lead_in in statements_in(source.document)
+        if not (source.living and is_bookkeeping(text))
+        for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
+    ]

@@ -52,7 +52,7 @@ class Passage:
 
     @cached_property
     def claim(self) -> Claim:
-        """An item under "Never" gains that negation. Under a weaker qualifier, it matches only others there."""
+        """An item under "Never" gains that negation. Under "Failed" it matches only items there."""
         context = self.lead_ins if self.form == "entry" else self.context
         above, text = context[-1] if context else "", self.text
         if forbids(above):

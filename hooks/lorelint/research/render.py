@@ -2,7 +2,7 @@
 
 import posixpath
 
-from lorelint.contradictions.outcome import Outcome
+from lorelint.contradictions.run import PassResult
 from lorelint.index.render import summary_line
 from lorelint.research.run import Researched
 from lorelint.text import printable
@@ -25,6 +25,6 @@ def summary_lines(researched: Researched) -> list[str]:
     return lines + [_line(outcome, posixpath.dirname(log), count, log) for log, count in others.items()]
 
 
-def _line(outcome: Outcome, folder: str, appended: int, log: str) -> str:
+def _line(outcome: PassResult, folder: str, appended: int, log: str) -> str:
     clusters = outcome.clusters_by_collection.get(folder, 0)
     return printable(f"{folder or '.'}: contradictions clusters={clusters} appended={appended} → {log}")

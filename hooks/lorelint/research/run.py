@@ -4,8 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lorelint.contradictions.options import Options
-from lorelint.contradictions.outcome import Outcome
-from lorelint.contradictions.run import run_pass
+from lorelint.contradictions.run import PassResult, run_pass
 from lorelint.errors import EXIT_OK, EXIT_PROBLEMS
 from lorelint.index.refresh import Refreshed, refresh
 from lorelint.knowledge.folders import open_collections
@@ -17,7 +16,7 @@ class Researched(NamedTuple):
     project: Project
     indexes: list[Refreshed]
     # None without a model.
-    outcome: Outcome | None
+    outcome: PassResult | None
 
     def exit_code(self, strict: bool = False) -> int:
         is_kept = any(each.is_kept for each in self.indexes)
