@@ -6,12 +6,13 @@ Its text may be Markdown, but may not reach beyond its own place.
 import re
 from collections.abc import Iterator
 
-from lorelint.harvest.entry import LOG_LINE, ToolkitEntry, prose_lines, quoted, with_plain_headings
+from lorelint.harvest.entry import ToolkitEntry, prose_lines, quoted, with_plain_headings
 from lorelint.harvest.findings import Finding, Session, distinct
 from lorelint.harvest.maturity import NOT_VALIDATED, first_level
 from lorelint.harvest.places import TARGETS
 from lorelint.harvest.toolkit import file_entry, section_entry
 from lorelint.harvest.vocabulary import BADGES, file_name
+from lorelint.knowledge.card_lines import LOG_LINE
 from lorelint.knowledge.imports import imports_in
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import escape_for_agents, fenced, table_head, table_row

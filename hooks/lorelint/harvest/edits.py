@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lorelint.harvest.card_text import PARTS, fitted_block, log_line, used_in
-from lorelint.harvest.entry import CARD_LABELS, ToolkitEntry, quoted
+from lorelint.harvest.entry import ToolkitEntry, quoted
 from lorelint.harvest.findings import Finding, Session, distinct
 from lorelint.harvest.settings import Language
 from lorelint.harvest.toolkit import HEADINGS, PROJECTS, STABLE, Toolkit
+from lorelint.knowledge.card_lines import CARD_LABELS
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import escape_for_agents, table_head, table_row
 from lorelint.markdown.nodes import Node

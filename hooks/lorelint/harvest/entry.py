@@ -2,60 +2,19 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.harvest.findings import distinct
 from lorelint.harvest.findings_format import share
 from lorelint.harvest.vocabulary import BADGES, LEVELS
+from lorelint.knowledge.card_lines import CARD_LABELS, LOG_LINE, label_of, labelled_values
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import unescape_markdown
 from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
 from lorelint.wording.words import words
 
-CARD_LABELS = ("maturity", "confidence", "used in", "validated by", "extracted from")
-_SPELLINGS = {
-    "category": ["категория"],
-    "maturity": ["зрелость"],
-    "confidence": ["reusability confidence", "уверенность"],
-    "used in": ["использован в", "используется в"],
-    "validated by": ["проверено"],
-    "extracted from": ["извлечено из"],
-    "last updated": ["обновлено"],
-    "demotion reason": [],
-    "description": ["content", "fix", "описание"],
-    "problem": ["problem statement", "проблема"],
-    "when to use": ["use when", "когда использовать", "когда применять"],
-    "when not to use": ["do not use when", "когда не использовать", "когда не применять"],
-    "example": ["examples", "пример", "примеры"],
-    "changelog": ["log", "promotion log", "история изменений"],
-}
-_LABELS = {spelling: label for label, others in _SPELLINGS.items() for spelling in (label, *others)}
-# At the start of a line or a list item, or after a bar: `**Category:** rules | **Maturity**: Alpha`.
-_FIELD = re.compile(
-    r"(?:^ {0,3}(?:[-*+][ \xa0]+)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:(?! \| \*\*).)*)",
-    re.MULTILINE,
-)
-
-
-@lru_cache(maxsize=1024)
-def label_of(text: str) -> str:
-    """Empty if it is none of ours."""
-    return _LABELS.get(" ".join(words(text)), "")
-
-
-def labelled_values(text: str, start: int, end: int) -> Iterator[tuple[str, str, int, int]]:
-    """Each label, its value, and where the value starts and ends."""
-    for match in _FIELD.finditer(text, start, end):
-        if label := label_of(match[1]):
-            yield label, match[2].strip(), match.start(2), match.end(2)
-
-
-LOG_LINE = re.compile(
-    r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?(EXTRACTED|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
-    re.MULTILINE,
-)
 _LEVEL = "(alpha|beta|stable)"
 _STEP = re.compile(rf'(?:"(?:[^"]*)" +|[^"]*?){_LEVEL} *(?:->|→|=>) *{_LEVEL}\b(.*)', re.IGNORECASE)
 

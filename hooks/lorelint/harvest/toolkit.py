@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from lorelint.errors import UsageError
-from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, label_of, with_plain_headings
+from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, with_plain_headings
 from lorelint.harvest.places import placed_files
 from lorelint.harvest.vocabulary import category_named
+from lorelint.knowledge.card_lines import label_of
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
