@@ -2,17 +2,10 @@
 
 import pytest
 
-from lorelint.refs import history
 from tests.refs.helpers import DOC, files, found, gone, messages, move
 
 LINE = "Start every new job from the template in `src/run.py` and keep it small.\n"
 LEARNINGS = "memory/agents/dev/learnings.md"
-
-
-@pytest.fixture(autouse=True, params=["only the history needed", "the whole history"])
-def route(request, monkeypatch):
-    if request.param == "the whole history":
-        monkeypatch.setattr(history, "MANY_SUSPECTS", 0)
 
 
 @pytest.fixture

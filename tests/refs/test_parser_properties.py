@@ -4,10 +4,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lorelint.markdown.document import Document
-from lorelint.refs.extract import references_in_text
-from lorelint.refs.mention import Sentence
-from lorelint.refs.stale import mentions_in
-from lorelint.refs.traces import finder, needle
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.surroundings import Surroundings
+from lorelint.refs.reference import Mention
+from lorelint.refs.rules.sealed import name_finder
+
+
+def mentions_in(document):
+    parts = DocParts(document)
+    references = dict.fromkeys([*parts.links, *parts.paths])
+    return [Mention(each.kind, document.path, document.line_at(each.start), each) for each in references]
+
+
+def references_in_text(text):
+    return [each.reference for each in mentions_in(Document("", text, has_frontmatter=False))]
+
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -86,13 +97,13 @@ def test_a_sentence_is_recognised_at_any_width(before, path, after, width, inden
     for new, old in ((text, wrapped), (wrapped, text)):
         document = Document("CLAUDE.md", new)
         (mention,) = mentions_in(document)
-        assert path in Sentence(document, mention).line_in(old)
+        assert path in Surroundings(document, mention).line_in(old)
 
 
 @seeded
 @given(st.sets(st.text("ab_.- é1", min_size=1, max_size=6), min_size=1, max_size=50))
 def test_the_quick_search_never_misses_a_name(names):
-    has_any = finder(set(map(needle, names)))
+    has_any = name_finder(names)
     for name in names:
         assert has_any(f"See `src/{name}`.")
         assert has_any(f"[x](src/{name.replace(' ', '%20').replace('é', '%C3%A9')})")

@@ -1,7 +1,7 @@
 import pytest
 
 from lorelint.git import contents
-from lorelint.refs.definitions import defines
+from lorelint.refs.extract.definitions import defines
 from tests.refs.helpers import DOC, found, gone, messages, move
 
 WARNING = ["warning symbol CLAUDE.md:1"]

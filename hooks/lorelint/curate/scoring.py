@@ -18,8 +18,8 @@ from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex, RuleSieve
 from lorelint.knowledge.passages import passages_of
 from lorelint.markdown.document import Document
-from lorelint.refs.stale import judge_mentions, mentions_in
-from lorelint.text import one_line, plural
+from lorelint.refs.judging import RuleSet
+from lorelint.text import plural
 
 _SHALLOW = (
     "The clone is shallow, so what only history could date counts as fresh. Run `git fetch --unshallow`."
@@ -171,14 +171,9 @@ class Scorer:
         """Asks git about all of them at once. It comes before `item` and `dead`."""
         self._ages |= entry_ages(self._context, lessons, self.notes)
         by_line = {(each.place.path, line): each for each in lessons for line in each.block.lines}
-        # Candidates are a few entries from each of many files, whose other entries need no search.
-        text = one_line(" ".join(each.block.text for each in lessons))
-        is_wanted = None if lessons is self.own else text.__contains__
-        documents = self._context.project.documents(sorted({path for path, _ in by_line}))
-        mentions = (each for document in documents for each in mentions_in(document, is_wanted))
-        findings = judge_mentions(
-            self._context.project, [each for each in mentions if (each.doc, each.line) in by_line]
-        )
+        rules = RuleSet(self._context.project)
+        mentions = rules.mentions_in({path for path, _ in by_line})
+        findings = rules.judge([each for each in mentions if (each.doc, each.line) in by_line])
         self.notes += findings.notes
         for stale in findings.stale:
             if stale.is_dead:

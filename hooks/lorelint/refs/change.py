@@ -1,78 +1,160 @@
-"""Finds the few docs that a change may have broken, before anything costly is imported."""
+"""What a change made false: the old lines that it broke, and the false lines that it adds."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
 
-from lorelint.diagnostic import Diagnostic
-from lorelint.engine.run import Run
-from lorelint.git.contents import files_with_text
+from lorelint.engine.run import Parent, Run
 from lorelint.git.history import Span, commits_since
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.reader import MARKDOWN_SUFFIXES, is_markdown
-from lorelint.refs.traces import FEW_NEEDLES, finder, traces_of
-from lorelint.refs.watched import Watched
+from lorelint.knowledge.reader import is_markdown
+from lorelint.refs.diff import Diff
+from lorelint.refs.history.history import History
+from lorelint.refs.judging import Judgement, RuleSet, without_repeats
+from lorelint.refs.reference import Mention, Reference
+from lorelint.refs.verdict import Stale
+
+# A rule, and a reference's text and target.
+_Claim = tuple[str, str, str]
 
 
-def broken_by_change(run: Run) -> Iterator[Diagnostic]:
-    project = run.project
-    span = _span(run)
-    traces = traces_of(project, span.steps)
-    watched = Watched(project)
-    touches_docs = any(map(is_markdown, run.touched))
-    if run.scope == "staged" and not (touches_docs or traces.paths or traces.names):
-        # Most commits only shift lines of code, and must not pay for reading every skill.
-        concerned = _having(project, sorted(watched.everyday), traces.needles)
-    else:
-        concerned = watched.among(_docs_with(project, traces.needles, watched) | run.touched)
-    if concerned:
-        from lorelint.refs.report import in_change
+class ChangeJudge:
+    def __init__(self, run: Run, diff: Diff, rules: RuleSet) -> None:
+        self._run = run
+        self._diff = diff
+        self._rules = rules
+        self._before = [_Before(parent) for parent in run.parents]
 
-        yield from in_change(run, span, traces, concerned, watched)
-    if traces.paths or touches_docs:
-        yield from _dead_rules(run, span)
-    if traces.paths and project.layout.source_docs:
-        from lorelint.refs.sealed import broken_source_docs
-
-        yield from broken_source_docs(project, [parent.project for parent in run.parents], traces.paths)
-
-
-def _docs_with(project: Project, needles: set[str], watched: Watched) -> set[str]:
-    if not 0 < len(needles) <= FEW_NEEDLES:
-        return set(_having(project, watched.all if needles else (), needles))
-    sources = [f":(exclude,literal){collection.path}" for collection in project.collections]
-    return files_with_text(
-        project.snapshot, needles, [*(f":(icase)*{each}" for each in MARKDOWN_SUFFIXES), *sources]
-    )
-
-
-def _having(project: Project, docs: Iterable[str], needles: set[str]) -> list[str]:
-    has_needle = finder(needles)
-    return [doc for doc in docs if has_needle(project.reader.text(doc) or "")]
-
-
-def _span(run: Run) -> Span:
-    parents = [parent.commit for parent in run.parents if parent.commit]
-    net = [change for parent in run.parents for change in parent.changes]
-    if run.scope != "base":
-        return Span(parents, net, [], net)
-    log = commits_since(run.project.repo, run.project.snapshot.commits, parents)
-    # A branch's own commits are the better evidence, but a shallow clone may lack them.
-    has_all = not run.project.repo.is_shallow or all(commit.parents for commit in log)
-    return Span(parents, list(chain.from_iterable(log.values())) if has_all else net, list(log), [])
-
-
-def _dead_rules(run: Run, span: Span) -> list[Diagnostic]:
-    from lorelint.refs.rule_globs import dead_rules, may_have_lost_its_files, scoped_rules
-
-    removed = [step.old_path for step in span.steps if step.old_path and step.old_path != step.new_path]
-    rules = {
-        rule.path
-        for rule in scoped_rules(run.project)
-        if rule.path in run.touched or may_have_lost_its_files(run.project, rule, removed)
-    }
-    return run.introduced(
-        lambda project: dead_rules(
-            project,
-            (each for each in scoped_rules(project) if each.path in rules or each.path in run.touched),
+    def judge(self, files: dict[str, list[str]]) -> Judgement:
+        """Only the change itself can have broken an old line. A new one is held against all of history."""
+        mentions = self._rules.extract(files)
+        new = self._new_among([each for each in mentions if each.doc in self._run.touched], files)
+        old = self._rules.may_be_broken([each for each in mentions if each not in new], self._diff)
+        new_in_order = [each for each in mentions if each in new]
+        if self._run.parents[1:]:
+            return self._introduced(old + new_in_order, files, is_whole=True)
+        found = (
+            self._introduced(old, files, is_whole=False),
+            self._introduced(new_in_order, files, is_whole=True),
         )
-    )
+        return Judgement(without_repeats(found[0].stale + found[1].stale), found[0].notes + found[1].notes)
+
+    def _new_among(self, mentions: list[Mention], files: dict[str, list[str]]) -> set[Mention]:
+        """Those that some parent does not have, in the same doc and on a line of the same text."""
+        project = self._run.project
+        wordings = {each: _wording(project, each) for each in mentions}
+        counts, new = Counter(wordings.values()), set()
+        for before in self._before:
+            old = before.rules.extract({each.doc: files[each.doc] for each in mentions})
+            surplus = counts - Counter(_wording(before.rules.project, each) for each in old)
+            new |= {each for each in mentions if wordings[each] in surplus}
+        return new
+
+    def _introduced(self, mentions: list[Mention], files: dict[str, list[str]], is_whole: bool) -> Judgement:
+        if not mentions:
+            return self._rules.judge([])
+        stale, notes = self._rules.judge(mentions, History(self._run.project, self._span, is_whole))
+        unsure = [each for each in stale if not self._is_own_doing(each)]
+        inherited = {
+            each
+            for before in self._before
+            if unsure
+            for each in self._inherited(before, unsure, files, is_whole)
+        }
+        return Judgement([each for each in stale if each not in inherited], notes)
+
+    def _is_own_doing(self, stale: Stale) -> bool:
+        """In a merge, what is news to one side may be old to the other."""
+        if stale.step is None or self._run.parents[1:]:
+            return False
+        return stale.commit is None or stale.commit in self._span.commits
+
+    def _inherited(
+        self, before: "_Before", stale: list[Stale], files: dict[str, list[str]], is_whole: bool
+    ) -> set[Stale]:
+        """As many as the parent had in that doc, or in one that lost them: moving text adds no debt."""
+        project = self._run.project
+        claims = {_claim(each.mention) for each in stale}
+        rules = sorted({rule for rule, _, _ in claims})
+        docs = {before.old_name(each.doc) for each in stale}
+        docs |= before.docs_that_lost({text for _, text, _ in claims if text}, project)
+        mentions = [
+            each for each in before.rules.extract(dict.fromkeys(docs, rules)) if _claim(each) in claims
+        ]
+        no_steps = Span([], [], [], [])
+        debt, _ = before.rules.judge(mentions, History(before.rules.project, no_steps, is_whole))
+        allowance = Counter((before.new_name(each.doc), _claim(each.mention)) for each in debt)
+
+        # What stayed on its line has the first call on the allowance.
+        judged = {each.mention for each in stale}
+        kept = self._rules.extract({doc: rules for doc, _ in allowance if _own_text(project, doc)})
+        old_lines = {_line(before.rules.project, each.mention) for each in debt}
+        unjudged = {(each.doc, each.line, _claim(each)) for each in kept if each not in judged}
+        staying = Counter((doc, claim) for doc, _, claim in unjudged)
+        inherited = set()
+        for each in sorted(stale, key=lambda each: _line(project, each.mention) not in old_lines):
+            key = (each.doc, _claim(each.mention))
+            if allowance[key] > (staying[key] if is_whole else 0):
+                allowance[key] -= 1
+                inherited.add(each)
+        moved = Counter(claim for _, claim in (allowance - staying).elements() if claim[1])
+        for each in stale:
+            if each not in inherited and moved[_claim(each.mention)] > 0:
+                moved[_claim(each.mention)] -= 1
+                inherited.add(each)
+        return inherited
+
+    @cached_property
+    def _span(self) -> Span:
+        run = self._run
+        parents = [parent.commit for parent in run.parents if parent.commit]
+        net = self._diff.changes
+        if run.scope != "base":
+            return Span(parents, net, [], net)
+        log = commits_since(run.project.repo, run.project.snapshot.commits, parents)
+        # A branch's own commits are the better evidence, but a shallow clone may lack them.
+        has_all = not run.project.repo.is_shallow or all(commit.parents for commit in log)
+        steps = [step for changes in log.values() for step in changes]
+        return Span(parents, steps if has_all else net, list(log), [])
+
+
+class _Before:
+    """A parent of the change, with the rules on it."""
+
+    def __init__(self, parent: Parent) -> None:
+        self.rules = RuleSet(parent.project)
+        self._parent = parent
+        self._old_names = {new: old for old, new in parent.renames.items()}
+
+    def old_name(self, doc: str) -> str:
+        return self._old_names.get(doc, doc)
+
+    def new_name(self, doc: str) -> str:
+        return self._parent.renames.get(doc, doc)
+
+    def docs_that_lost(self, texts: Iterable[str], now: Project) -> set[str]:
+        docs = set()
+        for old, new, *_ in self._parent.changes:
+            if old and is_markdown(old):
+                earlier, later = _own_text(self._parent.project, old), _own_text(now, new)
+                if earlier != later and any(earlier.count(text) > later.count(text) for text in texts):
+                    docs.add(old)
+        return docs
+
+
+def _own_text(project: Project, path: str | None) -> str:
+    return (project.reader.text(path) or "") if path and not project.snapshot.is_symlink(path) else ""
+
+
+def _claim(mention: Mention) -> _Claim:
+    return (mention.rule, mention.reference.text, mention.reference.target)
+
+
+def _line(project: Project, mention: Mention) -> str:
+    return project.documents([mention.doc])[0].lines[mention.line - 1]
+
+
+def _wording(project: Project, mention: Mention) -> tuple[str, str, Reference, str]:
+    """All that a mention is, but for where in its doc."""
+    reference = mention.reference._replace(start=0, label_start=0)
+    return (mention.rule, mention.doc, reference, _line(project, mention))

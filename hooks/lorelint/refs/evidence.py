@@ -8,10 +8,11 @@ from lorelint.git.log import Commit
 from lorelint.knowledge.citations import Citation, citations_in
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
-from lorelint.refs.mention import Mention
-from lorelint.refs.reference import Reference
-from lorelint.refs.stale import judge_mentions, mentions_in
+from lorelint.refs.judging import RuleSet
+from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.verdict import Stale
+
+_RULES = ["link", "import", "path", "line", "symbol", "command"]
 
 
 class Broken(NamedTuple):
@@ -34,11 +35,9 @@ def gather_evidence(
 ) -> tuple[dict[str, Evidence], list[str]]:
     """`unresolved` has every doc, with its citations that lead nowhere today. Notes come second."""
     documents = project.documents(list(unresolved)) if project.in_repo else []
-    stale, notes = (
-        judge_mentions(project, [mention for each in documents for mention in _mentions(each)])
-        if documents
-        else ([], [])
-    )
+    rules = RuleSet(project)
+    mentions = [mention for each in documents for mention in _mentions(rules, each)]
+    stale, notes = rules.judge(mentions) if documents else ([], [])
     by_doc: dict[str, list[Stale]] = defaultdict(list)
     for each in stale:
         by_doc[each.doc] += [each] if each.step else []
@@ -48,14 +47,16 @@ def gather_evidence(
     }, notes
 
 
-def _mentions(document: Document) -> list[Mention]:
+def _mentions(rules: RuleSet, document: Document) -> list[Mention]:
     """The index also counts citations in code blocks and in the labels of links."""
-    mentions = mentions_in(document)
+    mentions = rules.extract({document.path: _RULES})
     known = {each.reference.end for each in mentions}
     for path, lines, start, end in citations_in(document.text, document.body_start):
         if end not in known:
             reference = Reference("path", document.text[start:end], path, start, lines)
-            mentions.append(Mention(document.path, document.line_at(start), reference))
+            mentions += [
+                Mention(rule, document.path, document.line_at(start), reference) for rule in ("path", "line")
+            ]
     return mentions
 
 

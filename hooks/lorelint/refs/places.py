@@ -1,6 +1,7 @@
 """Where a written path leads in one snapshot."""
 
 import posixpath
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from lorelint.git.snapshot import SUBMODULE, Snapshot
@@ -39,6 +40,10 @@ class Places:
         if not real or real == "." or real in self.snapshot.entries or real in self.snapshot.folders:
             return True
         return real.startswith(self._submodules)
+
+    def generated(self, paths: Iterable[str]) -> set[str]:
+        """Those that left git for `.gitignore`: they are built on each machine, and hold what they did."""
+        return self.snapshot.repo.ignored({path for path in paths if path not in self.snapshot.entries})
 
     def exact(self, written: str, doc: str) -> str | None:
         return next((path for path in readings(written, doc) if self.exists(path)), None)

@@ -1,13 +1,13 @@
 """Something in the repo that a doc points at."""
 
-from typing import Literal, NamedTuple
-
-Kind = Literal["link", "import", "path", "symbol", "command"]
-Tool = Literal["npm", "pnpm", "yarn", "bun", "make", "just"]
+from typing import NamedTuple
 
 
 class Reference(NamedTuple):
-    kind: Kind
+    """It is cached as JSON, so its fields are strings, numbers, booleans and tuples of strings."""
+
+    # Its shape, for a rule that reads several: `link`, `import`, `path`, `symbol`, `command`.
+    kind: str
     # As written: `src/a.py:12`, `parseConfig()`, `npm run build`, `../a%20b.md#setup`.
     text: str
     # The path without lines, anchor or escapes; the symbol's name; the script's name.
@@ -19,10 +19,13 @@ class Reference(NamedTuple):
     anchor: str = ""
     # Where a link's label starts, or -1.
     label_start: int = -1
-    tool: Tool | None = None
+    # The program that runs a command.
+    tool: str = ""
     # The folder that a command names (`*` if it picks workspace packages), or the variable before a path.
     folder: str = ""
     in_fence: bool = False
+    # Whatever else its rule needs to judge it.
+    details: tuple[str, ...] = ()
 
     @property
     def end(self) -> int:
@@ -32,3 +35,12 @@ class Reference(NamedTuple):
     def name(self) -> str:
         """The last part of a path, or the whole of any other target."""
         return self.target if self.tool else self.target.rstrip("/").rpartition("/")[2]
+
+
+class Mention(NamedTuple):
+    """A reference in its place, with the rule that extracted it."""
+
+    rule: str
+    doc: str
+    line: int
+    reference: Reference

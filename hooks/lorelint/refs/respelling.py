@@ -5,16 +5,15 @@ import re
 from urllib.parse import quote
 
 from lorelint.globs import is_inside
-from lorelint.refs.mention import Mention
-from lorelint.refs.past_paths import PastPath
+from lorelint.refs.history.past_paths import PastPath
 from lorelint.refs.places import Places, join
-from lorelint.refs.reference import Reference
+from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.verdict import Rewrite
 
 
 def respell_path(mention: Mention, past: PastPath, places: Places) -> list[Rewrite]:
     """Nothing for a path after `$CLAUDE_PLUGIN_ROOT/` whose file has left the plugin."""
-    written, place = mention.reference.target, past.fate.place
+    written, place = mention.reference.target, past.departure.place
     new = _in_same_style(written, mention.doc, past, places)
     if new is None and mention.reference.folder:
         return []
@@ -39,7 +38,7 @@ def respell_link(reference: Reference, bases: list[str], old: str, place: str, t
 
 def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> str | None:
     """From the same folder as before if that leads there and nowhere else."""
-    place = past.fate.place
+    place = past.departure.place
     if written.startswith("../"):
         return _relative(place, posixpath.dirname(doc))
     if written.endswith(f"/{past.path}"):

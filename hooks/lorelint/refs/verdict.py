@@ -5,8 +5,8 @@ from typing import NamedTuple
 from lorelint.diagnostic import Edit
 from lorelint.git.log import Commit, FileChange
 from lorelint.markdown.document import Document
-from lorelint.refs.fates import Fate
-from lorelint.refs.reference import Reference
+from lorelint.refs.history.departures import Departure
+from lorelint.refs.reference import Mention, Reference
 from lorelint.text import one_line
 
 HINT_GONE = "Update the line, or delete it."
@@ -21,10 +21,7 @@ class Rewrite(NamedTuple):
 
 
 class Stale(NamedTuple):
-    doc: str
-    line: int
-    reference: Reference
-    rule: str
+    mention: Mention
     message: str
     hint: str
     # The change that broke it. None for a link that has no target in the history that was read.
@@ -33,6 +30,24 @@ class Stale(NamedTuple):
     rewrites: tuple[Rewrite, ...] = ()
     # The evidence is too weak for an error.
     is_doubtful: bool = False
+    # A piece of text gets one verdict, and one more for each other aspect of it, such as its line numbers.
+    aspect: str = ""
+
+    @property
+    def rule(self) -> str:
+        return f"refs/{self.mention.rule}"
+
+    @property
+    def doc(self) -> str:
+        return self.mention.doc
+
+    @property
+    def line(self) -> int:
+        return self.mention.line
+
+    @property
+    def reference(self) -> Reference:
+        return self.mention.reference
 
     @property
     def commit(self) -> Commit | None:
@@ -41,7 +56,7 @@ class Stale(NamedTuple):
     @property
     def is_dead(self) -> bool:
         """git proves it gone, and knows no new place."""
-        return self.step is not None and not self.new_place and self.rule != "refs/line"
+        return self.step is not None and not self.new_place and not self.aspect
 
     def edits(self, document: Document) -> tuple[Edit, ...]:
         """None at all if the doc spells the reference with escapes, or the new name would be markup."""
@@ -59,13 +74,13 @@ class Stale(NamedTuple):
         return tuple(edits)
 
 
-def outcome(fate: Fate) -> str:
-    if fate.parts:
-        return f"was split into `{'` and `'.join(fate.parts)}` {when(fate.step)}"
-    if fate.place:
-        steps = ", in steps that began" if fate.is_chain else ""
-        return f"was renamed to `{fate.place}`{steps} {when(fate.step)}"
-    return f"was {'moved away' if fate.step.new_path else 'removed'} {when(fate.step)}"
+def outcome(departure: Departure) -> str:
+    if departure.parts:
+        return f"was split into `{'` and `'.join(departure.parts)}` {when(departure.step)}"
+    if departure.place:
+        steps = ", in steps that began" if departure.is_chain else ""
+        return f"was renamed to `{departure.place}`{steps} {when(departure.step)}"
+    return f"was {'moved away' if departure.step.new_path else 'removed'} {when(departure.step)}"
 
 
 def too_late(step: FileChange) -> str:

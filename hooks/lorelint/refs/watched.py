@@ -1,7 +1,7 @@
 """The docs whose references are checked. Told without a parser, since many commits ask."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from lorelint.knowledge.layout import is_left_out
@@ -34,16 +34,13 @@ class Watched:
             each.path for each in self._project.layout.found if each.kind in ("rule", "learnings")
         }
 
-    @property
-    def everyday(self) -> set[str]:
-        """Those that are few enough to read on every commit: not skills, nor linked docs."""
-        return {path for path in self._living if not path.endswith("SKILL.md")}
+    def is_living(self, doc: str) -> bool:
+        return doc in self._truly_living
 
-    def among(self, paths: Iterable[str]) -> list[str]:
-        """Linked docs are looked for only if one of `paths` may be one."""
-        return sorted(
-            path for path in paths if path in self._living or (self.may_be_linked(path) and path in self.all)
-        )
+    @cached_property
+    def _truly_living(self) -> set[str]:
+        """`Project.living_docs` would parse every doc's frontmatter."""
+        return {each.path for each in self._project.layout.found}.union(*self._project.imports.values())
 
     def may_be_linked(self, path: str) -> bool:
         return self._counts(path) and not re.search(_RECORD, path)

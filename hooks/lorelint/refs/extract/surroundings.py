@@ -1,11 +1,10 @@
-"""A reference in its place, and the sentence around it."""
+"""The sentence around a mention."""
 
 import re
 from functools import cached_property
-from typing import NamedTuple
 
 from lorelint.markdown.document import Document
-from lorelint.refs.reference import Reference
+from lorelint.refs.reference import Mention
 
 # How much of a long sentence or table row counts, on each side of the reference.
 _REACH = 160
@@ -19,13 +18,7 @@ _NOT_PROSE = re.compile(r"`[^`]*`|\]\([^)]*\)|<!--.*?-->|(?<!\S)\S*(?:/|\w\.\w)\
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-class Mention(NamedTuple):
-    doc: str
-    line: int
-    reference: Reference
-
-
-class Sentence:
+class Surroundings:
     """What tells one mention of a reference from another, in any version of any doc."""
 
     def __init__(self, document: Document, mention: Mention) -> None:

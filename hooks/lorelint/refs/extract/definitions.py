@@ -56,6 +56,10 @@ def is_code(path: str) -> bool:
     return not is_ours and not path.lower().endswith(_NOT_CODE_ENDINGS)
 
 
+def words_in(data: bytes) -> set[bytes]:
+    return set(data.translate(_WORDS_ONLY).split())
+
+
 def words_among(words: set[bytes], data: bytes) -> set[bytes]:
     if len(words) <= FEW_NAMES:
         words = {word for word in words if word in data}

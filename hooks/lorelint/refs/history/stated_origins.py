@@ -8,8 +8,8 @@ from lorelint.knowledge import source_doc
 from lorelint.knowledge.dates import parse_date
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
-from lorelint.refs.mention import Mention
-from lorelint.refs.origins import Origin
+from lorelint.refs.history.origins import Origin
+from lorelint.refs.reference import Mention
 
 _PROVENANCE = re.compile(r"\b(?:added|updated|consolidated|triaged) ?: ?([^,;)\n]+)", re.IGNORECASE)
 _NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")
@@ -17,8 +17,8 @@ _NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")
 
 def stated_origins(project: Project, mentions: list[Mention]) -> dict[Mention, Origin]:
     """The last commit of that day stands for the repo as the writer saw it."""
-    by_line = {place: _stated_day(project, *place) for place in {each[:2] for each in mentions}}
-    days = {each: day for each in mentions if (day := by_line[each[:2]])}
+    by_line = {place: _stated_day(project, *place) for place in {(each.doc, each.line) for each in mentions}}
+    days = {each: day for each in mentions if (day := by_line[each.doc, each.line])}
     if not days or not project.snapshot.commits:
         return {}
     commits = main_line(project.repo, project.snapshot.commits[0])

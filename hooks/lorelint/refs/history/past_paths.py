@@ -4,37 +4,40 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.git.contents import existed
-from lorelint.git.repo import Repo
 from lorelint.knowledge.citations import PathFinder
-from lorelint.refs.fates import Fate, Fates
-from lorelint.refs.origins import Origin
+from lorelint.refs.history.departures import Departure, Departures
+from lorelint.refs.history.origins import Origin
 from lorelint.refs.places import readings
-from lorelint.refs.timeline import Timeline
 
 
 class PastPath(NamedTuple):
     path: str
-    fate: Fate
+    departure: Departure
     # The folder that it was written from; None if it was found only by its ending.
     base: str | None
 
 
 class PastPaths:
-    def __init__(self, repo: Repo, timeline: Timeline) -> None:
-        self._repo = repo
-        self._timeline = timeline
-        self._fates = Fates(timeline)
+    def __init__(self, departures: Departures) -> None:
+        self._repo = departures.timeline.snapshot.repo
+        self._timeline = departures.timeline
+        self._departures = departures
+
+    def may_have_left(self, written: str) -> bool:
+        """Whether anything of that name was ever deleted or renamed. It spares most paths their dating."""
+        return written.rstrip("/").rpartition("/")[2] in self._names or bool(self._finder.find(written, ""))
 
     def find(self, written: str, origin: Origin) -> list[PastPath]:
         """One path, or the several that ended that way."""
-        fates = self._fates
+        departures = self._departures
         spelled = readings(written, origin.doc).items()
-        exact = [each for each in spelled if each[0] in fates.departures or each[0] in fates.left_folders]
+        exact = [each for each in spelled if each[0] in departures.files or each[0] in departures.folders]
         for candidates in (exact, [(path, None) for path in self._finder.find(written, origin.doc)]):
             found = [
-                PastPath(path, fate, base)
+                PastPath(path, departure, base)
                 for path, base in candidates
-                if existed(self._repo, origin.commit, path) and (fate := fates.of(path, origin.commit))
+                if existed(self._repo, origin.commit, path)
+                and (departure := departures.of(path, origin.commit))
             ]
             if found:
                 return found[:1] if candidates is exact else found
@@ -46,11 +49,15 @@ class PastPaths:
             existed(self._repo, origin.commit, path) for path in readings(written, origin.doc)
         ):
             for path, base in readings(written, doc).items():
-                fate = self._fates.of(path, origin.commit)
-                if fate and self._timeline.is_after(fate.step, origin.commit):
-                    return [PastPath(path, fate, base)]
+                departure = self._departures.of(path, origin.commit)
+                if departure and self._timeline.is_after(departure.step, origin.commit):
+                    return [PastPath(path, departure, base)]
         return self.find(written, origin)
 
     @cached_property
     def _finder(self) -> PathFinder:
-        return PathFinder([*self._fates.departures, *self._fates.left_folders])
+        return PathFinder([*self._departures.files, *self._departures.folders])
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {path.rpartition("/")[2] for path in (*self._departures.files, *self._departures.folders)}

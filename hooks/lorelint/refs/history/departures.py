@@ -1,5 +1,6 @@
 """What became of the files and folders that left their places."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import NamedTuple
@@ -7,15 +8,18 @@ from typing import NamedTuple
 from lorelint.git.contents import existed
 from lorelint.git.log import Commit, FileChange
 from lorelint.globs import is_inside
-from lorelint.refs.likeness import lost_lines, shares_only_a_header, took_over
-from lorelint.refs.timeline import Timeline
-from lorelint.refs.twins import Twins
+from lorelint.refs.history.identical_files import IdenticalFiles
+from lorelint.refs.history.timeline import Timeline
 
 # How many of a commit's new files are searched for the rest of one that was split.
 _MAX_PARTS = 20
+_HEADER = re.compile(rb"(?:\s*(?:/\*.*?\*/|<!--.*?-->|(?://|#|--)[^\n]*))*", re.DOTALL)
+_MAX_HEADER = 4000
+# Shorter lines, such as `}` or `else:`, are in every file.
+_TELLING_LINE = 8
 
 
-class Fate(NamedTuple):
+class Departure(NamedTuple):
     # The change that took the path away, or that deleted the file under a later name.
     step: FileChange
     # Where it is now; empty if it is gone.
@@ -26,37 +30,38 @@ class Fate(NamedTuple):
     parts: tuple[str, ...] = ()
 
 
-class Fates:
+class Departures:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._steps = timeline.steps
         self._snapshot = timeline.snapshot
         self._repo = timeline.snapshot.repo
-        self._twins: dict[Commit | None, Twins] = {}
-        self._fates: dict[str, Fate] = {}
+        self._identical: dict[Commit | None, IdenticalFiles] = {}
+        self._known: dict[str, Departure] = {}
 
     @cached_property
-    def departures(self) -> dict[str, int]:
+    def files(self) -> dict[str, int]:
         """Each path that was deleted or renamed, and the age of the last step that did so."""
         aged = reversed(list(enumerate(self._steps)))
         return {step.old_path: age for age, step in aged if step.old_path and step.old_path != step.new_path}
 
     @cached_property
-    def left_folders(self) -> dict[str, list[str]]:
+    def folders(self) -> dict[str, list[str]]:
         """Each folder that a file left, with those files."""
         folders = defaultdict(list)
-        for path in self.departures:
+        for path in self.files:
             folder = path
             while folder := folder.rpartition("/")[0]:
                 folders[folder].append(path)
         return dict(folders)
 
-    def of(self, path: str, origin: str | None = None) -> Fate | None:
-        if path in self.departures:
-            if path not in self._fates:
-                self._fates[path] = self._file_fate(self.departures[path])
-            return self._fates[path]
-        ages = {file: self.departures[file] for file in self.left_folders.get(path, ())}
+    def of(self, path: str, origin: str | None = None) -> Departure | None:
+        """None if nothing ever left `path`. For a folder, only what left it since `origin` counts."""
+        if path in self.files:
+            if path not in self._known:
+                self._known[path] = self._of_file(self.files[path])
+            return self._known[path]
+        ages = {file: self.files[file] for file in self.folders.get(path, ())}
         since = {
             file: age
             for file, age in ages.items()
@@ -67,16 +72,16 @@ class Fates:
         place = self._folder_place(path, since)
         # To empty a folder into one that was there beside it, or above it, is not to rename it.
         was_there = place and (is_inside(path, place) or (origin and existed(self._repo, origin, place)))
-        return Fate(self._steps[min(since.values())], "" if was_there else place)
+        return Departure(self._steps[min(since.values())], "" if was_there else place)
 
-    def _file_fate(self, age: int) -> Fate:
+    def _of_file(self, age: int) -> Departure:
         moves = self._moves(age)
         for step in moves:
             if not step.new_path or step.was_empty:
-                return Fate(step._replace(new_path=None))
-            if step.new_oid not in step.old_oids and (fate := self._false_rename(step)):
-                return fate
-        return Fate(moves[0], self._end_of(moves), len(moves) > 1)
+                return Departure(step._replace(new_path=None))
+            if step.new_oid not in step.old_oids and (departure := self._false_rename(step)):
+                return departure
+        return Departure(moves[0], self._end_of(moves), len(moves) > 1)
 
     def _moves(self, age: int) -> list[FileChange]:
         """A departure, and each later one of the same file."""
@@ -90,24 +95,29 @@ class Fates:
         return moves
 
     def _paired(self, step: FileChange) -> FileChange:
-        if step.commit not in self._twins:
-            self._twins[step.commit] = Twins(self.timeline.by_commit[step.commit])
-        return self._twins[step.commit].paired(step)
+        if step.commit not in self._identical:
+            self._identical[step.commit] = IdenticalFiles(self.timeline.by_commit[step.commit])
+        return self._identical[step.commit].paired(step)
 
     def _end_of(self, moves: list[FileChange]) -> str:
         path = moves[-1].new_path or ""
         return path if path in self._snapshot.entries else ""
 
-    def _false_rename(self, step: FileChange) -> Fate | None:
+    def _false_rename(self, step: FileChange) -> Departure | None:
+        """git calls any two files a rename if half of their bytes agree, which can mislead."""
         old, new = self.timeline.before(step), self.timeline.after(step)
-        if shares_only_a_header(old, new):
-            return Fate(step._replace(new_path=None))
-        lost = lost_lines(old, new)
+        if old is None or new is None:
+            return None
+        if _shares_only_a_header(old, new):
+            return Departure(step._replace(new_path=None))
+        lost = _lost_lines(old, new)
         added = [each for each in self.timeline.by_commit[step.commit] if not each.old_path] if lost else []
         folders = set((step.new_path or "").split("/"))
         added.sort(key=lambda each: -len(folders.intersection((each.new_path or "").split("/"))))
-        rest = next((each for each in added[:_MAX_PARTS] if took_over(lost, self.timeline.after(each))), None)
-        return Fate(step, parts=(step.new_path or "", rest.new_path or "")) if rest else None
+        rest = next(
+            (each for each in added[:_MAX_PARTS] if _took_over(lost, self.timeline.after(each) or b"")), None
+        )
+        return Departure(step, parts=(step.new_path or "", rest.new_path or "")) if rest else None
 
     def _folder_place(self, folder: str, ages: dict[str, int]) -> str:
         """It was renamed if most of its files kept their names, and all that live on are in one folder."""
@@ -121,3 +131,33 @@ class Fates:
             if count * 2 > len(places) and all(is_inside(place, new) for place in places.values() if place):
                 return new
         return ""
+
+
+def _shares_only_a_header(old: bytes, new: bytes) -> bool:
+    """Two small files under one licence text are more than half alike."""
+    old_end, new_end = _header_end(old), _header_end(new)
+    # With less of a header than this, the rest has made git's case.
+    if old_end * 3 < len(old):
+        return False
+    before, after = (set(re.findall(rb"\w+", body)) for body in (old[old_end:], new[new_end:]))
+    return len(before & after) * 2 < len(before)
+
+
+def _lost_lines(old: bytes, new: bytes) -> set[bytes]:
+    """None, unless they are enough to be a part of the file in their own right."""
+    lines = _lines(old)
+    lost = lines - _lines(new)
+    return lost if len(lost) >= max(3, len(lines) / 5) else set()
+
+
+def _took_over(lost: set[bytes], data: bytes) -> bool:
+    return len(lost & _lines(data)) * 2 > len(lost)
+
+
+def _header_end(data: bytes) -> int:
+    header = _HEADER.match(data, 0, _MAX_HEADER)
+    return header.end() if header else 0
+
+
+def _lines(data: bytes) -> set[bytes]:
+    return {line for line in map(bytes.strip, data.splitlines()) if len(line) >= _TELLING_LINE}

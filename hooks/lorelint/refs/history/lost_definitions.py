@@ -4,11 +4,11 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lorelint.git.contents import files_that_held, read_object
+from lorelint.git.contents import files_that_held, read_at
 from lorelint.git.log import Commit, FileChange
 from lorelint.knowledge.project import Project
-from lorelint.refs.definitions import defines, is_source, words_among
-from lorelint.refs.timeline import Timeline
+from lorelint.refs.extract.definitions import defines, is_source, words_among
+from lorelint.refs.history.timeline import Timeline
 
 # A name, and the commit in which it was cited.
 Cited = tuple[str, str]
@@ -37,7 +37,7 @@ class LostDefinitions:
         made = {
             (step.new_path, step.new_oid): timeline.seen_by(step) for step in timeline.steps if step.commit
         }
-        bits = {name: sum(timeline.bits[each] for each in origins) for name, origins in self._origins.items()}
+        bits = {name: sum(timeline.bit(each) for each in origins) for name, origins in self._origins.items()}
         names_cited_at: dict[int, set[bytes]] = {}
         versions: list[tuple[str, str, int]] = []
         for step in timeline.steps:
@@ -53,9 +53,7 @@ class LostDefinitions:
         texts = self._repo.blobs.read_each([oid for oid, _, _ in versions])
         for (_, path, mask), text in zip(versions, texts, strict=True):
             for name in _defined(names_cited_at[mask], text or b""):
-                yield from (
-                    ((name, each), path) for each in self._origins[name] if timeline.bits[each] & mask
-                )
+                yield from (((name, each), path) for each in self._origins[name] if timeline.bit(each) & mask)
 
     def _defined_elsewhere(self, homes: dict[Cited, str]) -> set[Cited]:
         """A definition may have been in another file when it was cited, before the timeline starts."""
@@ -87,12 +85,12 @@ class LostDefinitions:
             found = self._arrivals[commit] = defaultdict(list)
             for step in self._timeline.by_commit[commit] if commit else ():
                 if step.new_path and is_source(step.new_path, self._vendored):
-                    for name in _defined(self._names, self._timeline.after(step)):
+                    for name in _defined(self._names, self._timeline.after(step) or b""):
                         found[name].append(step.new_path)
         return self._arrivals[commit]
 
     def _read(self, commit: str, path: str) -> bytes:
-        return read_object(self._repo, f"{commit}:{path}")
+        return read_at(self._repo, commit, path) or b""
 
 
 def _defined(names: set[bytes], data: bytes) -> list[str]:

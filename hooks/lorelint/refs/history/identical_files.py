@@ -10,7 +10,7 @@ from lorelint.refs.places import folders_above
 _MAX_NAMESAKES = 200
 
 
-class Twins:
+class IdenticalFiles:
     def __init__(self, steps: list[FileChange]) -> None:
         """The steps of one commit."""
         self._sources: dict[str, set[str]] = defaultdict(set)
@@ -23,13 +23,13 @@ class Twins:
                 self._targets[old_oids[0] if old else new_oid].add(new)
         self._folders: dict[str, set[str]] = defaultdict(set)
         for step in moves:
-            if step.old_path and step.new_path and not step.was_empty and not self._has_twin(step):
+            if step.old_path and step.new_path and not step.was_empty and not self._has_copy(step):
                 for old_folder, new_folder in _moved_folders(step.old_path, step.new_path):
                     self._folders[old_folder].add(new_folder)
 
     def paired(self, step: FileChange) -> FileChange:
-        """A twin goes where its neighbours went, else to its only namesake. Otherwise nothing is proved."""
-        if not step.old_path or step.was_empty or not self._has_twin(step):
+        """A copy goes where its neighbours went, else to its only namesake. Otherwise nothing is proved."""
+        if not step.old_path or step.was_empty or not self._has_copy(step):
             return step
         path, oid = step.old_path, step.old_oids[0]
         known = next((folder for folder in folders_above(path) if folder and folder in self._folders), "")
@@ -38,14 +38,14 @@ class Twins:
         return step._replace(new_path=places.pop() if len(places) == 1 else None)
 
     def _namesakes(self, path: str, oid: str) -> set[str]:
-        """Those with the shortest ending that tells `path` from its twins."""
+        """Those with the shortest ending that tells `path` from its copies."""
         parts = path.split("/") if len(self._sources[oid]) <= _MAX_NAMESAKES else []
         for ending in ("/" + "/".join(parts[start:]) for start in reversed(range(len(parts)))):
             if sum(f"/{each}".endswith(ending) for each in self._sources[oid]) == 1:
                 return {each for each in self._targets[oid] if f"/{each}".endswith(ending)}
         return set()
 
-    def _has_twin(self, step: FileChange) -> bool:
+    def _has_copy(self, step: FileChange) -> bool:
         return len(self._sources[step.old_oids[0]]) > 1 or len(self._targets[step.old_oids[0]]) > 1
 
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from lorelint.markdown.document import Document
-from lorelint.refs.mention import Sentence
-from lorelint.refs.path_tokens import has_extension
+from lorelint.refs.extract.paths import has_extension
+from lorelint.refs.extract.surroundings import Surroundings
 
 _ENDED = r"(?:removed|deleted|dropped|retired|renamed|replaced|superseded|reverted|moved|merged into|gone)"
 _SAYS_GONE = re.compile(
@@ -50,7 +50,7 @@ _FILLS_FOLDER = re.compile(
 _SLASH_COMMAND = re.compile(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
 
 
-def says_it_is_gone(sentence: Sentence) -> bool:
+def says_it_is_gone(sentence: Surroundings) -> bool:
     before, after = _flowed(sentence.before), _flowed(sentence.after)
     clause = f"{before.rpartition('; ')[2]}/{after.partition('; ')[0]}"
     if _GONE_BEFORE.search(before) or _GONE_AFTER.match(after) or _SAYS_GONE.search(clause):
@@ -58,12 +58,12 @@ def says_it_is_gone(sentence: Sentence) -> bool:
     return any(sentence.mention.line in lines for lines in _sections_on_the_past(sentence.document))
 
 
-def is_example(sentence: Sentence) -> bool:
+def is_example(sentence: Surroundings) -> bool:
     before = _flowed(sentence.before)
     return bool(_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
 
 
-def is_to_be_written(sentence: Sentence) -> bool:
+def is_to_be_written(sentence: Surroundings) -> bool:
     """The line holds with nothing there yet. git forgets a folder when its last file goes."""
     before, is_file = _flowed(sentence.before), has_extension(sentence.mention.reference.target)
     return bool(_WRITES_FILE.search(before) or (not is_file and _FILLS_FOLDER.search(before)))

@@ -3,10 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import cast
 
 from lorelint.knowledge.citations import MAX_PATH_LENGTH
-from lorelint.refs.reference import Reference, Tool
+from lorelint.refs.reference import Reference
 
 _COMMAND = re.compile(
     r"(?:^[ \t>]*(?:[$%❯] )?|[;&|(][ \t]{0,9})(?:(?:\w+=\S{0,200}|sudo|time|exec|env)[ \t]+){0,9}"
@@ -34,7 +33,7 @@ def commands_in(text: str, start: int, end: int, in_fence: bool = False) -> Iter
         if match[1] == "cd":
             folder = posixpath.join(folder, words[0][0].strip("\"'"))[:MAX_PATH_LENGTH] if words else ""
             continue
-        tool = cast(Tool, match[1])
+        tool = match[1]
         named_folder, arguments = _split_flags(tool, words)
         where = "*" if named_folder == "*" else posixpath.join(folder, named_folder).rstrip("/")
         for name in _names(tool, arguments):
@@ -43,7 +42,7 @@ def commands_in(text: str, start: int, end: int, in_fence: bool = False) -> Iter
             yield Reference("command", written, name[0], place, tool=tool, folder=where, in_fence=in_fence)
 
 
-def _split_flags(tool: Tool, words: list[re.Match[str]]) -> tuple[str, list[re.Match[str]]]:
+def _split_flags(tool: str, words: list[re.Match[str]]) -> tuple[str, list[re.Match[str]]]:
     folder, arguments = "", []
     remaining = iter(words)
     for word in remaining:
@@ -63,7 +62,7 @@ def _split_flags(tool: Tool, words: list[re.Match[str]]) -> tuple[str, list[re.M
     return folder, arguments
 
 
-def _names(tool: Tool, arguments: list[re.Match[str]]) -> list[re.Match[str]]:
+def _names(tool: str, arguments: list[re.Match[str]]) -> list[re.Match[str]]:
     first = arguments[0][0] if arguments else ""
     if tool == "make":
         names = arguments

@@ -1,54 +1,61 @@
 """refs/line: the text that a citation pointed at is no longer on those lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from lorelint.errors import UnreadableError
-from lorelint.git.contents import read_object
+from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
-from lorelint.refs.judge import History
-from lorelint.refs.mention import Mention
-from lorelint.refs.origins import Origin
-from lorelint.refs.past_paths import PastPaths
-from lorelint.refs.places import Places
+from lorelint.refs.diff import edited, gone
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.wording import says_it_is_gone
+from lorelint.refs.history.history import History
+from lorelint.refs.history.origins import Origin
+from lorelint.refs.history.past_paths import PastPaths
+from lorelint.refs.reference import Mention, Reference
+from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_MOVED, Rewrite, Stale, when
 
 _Lines = tuple[bytes, ...]
 
 
-class LineJudge:
-    def __init__(self, places: Places) -> None:
-        self._places = places
-        self._snapshot = places.snapshot
+class LineRule(ReferenceRule):
+    def extract(self, parts: DocParts) -> Iterable[Reference]:
+        return [each for each in (*parts.links, *parts.paths) if each.lines and each.target]
 
-    def suspects(self, mentions: list[Mention]) -> list[Mention]:
-        return [each for each in mentions if each.reference.lines and each.reference.target]
+    def watches(self, mention: Mention) -> Iterable[str]:
+        return [gone(mention.reference.name), edited(mention.reference.name)]
 
-    def convict(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
-        past_paths = PastPaths(self._snapshot.repo, history.timeline)
+    def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
         located = []
-        for mention, origin in history.dated(suspects):
-            if paths := self._file_then_and_now(mention, origin, past_paths):
+        for mention, origin in history.dated(mentions).items():
+            if paths := self._file_then_and_now(mention, origin, history.past_paths):
                 located.append((*paths, mention, origin))
         # Citations of one file compare the same versions of it.
         for then, now, mention, origin in sorted(located, key=lambda each: each[0]):
-            yield from self._compare(mention, origin, then, now, history)
+            for stale in self._compare(mention, origin, then, now, history):
+                if not says_it_is_gone(self.surroundings(mention)):
+                    yield stale._replace(aspect="lines")
 
     def _file_then_and_now(self, mention: Mention, origin: Origin, past: PastPaths) -> tuple[str, str] | None:
         written = mention.reference.target
-        exact = self._places.exact(written, mention.doc)
+        exact = self.places.exact(written, mention.doc)
         moved = [] if exact else past.find(written, origin)
         if moved:
-            return (moved[0].path, moved[0].fate.place) if len(moved) == 1 and moved[0].fate.place else None
-        found = [exact] if exact else self._places.by_suffix(written, mention.doc)
-        real = self._snapshot.resolve(found[0]) if len(found) == 1 else None
-        return (real, real) if real and self._snapshot.is_file(real) else None
+            return (
+                (moved[0].path, moved[0].departure.place)
+                if len(moved) == 1 and moved[0].departure.place
+                else None
+            )
+        found = [exact] if exact else self.places.by_suffix(written, mention.doc)
+        real = self.snapshot.resolve(found[0]) if len(found) == 1 else None
+        return (real, real) if real and self.snapshot.is_file(real) else None
 
     def _compare(
         self, mention: Mention, origin: Origin, then: str, now: str, history: History
     ) -> Iterator[Stale]:
-        old = _lines(read_object(self._snapshot.repo, f"{origin.commit}:{then}"))
+        old = _lines(read_at(self.snapshot.repo, origin.commit, then) or b"")
         spans = _spans(mention.reference.lines)
         cited = [old[span] for span in spans]
         # A citation that was wrong from the start proves nothing.
@@ -61,7 +68,7 @@ class LineJudge:
             ] == cited
 
         try:
-            current = self._snapshot.read(now)
+            current = self.snapshot.read(now)
         except UnreadableError:
             return
         step = (
@@ -81,16 +88,14 @@ def _stale(mention: Mention, step: FileChange, path: str, found: list[list[int]]
     hint = "Read the code again, and cite a name rather than a line."
     if not all(found):
         return Stale(
-            *mention,
-            "refs/line",
+            mention,
             f"{subject} has changed or gone; it left those lines {when(step)}.",
             hint,
             step,
         )
     if not was_unique or any(starts[1:] for starts in found):
         return Stale(
-            *mention,
-            "refs/line",
+            mention,
             f"{subject} moved {when(step)}, and is not unique in the file.",
             hint,
             step,
@@ -100,8 +105,7 @@ def _stale(mention: Mention, step: FileChange, path: str, found: list[list[int]]
     place = f"{path}:{lines.replace('L', '')}"
     rewrite = Rewrite(reference.end - len(reference.lines), reference.lines, lines)
     return Stale(
-        *mention,
-        "refs/line",
+        mention,
         f"{subject} moved {when(step)}, and is now at {place}.",
         HINT_MOVED,
         step,
@@ -132,3 +136,6 @@ def _starts(block: _Lines, lines: _Lines, cited_at: slice | None = None) -> list
 def _starting_at(cited: str, first: int) -> str:
     shift = first - int(re.split(r"\D", cited)[0])
     return re.sub(r"\d+", lambda number: str(int(number[0]) + shift), cited)
+
+
+RULE = LineRule

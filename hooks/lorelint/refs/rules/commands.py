@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from lorelint.errors import UnreadableError
-from lorelint.git.contents import read_object
+from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
 from lorelint.knowledge.project import Project
-from lorelint.refs.fates import Fates
-from lorelint.refs.judge import History
-from lorelint.refs.manifests import (
+from lorelint.refs.diff import Diff, lost
+from lorelint.refs.extract.manifests import (
     Family,
     delegates_more,
     dependencies_in,
@@ -21,35 +20,65 @@ from lorelint.refs.manifests import (
     may_provide,
     names_in,
 )
-from lorelint.refs.mention import Mention
-from lorelint.refs.origins import Origin
-from lorelint.refs.places import folders_above, readings
-from lorelint.refs.reference import Reference
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.shell import commands_in
+from lorelint.refs.extract.wording import is_example, says_it_is_gone
+from lorelint.refs.history.departures import Departures
+from lorelint.refs.history.history import History
+from lorelint.refs.history.origins import Origin
+from lorelint.refs.places import Places, folders_above, readings
+from lorelint.refs.reference import Mention, Reference
+from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, Stale, too_late, when
 
-_FAMILIES: dict[str | None, Family] = {"make": "target", "just": "recipe"}
+_FAMILIES: dict[str, Family] = {"make": "target", "just": "recipe"}
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
 
 
-class CommandJudge:
-    def __init__(self, project: Project) -> None:
-        self._snapshot = project.snapshot
-        self._reader = project.reader
+class CommandRule(ReferenceRule):
+    def __init__(self, project: Project, places: Places) -> None:
+        super().__init__(project, places)
         self._vendored = set(project.config.locations.vendored)
         self._provides = cache(self._manifest_provides)
 
-    def suspects(self, mentions: list[Mention]) -> list[Mention]:
-        return [each for each in mentions if each.reference.kind == "command" and not self._runs(each)]
+    def extract(self, parts: DocParts) -> Iterator[Reference]:
+        for span in parts.code_spans:
+            if " " in span.text:
+                yield from commands_in(parts.text, span.start, span.end)
+        for language, block in parts.code_blocks:
+            if language in _SHELLS:
+                yield from commands_in(parts.text, block.start, block.end, in_fence=True)
 
-    def convict(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
-        fates = Fates(history.timeline)
-        steps = history.timeline.steps if suspects else []
-        changed = self._by_family(step.old_path for step in steps if step.old_path)
-        for mention, origin in history.dated(suspects):
+    def watches(self, mention: Mention) -> Iterable[str]:
+        return [lost(mention.reference.target)]
+
+    def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
+        names = set()
+        for path, old, new in diff.versions:
+            if family := family_of(path):
+                names |= (names_in(family, old) or set()) - (names_in(family, new) or set())
+        return [each for each in mentions if each.reference.target in names]
+
+    def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
+        found = list(self._lost([each for each in mentions if not self._runs(each)], history))
+        generated = self.places.generated(each.step.old_path or "" for each in found if each.step)
+        for stale in found:
+            around = self.surroundings(stale.mention)
+            is_generated = stale.step and stale.step.old_path in generated
+            if not is_generated and not says_it_is_gone(around) and not is_example(around):
+                yield stale
+
+    def _lost(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
+        if not suspects:
+            return
+        departures = history.departures
+        changed = self._by_family(step.old_path for step in history.timeline.steps if step.old_path)
+        for mention, origin in history.dated(suspects).items():
             others = self._providers(mention.reference, self._today[_family(mention.reference)])
             homes = _near(mention.reference, origin.doc, changed) + (
                 [] if others else self._named(mention, changed)
             )
-            losses = (self._loss(mention.reference, origin, path, fates) for path in homes)
+            losses = (self._loss(mention.reference, origin, path, departures) for path in homes)
             if step := next(filter(None, losses), None):
                 yield _stale(mention, step, others)
 
@@ -58,7 +87,7 @@ class CommandJudge:
 
     def _named(self, mention: Mention, manifests: dict[Family, list[str]]) -> list[str]:
         """Those in a folder that the doc speaks of, as in "In `web/`, run"."""
-        text = "" if mention.reference.folder else (self._reader.text(mention.doc) or "").lower()
+        text = "" if mention.reference.folder else (self.project.reader.text(mention.doc) or "").lower()
         folders = {
             path: posixpath.basename(posixpath.dirname(path))
             for path in manifests[_family(mention.reference)]
@@ -69,20 +98,24 @@ class CommandJudge:
             if name and re.search(rf"\b{re.escape(name.lower())}\b", text)
         ]
 
-    def _loss(self, reference: Reference, origin: Origin, path: str, fates: Fates) -> FileChange | None:
-        timeline = fates.timeline
+    def _loss(
+        self, reference: Reference, origin: Origin, path: str, departures: Departures
+    ) -> FileChange | None:
+        timeline = departures.timeline
 
         def has_it(data: bytes) -> bool:
             return reference.target in (names_in(_family(reference), data) or ())
 
-        if not has_it(read_object(self._snapshot.repo, f"{origin.commit}:{path}")):
+        if not has_it(read_at(self.snapshot.repo, origin.commit, path) or b""):
             return None
-        fate = None if self._snapshot.is_file(path) else fates.of(path)
-        if fate and fate.place and self._providers(reference, [fate.place]):
+        departure = None if self.snapshot.is_file(path) else departures.of(path)
+        if departure and departure.place and self._providers(reference, [departure.place]):
             return None
         step = next(reversed(list(timeline.losses(path, origin.commit, has_it))), None)
         return (
-            None if step and _is_handed_on(reference, timeline.before(step), timeline.after(step)) else step
+            None
+            if step and _is_handed_on(reference, timeline.before(step) or b"", timeline.after(step) or b"")
+            else step
         )
 
     def _providers(self, reference: Reference, manifests: list[str]) -> list[str]:
@@ -90,7 +123,7 @@ class CommandJudge:
 
     def _manifest_provides(self, path: str, name: str, scripts_only: bool) -> bool:
         try:
-            data = self._snapshot.read(path)
+            data = self.snapshot.read(path)
         except UnreadableError:
             return True
         family = family_of(path) or "script"
@@ -99,7 +132,7 @@ class CommandJudge:
 
     @cached_property
     def _today(self) -> dict[Family, list[str]]:
-        return self._by_family(self._snapshot.entries)
+        return self._by_family(self.snapshot.entries)
 
     def _by_family(self, paths: Iterable[str]) -> dict[Family, list[str]]:
         manifests = defaultdict(list)
@@ -139,6 +172,9 @@ def _stale(mention: Mention, step: FileChange, others: list[str]) -> Stale:
         f" {step.old_path} {when(step)}{too_late(step)}."
     )
     if not others:
-        return Stale(*mention, "refs/command", message, HINT_GONE, step)
+        return Stale(mention, message, HINT_GONE, step)
     hint = f"It is still in {others[0]}: say where to run it."
-    return Stale(*mention, "refs/command", message, hint, step, others[0], is_doubtful=not reference.folder)
+    return Stale(mention, message, hint, step, others[0], is_doubtful=not reference.folder)
+
+
+RULE = CommandRule

@@ -1,0 +1,1 @@
+"""When a line was written, and what became of the files since."""

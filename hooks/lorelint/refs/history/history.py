@@ -1,0 +1,122 @@
+"""What rules may ask about the past. Nothing is read until it is asked for."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from lorelint.git.contents import read_at
+from lorelint.git.history import Span, all_commits, uncommitted_changes
+from lorelint.git.log import CommitLog, FileChange
+from lorelint.knowledge.project import Project
+from lorelint.refs.extract.surroundings import Surroundings
+from lorelint.refs.history.departures import Departures
+from lorelint.refs.history.origins import Origin, Origins
+from lorelint.refs.history.past_paths import PastPaths
+from lorelint.refs.history.stated_origins import stated_origins
+from lorelint.refs.history.timeline import Timeline
+from lorelint.refs.reference import Mention
+from lorelint.text import plural
+
+_SHALLOW = (
+    "The clone is shallow, so paths, lines, symbols and commands in older lines could not be proved stale."
+    " Links and imports were checked. Run `git fetch --unshallow`."
+)
+_MISSING = (
+    "git cannot read some old files, as in a partial clone with no network, so the references whose proof"
+    " needed them were not reported."
+)
+
+
+class History:
+    def __init__(self, project: Project, span: Span | None = None, is_whole: bool = True) -> None:
+        """`span` is the change that is being judged. Unless `is_whole`, the timeline holds nothing else."""
+        self._project = project
+        self._snapshot = project.snapshot
+        self._span = None if is_whole else span
+        self._change = span
+        self._origins: dict[Mention, Origin | None] = {}
+        self._is_cut_off = False
+        self._undated: set[str] = set()
+        self._origin_commits: set[str] = set()
+
+    def dated(self, mentions: Iterable[Mention]) -> dict[Mention, Origin]:
+        """When each was written. One that is not committed, or is older than a shallow clone, is left out.
+
+        Dating reads old versions of the docs, so ask once, and only about mentions that may be stale.
+        """
+        wanted = list(mentions)
+        if unknown := [each for each in wanted if each not in self._origins]:
+            found = self._date(unknown)
+            self._origins.update((each, found.get(each)) for each in unknown)
+            self._origin_commits.update(origin.commit for origin in found.values())
+        return {each: origin for each in wanted if (origin := self._origins[each])}
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        if self._span:
+            return Timeline(self._snapshot, self._span.steps, self._span.commits, self._origin_commits)
+        steps = [*self._uncommitted, *(step for changes in self._log.values() for step in changes)]
+        return Timeline(self._snapshot, steps, list(self._log), self._origin_commits)
+
+    @cached_property
+    def departures(self) -> Departures:
+        return Departures(self.timeline)
+
+    @cached_property
+    def past_paths(self) -> PastPaths:
+        return PastPaths(self.departures)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the timeline goes back to the first commit, as it must to say that a thing never was."""
+        return not self._span and not self._project.repo.is_shallow
+
+    @property
+    def notes(self) -> list[str]:
+        """What could not be proved, and why."""
+        notes = [_SHALLOW] if self._is_cut_off else []
+        if self._project.repo.blobs.found_missing:
+            notes.append(_MISSING)
+        if docs := self._undated:
+            notes.append(
+                f"Some paths in {plural(len(docs), 'doc')} that git does not have, such as {min(docs)},"
+                " could not be proved stale: nothing says when they were written."
+            )
+        return notes
+
+    @cached_property
+    def _log(self) -> CommitLog:
+        return all_commits(self._project.repo, self._snapshot.commits, 10**9) or {}
+
+    @cached_property
+    def _uncommitted(self) -> list[FileChange]:
+        return self._change.uncommitted if self._change else uncommitted_changes(self._snapshot)
+
+    def _date(self, mentions: list[Mention]) -> dict[Mention, Origin]:
+        tracked = [
+            Surroundings(document, each)
+            for each in mentions
+            if self._snapshot.is_tracked(each.doc) and (document := self._project.document(each.doc))
+        ]
+        found = Origins(self._snapshot, self._uncommitted).find(tracked, None if self._span else self._log)
+        origins = {mention: origin for mention, origin in found.items() if not origin.is_cut_off}
+        cut_off = [each for each in tracked if each.mention in found and each.mention not in origins]
+        if self._change:
+            origins.update(self._in_parents(self._change, cut_off))
+        elif cut_off:
+            self._is_cut_off = True
+        untracked = [each for each in mentions if not self._snapshot.is_tracked(each.doc)]
+        origins |= stated_origins(self._project, untracked)
+        self._undated |= {
+            each.doc for each in untracked if each not in origins and each.reference.kind == "path"
+        }
+        return origins
+
+    def _in_parents(self, span: Span, cut_off: list[Surroundings]) -> Iterator[tuple[Mention, Origin]]:
+        """Where history is cut off, it is enough that a mention was there, and true, before the change."""
+        old_names = {step.new_path: step.old_path for step in span.steps if step.old_path}
+        for parent in span.parents:
+            for each in cut_off:
+                doc = old_names.get(each.mention.doc, each.mention.doc)
+                text = read_at(self._project.repo, parent, doc) or b""
+                if each.line_in(text.decode(errors="replace")):
+                    yield each.mention, Origin(parent, doc)

@@ -1,0 +1,205 @@
+"""When each mention was written: blame for a sentence, which reflowing or moving it does not reset.
+
+`git blame` takes a process for each file and dates a line by its last edit. This follows each doc's blobs
+back through one log, and needs one more only for text that came from another file.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+from lorelint.git.contents import read_blob
+from lorelint.git.history import commits_touching
+from lorelint.git.log import Commit, CommitLog, FileChange
+from lorelint.git.snapshot import Snapshot
+from lorelint.knowledge.citations import LINES
+from lorelint.knowledge.reader import is_markdown
+from lorelint.refs.extract.surroundings import Surroundings
+from lorelint.refs.reference import Mention, Reference
+
+_MAX_LOGS = 20
+# How many of a commit's other docs are searched for a sentence that is new in one.
+_MAX_SOURCES = 40
+# With fewer words than this, the same sentence in two docs is chance, unless one of them lost it.
+_COPIED_WORDS = 4
+# Up to this many lines, a search for each beats splitting the doc.
+_FEW_LINES = 8
+
+
+class Origin(NamedTuple):
+    commit: str
+    # The doc that held the mention then.
+    doc: str
+    # The commit is where a shallow clone ends, so the mention may be older.
+    is_cut_off: bool = False
+
+
+# Each sentence with its line as last seen. While that is unchanged, nothing else need be compared.
+_Sought = dict[Surroundings, str]
+
+
+class _Version(NamedTuple):
+    """A version of a doc that holds some of the sentences."""
+
+    path: str
+    oid: str
+    sought: _Sought
+    # The commit that replaced it; None if none has.
+    successor: Commit | None
+
+
+class Origins:
+    def __init__(self, snapshot: Snapshot, uncommitted: list[FileChange]) -> None:
+        self._snapshot = snapshot
+        self._uncommitted: dict[str | None, list[FileChange]] = defaultdict(list)
+        for step in uncommitted:
+            self._uncommitted[step.new_path].append(step)
+        self._changed_docs: dict[Commit | None, _ChangedDocs] = {None: _ChangedDocs(uncommitted)}
+        self._text = lru_cache(2 * _MAX_SOURCES)(self._read)
+        self._found: dict[Mention, Origin] = {}
+
+    def find(
+        self, sentences: Iterable[Surroundings], whole: CommitLog | None = None
+    ) -> dict[Mention, Origin]:
+        """A mention that is not committed has no origin."""
+        by_doc: dict[str, _Sought] = defaultdict(dict)
+        for sentence in sentences:
+            by_doc[sentence.mention.doc][sentence] = sentence.line
+        versions = [version for doc, sought in by_doc.items() for version in self._committed(doc, sought)]
+        for _ in range(_MAX_LOGS):
+            unfinished = self._follow(versions, whole or self._log_for(versions)) if versions else []
+            if unfinished == versions:
+                break
+            versions = unfinished
+        return self._found
+
+    def _committed(self, doc: str, sought: _Sought) -> list[_Version]:
+        steps = self._uncommitted.get(doc, [])
+        oids = [oid for step in steps if step.old_path == doc for oid in step.old_oids]
+        if len(steps) < len(self._snapshot.commits):
+            oids.append(self._snapshot.entries[doc][1])
+        today = next(iter(sought)).document.text
+        versions = [
+            version for oid in oids if (version := self._take(_Version(doc, oid, sought, None), today))
+        ]
+        return versions + (self._take_moved(steps[0], sought) if steps else [])
+
+    def _log_for(self, versions: list[_Version]) -> CommitLog:
+        starts = (
+            version.successor.parents if version.successor else self._snapshot.commits for version in versions
+        )
+        return commits_touching(
+            self._snapshot.repo, set().union(*starts), {version.path for version in versions}
+        )
+
+    def _follow(self, versions: list[_Version], log: CommitLog) -> list[_Version]:
+        """Dates what it can from one log, and returns the versions that go beyond it."""
+        ages: dict[Commit | None, int] = {commit: age for age, commit in enumerate(log)}
+        makers = defaultdict(list)
+        for step in chain.from_iterable(log.values()):
+            makers[step.new_path, step.new_oid].append(step)
+        pending, unfinished = versions[::-1], []
+        while pending:
+            version = pending.pop()
+            # A revert makes the same blob twice.
+            newest = ages.get(version.successor, -1)
+            maker = next((each for each in makers.get(version[:2], ()) if ages[each.commit] > newest), None)
+            if maker and maker.commit:
+                pending += self._step_back(maker, maker.commit, log[maker.commit], version.sought)
+            else:
+                unfinished.append(version)
+        return unfinished
+
+    def _step_back(
+        self, step: FileChange, commit: Commit, beside: list[FileChange], sought: _Sought
+    ) -> list[_Version]:
+        earlier = (_Version(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
+        later = self._text(step.new_oid) if any(each.mention.reference.lines for each in sought) else ""
+        versions = [version for each in earlier if (version := self._take(each, later))]
+        if sought:
+            self._changed_docs[commit] = self._changed_docs.get(commit) or _ChangedDocs(beside)
+            versions += self._take_moved(step, sought)
+        origin = Origin(commit.id, step.new_path or "", self._snapshot.repo.is_shallow and not commit.parents)
+        self._found.update((sentence.mention, origin) for sentence in sought)
+        return versions
+
+    def _take(self, version: _Version, later: str) -> _Version | None:
+        """Moves the sentences that the version holds out of `version.sought`, into a version of their own."""
+        text = self._text(version.oid) if version.sought else ""
+        lines = set(text.split("\n")) if len(version.sought) > _FEW_LINES else None
+        held = {}
+        for sentence, line in list(version.sought.items()):
+            if later and _was_renumbered(sentence.mention.reference, text, later):
+                continue
+            is_unchanged = f"\n{line}\n" in text if lines is None else line in lines
+            if seen := line if is_unchanged else sentence.line_in(text):
+                held[sentence] = seen
+                del version.sought[sentence]
+        return version._replace(sought=held) if held else None
+
+    def _take_moved(self, step: FileChange, sought: _Sought) -> list[_Version]:
+        versions = []
+        for source in self._changed_docs[step.commit].sources_of(step):
+            text = self._text(source.old_oids[0]) if sought else ""
+            held = {
+                each: line for each in sought if (line := each.line_in(text)) and self._gave(source, each)
+            }
+            for sentence in held:
+                del sought[sentence]
+            versions += (
+                [_Version(source.old_path or "", source.old_oids[0], held, step.commit)] if held else []
+            )
+        return versions
+
+    def _gave(self, source: FileChange, sentence: Surroundings) -> bool:
+        if source.new_path != source.old_path or len(sentence.words) >= _COPIED_WORDS:
+            return True
+        return sentence.line_in(self._text(source.new_oid)) is None
+
+    def _read(self, oid: str) -> str:
+        """A version that git cannot read holds nothing. That dates a line too late, which proves less."""
+        return (read_blob(self._snapshot.repo, oid) or b"").decode("utf-8-sig", errors="replace")
+
+
+class _ChangedDocs:
+    """The docs that one commit changed, any of which may be where a sentence came from."""
+
+    def __init__(self, steps: list[FileChange]) -> None:
+        docs = (step for step in steps if step.old_path and is_markdown(step.old_path))
+        self._docs = sorted(docs, key=lambda step: step.new_path == step.old_path)
+        self._by_oid = {step.old_oids[0]: step for step in self._docs}
+        self._by_name = {_last_parts(step.old_path): step for step in self._docs}
+
+    def sources_of(self, step: FileChange) -> list[FileChange]:
+        """The likeliest first."""
+        likely = [step, self._by_oid.get(step.new_oid), self._by_name.get(_last_parts(step.new_path))]
+        sources = dict.fromkeys(chain(likely, islice(self._docs, _MAX_SOURCES)))
+        return [each for each in sources if each and each.old_path not in (None, step.new_path)]
+
+
+def _last_parts(path: str | None) -> str:
+    """Every skill is called SKILL.md, so its folder is part of its name."""
+    folder, name = posixpath.split(path or "")
+    return f"{posixpath.basename(folder)}/{name}" if name == "SKILL.md" else name
+
+
+def _was_renumbered(reference: Reference, earlier: str, later: str) -> bool:
+    """Whether, between two versions of a doc, the citation took the place of another of the same file.
+
+    When `a.py:2` and `a.py:4` are mended to `a.py:4` and `a.py:6`, the new `a.py:4` is not the old one.
+    """
+    if not reference.lines:
+        return False
+    return reference.lines in _new_numbers(reference.name, earlier, later)
+
+
+@lru_cache(64)
+def _new_numbers(name: str, earlier: str, later: str) -> set[str]:
+    before, after = (re.findall(re.escape(name) + LINES, text) for text in (earlier, later))
+    if len(before) != len(after) or sorted(before) == sorted(after):
+        return set()
+    return set(after) - {new for old, new in zip(before, after, strict=True) if old == new}

@@ -1,0 +1,30 @@
+"""The table of rules. Every commit imports it, so a rule's module is only named here."""
+
+from lorelint.rule import Rule
+
+# A rule's name, its module in this folder, and its default. Where two rules object to the same text, the
+# earlier one is heard.
+_TABLE = {
+    "link": ("links", Rule("error", "A Markdown link leads to no file or heading.")),
+    "import": ("imports", Rule("error", "An @import leads to no file.")),
+    "path": ("paths", Rule("error", "A path existed when the line was written, and is gone.")),
+    "line": (
+        "lines",
+        Rule("warning", "The text that a file:line citation pointed at has moved, changed or gone."),
+    ),
+    "symbol": (
+        "symbols",
+        Rule("warning", "A name was defined in the code when the line was written, and is gone."),
+    ),
+    "command": (
+        "commands",
+        Rule("error", "A script, make target or just recipe existed when cited, and is gone."),
+    ),
+    "glob": ("globs", Rule("warning", "A rule's globs match no file, so it never loads.")),
+}
+
+MODULES = {name: f"{__name__}.{module}" for name, (module, _) in _TABLE.items()}
+RULES = {name: rule for name, (_, rule) in _TABLE.items()} | {
+    # These speak of a whole change or doc, and not of one reference.
+    "sealed": Rule("warning", "A change removes files that source docs cite.", spans_files=True),
+}

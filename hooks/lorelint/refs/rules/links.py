@@ -1,0 +1,200 @@
+"""refs/link: no target today is proof enough. History adds where the target went."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from lorelint.git.contents import existed
+from lorelint.knowledge.citations import COMMON_EXTENSIONS, is_placeholder
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
+from lorelint.markdown.document import Document
+from lorelint.refs.diff import edited, gone
+from lorelint.refs.extract.anchors import anchors_of, has_anchor, outline
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.paths import has_extension
+from lorelint.refs.extract.wording import is_example
+from lorelint.refs.history.departures import Departures
+from lorelint.refs.history.history import History
+from lorelint.refs.history.origins import Origin
+from lorelint.refs.history.timeline import Timeline
+from lorelint.refs.places import Places, folders_above, join
+from lorelint.refs.reference import Mention, Reference
+from lorelint.refs.respelling import respell_link
+from lorelint.refs.rules.base import ReferenceRule
+from lorelint.refs.verdict import HINT_MOVED, Stale, outcome, when
+
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app)(?:/|$)")
+# Site generators spell the page in `guide.md` as `guide` or `guide.html`.
+_PAGE_ENDINGS = (".md", ".mdx", "/index.md")
+
+
+class LinkRule(ReferenceRule):
+    def extract(self, parts: DocParts) -> Iterable[Reference]:
+        return parts.links
+
+    def watches(self, mention: Mention) -> Iterator[str]:
+        reference = mention.reference
+        name = reference.name or posixpath.basename(mention.doc)
+        for each in (
+            name,
+            *(name.removesuffix(".html") + ending for ending in _PAGE_ENDINGS if _is_page(name)),
+        ):
+            yield gone(posixpath.basename(each))
+            if reference.anchor:
+                yield edited(posixpath.basename(each))
+
+    def judge(self, mentions: list[Mention], history: History) -> Iterable[Stale]:
+        broken = {each: self._missing_paths(each) for each in mentions if self._targets.is_broken(each)}
+        ignored = self.project.repo.ignored({path for paths in broken.values() for path in paths})
+        suspects = [each for each, paths in broken.items() if ignored.isdisjoint(paths)]
+        origins = history.dated(suspects)
+        for mention in suspects:
+            if target := self._targets.target(mention.doc, mention.reference):
+                stale: Stale | None = _lost_anchor(mention, target, origins.get(mention), history.timeline)
+            else:
+                stale = self._lost_file(mention, origins.get(mention), history.departures)
+            # A link is there to be followed, whatever the sentence says, unless it never had a target.
+            if stale and (stale.step or not is_example(self.surroundings(mention))):
+                yield stale
+
+    @cached_property
+    def _targets(self) -> "LinkTargets":
+        return LinkTargets(self.project)
+
+    def _missing_paths(self, mention: Mention) -> list[str]:
+        """An ignore pattern such as `dist/` matches a missing path only if that is spelled as a folder."""
+        if self._targets.target(mention.doc, mention.reference):
+            return []
+        return [
+            path + end
+            for path in self._targets.spellings(mention.doc, mention.reference)
+            for end in ("", "/")
+        ]
+
+    def _lost_file(self, mention: Mention, origin: Origin | None, departures: Departures) -> Stale | None:
+        reference = mention.reference
+        meant = self._meant(mention, origin) if origin else None
+        if meant is None and not is_surely_a_file(reference):
+            return None
+        message = f"`{'@' * (reference.kind == 'import')}{reference.text}` leads to no file."
+        stale = Stale(mention, message, "Correct it, or remove it.")
+        if origin and meant and self.places.exists(meant):
+            message += f" It was written in {origin.doc}, where it meant `{meant}`."
+            return self._redirected(stale._replace(message=message), meant, meant)
+        # A doc that moved with its package has meant the new place since.
+        is_in_timeline = meant in departures.files or meant in departures.folders
+        path = meant if meant and is_in_timeline else self._targets.spellings(mention.doc, reference)[0]
+        if departure := departures.of(path, origin.commit if origin and meant else None):
+            message += f" {'It' if path == reference.target else f'`{path}`'} {outcome(departure)}."
+            stale = stale._replace(message=message, step=departure.step)
+            return self._redirected(stale, path, departure.place) if departure.place else stale
+        if found := self.places.exact(reference.target, mention.doc):
+            # An agent may well find it, though a reader on GitHub will not.
+            hint = f"There is a `{found}`, but the path is read from the doc's own folder."
+            return stale._replace(hint=hint, is_doubtful=reference.kind == "link")
+        return stale
+
+    def _meant(self, mention: Mention, origin: Origin) -> str | None:
+        then = self._targets.spellings(origin.doc, mention.reference)
+        return next((path for path in then if existed(self.project.repo, origin.commit, path)), None)
+
+    def _redirected(self, stale: Stale, old: str, place: str) -> Stale:
+        bases = self._targets.bases(stale.doc, stale.reference)
+        rewrites = respell_link(stale.reference, bases, old, place, self.project.reader.text(stale.doc) or "")
+        return stale._replace(hint=HINT_MOVED, new_place=place, rewrites=tuple(rewrites))
+
+
+def _lost_anchor(mention: Mention, target: str, origin: Origin | None, timeline: Timeline) -> Stale:
+    @lru_cache(2)
+    def has_it(data: bytes) -> bool:
+        text = outline(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+        return has_anchor(anchors_of(Document(target, text, has_frontmatter=False)), mention.reference.anchor)
+
+    step = next(timeline.losses(target, origin.commit, has_it), None) if origin else None
+    evidence = f" It was removed or reworded {when(step)}." if step else ""
+    message = f"`{mention.reference.text}` leads to no heading in {target}.{evidence}"
+    return Stale(mention, message, "Correct the anchor, or remove it.", step)
+
+
+class LinkTargets:
+    """Where a link or an import leads, as GitHub and the agents read it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._places = Places(project.snapshot)
+        self._anchors: dict[str, set[str]] = {}
+
+    def is_broken(self, mention: Mention) -> bool:
+        doc, reference = mention.doc, mention.reference
+        # `../../issues` is how a README links to GitHub's own pages.
+        if join(self.bases(doc, reference)[0], reference.target) is None:
+            return False
+        target = self.target(doc, reference)
+        return target is None or self._lacks_anchor(target, reference.anchor)
+
+    def target(self, doc: str, reference: Reference) -> str | None:
+        spellings = self.spellings(doc, reference)
+        if reference.kind == "link" and _is_page(reference.name):
+            spellings += [path.removesuffix(".html") + end for path in spellings for end in _PAGE_ENDINGS]
+        return next(filter(self._places.exists, spellings), None)
+
+    def spellings(self, doc: str, reference: Reference) -> list[str]:
+        if not reference.target:
+            return [doc]
+        paths = (join(folder, reference.target) for folder in self.bases(doc, reference))
+        return [path for path in paths if path is not None]
+
+    def bases(self, doc: str, reference: Reference) -> list[str]:
+        """The folder that GitHub, Cursor or the importer starts from, then those an agent would also try."""
+        names = [doc, *self._other_names.get(doc, ())]
+        if reference.kind == "import":
+            return [posixpath.dirname(name) for name in names]
+        above = [folder for name in names for folder in folders_above(name)]
+        if reference.text.startswith("mdc:"):
+            return [f"/{doc}".rpartition("/.cursor/")[0][1:], *above]
+        # Rules and skills are read as if from the project's or the skill's root. Other docs are pages.
+        is_page = not any(
+            re.search(r"(?:^|/)(?:\.\w|(?:skills|rules|memory)/)|SKILL\.md$", name) for name in names
+        )
+        return [posixpath.dirname(name) for name in names] if is_page else above
+
+    def _lacks_anchor(self, target: str, anchor: str) -> bool:
+        is_checkable = anchor and is_markdown(target) and not is_placeholder(anchor)
+        document = self._project.document(target) if is_checkable else None
+        if document is None:
+            return False
+        if target not in self._anchors:
+            self._anchors[target] = anchors_of(document)
+        return not has_anchor(self._anchors[target], anchor)
+
+    @cached_property
+    def _other_names(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = defaultdict(list)
+        for found in self._project.layout.found:
+            names[found.path] += [found.name] if found.name != found.path else []
+        return names
+
+
+def _is_page(name: str) -> bool:
+    return name.endswith(".html") or not has_extension(name)
+
+
+def is_surely_a_file(reference: Reference) -> bool:
+    """`[text](url)`, `[docs](/guide)`, `@someone` and `@scope/package` need history to count."""
+    written = reference.target
+    if is_placeholder(written) or _HOST.match(written) or re.search(r"[\[\]|^\\%]", written):
+        return False
+    if is_markdown(written) or written.startswith(("./", "../")):
+        return True
+    is_source = has_extension(written) and written.rpartition(".")[2] in COMMON_EXTENSIONS.split()
+    if reference.kind == "import":
+        return is_source and not re.fullmatch(r"\w+\.js", written)
+    if written[0] == "/":
+        return is_source and "/" in written[1:] and not written.endswith(".html")
+    return has_extension(written) or written.endswith("/")
+
+
+RULE = LinkRule
