@@ -2,8 +2,7 @@ import time
 
 import pytest
 
-from lorelint.action.api import Api, ApiError
-from lorelint.action.comment import MARKER, Comment
+from lorelint.action.comment import MARKER, Api, ApiError, Comment
 from tests.action.github import BOT, NUMBER, REPOSITORY, TOKEN, GitHub, person
 from tests.local_server import Response
 

@@ -6,8 +6,7 @@ import pytest
 
 from lorelint.action import main
 from lorelint.action.event import Event, read_event
-from lorelint.action.inputs import take_inputs
-from lorelint.action.model import model_or_reason
+from lorelint.action.inputs import model_or_reason, take_inputs
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import Result
 from lorelint.errors import UsageError

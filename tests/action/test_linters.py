@@ -7,7 +7,7 @@ import sysconfig
 import pytest
 import yaml
 
-from lorelint.adoption.templates import CHECKS_WORKFLOW, RESEARCH_WORKFLOW, workflow
+from lorelint.adoption.setup import CHECKS_WORKFLOW, RESEARCH_WORKFLOW, workflow
 from tests.action.runner import ACTION
 from tests.sandbox import PROJECT_ROOT
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lorelint.action import job_page
 from lorelint.action.comment import MAX_BYTES
-from lorelint.action.github_markdown import inert
-from lorelint.action.outcome import Job
+from lorelint.action.job import Job
+from lorelint.action.render import render_page
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.checks import Result
+from lorelint.markdown.escape import escape_for_github
 from lorelint.text import printable
 
 URL = "https://git.example/acme/app"
@@ -36,7 +36,7 @@ OPTIONS = (
 
 def page(diagnostics, max_bytes=MAX_BYTES, **fields):
     result = Result(diagnostics, [], [], [], "base", "b")
-    return job_page.render(Job(commit="c0ffee", checks=result, **fields), URL, max_bytes)
+    return render_page(Job(commit="c0ffee", checks=result, **fields), URL, max_bytes)
 
 
 def diagnostic(severity="error", **fields):
@@ -52,23 +52,26 @@ def diagnostic(severity="error", **fields):
         ("<img src=x> **b**", r"\<img src=x\> \*\*b\*\*"),
         ("# Title\n\nmore", r"\# Title more"),
         ("12. Item", r"12\. Item"),
-        pytest.param("a" * 1_000_000, "a" * 600 + "…", id="long"),
     ],
 )
-def test_inert(text, markdown):
-    assert inert(text) == markdown
+def test_text_from_docs_is_escaped(text, markdown):
+    assert escape_for_github(text) == markdown
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join).filter(str.strip))
 def test_any_text_stays_text_and_notifies_no_one(text):
-    rendered = pyromark.html(inert(text), options=OPTIONS)
+    rendered = pyromark.html(escape_for_github(text), options=OPTIONS)
 
     outside_code = re.sub(r"<code>.*?</code>", " ", rendered)
     assert re.findall(r"<.*?>", outside_code) == ["<p>", "</p>"]
     assert not re.search(r"@|#\d|GH-\d|://|www\.|:x:", outside_code)
     shown = html.unescape(re.sub(r"<.*?>", "", rendered))
     assert re.sub(r"[`\s]", "", shown) == re.sub(r"[`\s]", "", text)
+
+
+def test_a_long_message_is_cut():
+    assert f" {'a' * 599}…\n" in page([diagnostic(message="a" * 1_000_000)])
 
 
 def test_a_diagnostic():

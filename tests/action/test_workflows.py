@@ -4,7 +4,7 @@ import re
 import pytest
 import yaml
 
-from lorelint.adoption.templates import CHECKS_WORKFLOW, RESEARCH_WORKFLOW, workflow
+from lorelint.adoption.setup import CHECKS_WORKFLOW, RESEARCH_WORKFLOW, workflow
 from lorelint.contradictions.options import DEFAULT_MAX_TOKENS
 from lorelint.llm.choice import DEFAULT_TIMEOUT
 from tests.action.runner import ACTION, bash

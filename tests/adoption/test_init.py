@@ -41,7 +41,7 @@ def collections(repo):
 
 def installed_from(monkeypatch, record):
     found = SimpleNamespace(read_text=lambda name: record and json.dumps(record))
-    monkeypatch.setattr("lorelint.adoption.origin.distribution", lambda name: found)
+    monkeypatch.setattr("lorelint.adoption.source.distribution", lambda name: found)
 
 
 def hook_source(repo, *args):

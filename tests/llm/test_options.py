@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lorelint.cli.model_options import add_model_options, chosen_model, deferred_model, model_name, open_model
+from lorelint.cli.model_options import add_model_options, chosen_model, deferred_model, open_model
 from lorelint.errors import UsageError
 from lorelint.llm.model import Request, UnavailableError
 from tests.models import ModelServer
@@ -56,7 +56,7 @@ def parse(monkeypatch, tmp_path):
     ],
 )
 def test_which_model_is_chosen(parse, flags, env, name):
-    assert model_name(parse(flags, **env)) == name
+    assert chosen_model(parse(flags, **env)).name == name
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_which_model_is_chosen(parse, flags, env, name):
 )
 def test_mistakes(parse, flags, env, message):
     with pytest.raises(UsageError, match=message):
-        model_name(parse(flags, **env))
+        chosen_model(parse(flags, **env))
 
 
 def test_a_key_pasted_with_its_line_break(parse):
@@ -118,7 +118,7 @@ def test_the_environment_alone_reaches_a_server(parse, provider):
     with ModelServer(lambda prompt: {"said": prompt}) as server:
         args = parse("", **server.env(provider))
         assert deferred_model(args).ask(Request("s", "p", {})).data == {"said": "p"}
-    assert open_model(args).name == model_name(args)
+    assert open_model(args).name == chosen_model(args).name
 
 
 def test_choosing_imports_no_sdk():

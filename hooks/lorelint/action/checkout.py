@@ -6,7 +6,6 @@ from datetime import date
 from lorelint.action.event import Event
 from lorelint.engine.run import Run, run_on_all, run_since
 from lorelint.errors import IncompleteError, UsageError
-from lorelint.git.fetch import Origin
 from lorelint.git.repo import NotARepositoryError, Repo
 
 
@@ -15,8 +14,11 @@ class Checkout:
 
     def __init__(self, event: Event, token: str) -> None:
         self.repo = _open_repo()
+        # Without git, this import fails with a traceback, whereas the line above says what is missing.
+        from lorelint.git.remote import OriginRemote
+
         self._event = event
-        self._origin = Origin(self.repo, os.environ.get("GITHUB_SERVER_URL", ""), token)
+        self._origin = OriginRemote(self.repo, os.environ.get("GITHUB_SERVER_URL", ""), token)
         self._complete()
         self._default_tip = self._origin.set_default_branch(event.default_branch)
 

@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from lorelint.errors import UsageError
 
-Kind = Literal["pull_request", "push", "research"]
+EventKind = Literal["pull_request", "push", "research"]
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, EventKind] = {
     "pull_request": "pull_request",
     "pull_request_target": "pull_request",
     "push": "push",
@@ -20,7 +20,7 @@ _KINDS: dict[str, Kind] = {
 
 
 class Event(NamedTuple):
-    kind: Kind
+    kind: EventKind
     default_branch: str
     # The commit to compare with. Empty for a push that creates its branch or tag.
     base: str = ""

@@ -1,21 +1,81 @@
-"""The work that each kind of event calls for."""
+"""The work that each kind of event calls for, and all that it has to tell."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import date
 
 from lorelint.action.checkout import Checkout
 from lorelint.action.event import Event
-from lorelint.action.inputs import Inputs
-from lorelint.action.model import model_or_reason
-from lorelint.action.outcome import Job
+from lorelint.action.inputs import Inputs, model_or_reason
+from lorelint.contradictions import render as contradictions
+from lorelint.contradictions.contradiction import Contradiction
 from lorelint.contradictions.corpus import Change
 from lorelint.contradictions.options import Options
 from lorelint.contradictions.run import PassResult, find_contradictions
 from lorelint.diagnostic import Diagnostic
-from lorelint.engine.checks import run_checks
+from lorelint.engine.checks import Result, run_checks
 from lorelint.engine.run import Run
+from lorelint.errors import LorelintError
 from lorelint.llm.choice import without_server
 from lorelint.llm.model import Model
-from lorelint.research.run import research
+from lorelint.research.render import summary_lines
+from lorelint.research.run import Researched, research
+
+
+@dataclass
+class Job:
+    # The commit whose line numbers are reported.
+    commit: str = ""
+    # For each reported file that this commit lacks, a commit that has it, if any does.
+    absent: dict[str, str | None] = field(default_factory=dict)
+    # Each is None unless that work was done.
+    checks: Result | None = None
+    outcome: PassResult | None = None
+    researched: Researched | None = None
+    notes: list[str] = field(default_factory=list)
+    # What ended the run early.
+    failure: LorelintError | None = None
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return self.checks.diagnostics if self.checks else []
+
+    @property
+    def contradictions(self) -> list[Contradiction]:
+        return self.outcome.contradictions if self.outcome else []
+
+    @property
+    def is_incomplete(self) -> bool:
+        if self.failure or (self.researched and self.researched.project.reader.unreadable):
+            return True
+        return any(part.is_incomplete for part in (self.checks, self.outcome) if part)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.diagnostics or self.contradictions or self.is_incomplete)
+
+    @property
+    def all_notes(self) -> list[str]:
+        notes = [note for part in (self, self.checks, self.outcome) if part for note in part.notes]
+        return list(dict.fromkeys([*notes, *(_index_notes(self.researched) if self.researched else [])]))
+
+    @property
+    def index_lines(self) -> list[str]:
+        return summary_lines(self.researched) if self.researched else []
+
+    @property
+    def model_lines(self) -> list[str]:
+        return contradictions.summary(self.outcome) if self.outcome else []
+
+
+def _index_notes(researched: Researched) -> Iterator[str]:
+    for scores, _, is_kept in researched.indexes:
+        yield from scores.notes
+        path = scores.collection.index_path
+        if is_kept:
+            yield f"{path} was not generated, so it was left alone. `lorelint index --force` replaces it."
+    for path, reason in researched.project.reader.unreadable.items():
+        yield f"{path} was not read: it {reason}."
 
 
 def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:

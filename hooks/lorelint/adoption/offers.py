@@ -28,7 +28,8 @@ def offered_collections(project: Project) -> list[Collection]:
         policy = _likely_policy(folder, paths)
         if policy and not any(is_inside(folder, each) or is_inside(each, folder) for each in taken):
             offer = collect(project.snapshot, project.config, folder, policy, paths)
-            if 2 * sum(_is_record(project, doc, policy) for doc in offer.docs) > len(offer.docs):
+            records = [doc for doc in offer.docs if _is_record(project, doc, policy)]
+            if len(records) > len(offer.docs) / 2:
                 offers.append(offer)
                 taken.append(folder)
     return offers
@@ -47,8 +48,8 @@ def _markdown_below(project: Project) -> dict[str, list[str]]:
 def _likely_policy(folder: str, paths: list[str]) -> Policy | None:
     name = posixpath.basename(folder)
     # In a folder such as docs/architecture, only the files' names tell.
-    named_as_adrs = sum(bool(_ADR_NAME.match(path, len(folder) + 1)) for path in paths)
-    if _ADR_FOLDER.fullmatch(name) or named_as_adrs >= max(len(paths) - 1, 2):
+    named_as_adrs = [path for path in paths if _ADR_NAME.match(path, len(folder) + 1)]
+    if _ADR_FOLDER.fullmatch(name) or len(named_as_adrs) >= max(len(paths) - 1, 2):
         return "decision"
     return _DATED_FOLDERS.get(name.lower())
 

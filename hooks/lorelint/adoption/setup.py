@@ -1,14 +1,21 @@
 """`lorelint init`. All is worked out before anything is written, so a refusal leaves the repo as it was."""
 
+import json
 import os
+import re
 from collections.abc import Callable, Iterator
+from importlib import resources
 from typing import Literal, NamedTuple
 
-from lorelint.adoption.config_file import needed_settings, unusual_default_branch
-from lorelint.adoption.origin import Origin
-from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE, has_hook, with_hook
-from lorelint.adoption.prek import PrekConfig, find_prek_config
-from lorelint.adoption.templates import CHECKS_WORKFLOW, PLACEHOLDER, RESEARCH_WORKFLOW, workflow
+from lorelint.adoption.hook_config import (
+    PRE_COMMIT_FILE,
+    PrekConfig,
+    find_prek_config,
+    has_hook,
+    with_hook,
+    yaml_scalar,
+)
+from lorelint.adoption.source import HookSource
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.errors import UnreadableError, UsageError
 from lorelint.knowledge.collection import Collection
@@ -20,9 +27,19 @@ _LEFTHOOK_FILES = [
     for start in ("", ".", ".config/")
     for suffix in ("yml", "yaml", "toml", "json")
 ]
+POLICY_MEANINGS = {
+    "decision": "once accepted, only the status may change",
+    "frozen": "once merged, the text may not change",
+    "checklist": "once under way, only boxes may be ticked",
+}
+# Tried only where there is neither an origin/HEAD, nor a main, nor a master.
+_OTHER_DEFAULT_BRANCHES = ("trunk", "develop", "development", "dev")
+CHECKS_WORKFLOW = "lorelint.yml"
+RESEARCH_WORKFLOW = "lorelint-research.yml"
+PLACEHOLDER = "OWNER/lorelint@COMMIT_SHA"
 
 
-class Step(NamedTuple):
+class SetupFile(NamedTuple):
     path: str
     # `by-hand` is for a file that exists and is the user's to edit; `text` is then what to add.
     action: Literal["created", "extended", "kept", "hooked", "by-hand"]
@@ -30,27 +47,27 @@ class Step(NamedTuple):
 
 
 class Setup(NamedTuple):
-    steps: list[Step]
+    files: list[SetupFile]
     runner: HookRunner
     # None unless the hook's entry was written, or is to be added by hand.
-    origin: Origin | None
+    source: HookSource | None
 
 
 def set_up(
-    project: Project, collections: list[Collection], github: bool, find: Callable[[], Origin]
+    project: Project, collections: list[Collection], github: bool, find: Callable[[], HookSource]
 ) -> Setup:
     """`find` is called only if a file that is written must say where lorelint comes from."""
     prek = None if _exists(project, PRE_COMMIT_FILE) else find_prek_config(project)
     runner = "prek" if prek else _hook_runner(project)
     with project.locked():
         hook = [_prek_hook(prek, find)] if prek else [_hook(project, find)] if runner == "pre-commit" else []
-        steps = [*_settings(project, collections), *hook, *(_workflows(project, find) if github else ())]
-        written = [step for step in steps if step.action in ("created", "extended")]
-        for step in written:
-            project.writable_path(step.path)
-        for step in written:
-            project.write(step.path, step.text)
-    return Setup(steps, runner, find() if any(step.text for step in hook) else None)
+        files = [*_settings(project, collections), *hook, *(_workflows(project, find) if github else ())]
+        written = [file for file in files if file.action in ("created", "extended")]
+        for file in written:
+            project.writable_path(file.path)
+        for file in written:
+            project.write(file.path, file.text)
+    return Setup(files, runner, find() if any(file.text for file in hook) else None)
 
 
 def _hook_runner(project: Project) -> HookRunner:
@@ -63,41 +80,73 @@ def _hook_runner(project: Project) -> HookRunner:
     return "pre-commit"
 
 
-def _settings(project: Project, collections: list[Collection]) -> Iterator[Step]:
-    text = "".join(line + "\n" for line in needed_settings(project, collections))
+def _settings(project: Project, collections: list[Collection]) -> Iterator[SetupFile]:
+    text = "".join(line + "\n" for line in _needed_settings(project, collections))
     if _exists(project, CONFIG_FILE):
-        yield Step(CONFIG_FILE, "by-hand" if text else "kept", text)
+        yield SetupFile(CONFIG_FILE, "by-hand" if text else "kept", text)
     elif text:
-        yield Step(CONFIG_FILE, "created", text)
+        yield SetupFile(CONFIG_FILE, "created", text)
 
 
-def _hook(project: Project, find: Callable[[], Origin]) -> Step:
+def _hook(project: Project, find: Callable[[], HookSource]) -> SetupFile:
     try:
         text = project.read_from_disk(PRE_COMMIT_FILE)
     except UnreadableError as error:
         raise UsageError(f"{PRE_COMMIT_FILE} {error}") from None
     if text and has_hook(text):
-        return Step(PRE_COMMIT_FILE, "hooked")
-    return Step(PRE_COMMIT_FILE, "created" if text is None else "extended", with_hook(text or "", find()))
+        return SetupFile(PRE_COMMIT_FILE, "hooked")
+    return SetupFile(
+        PRE_COMMIT_FILE, "created" if text is None else "extended", with_hook(text or "", find())
+    )
 
 
-def _prek_hook(config: PrekConfig, find: Callable[[], Origin]) -> Step:
+def _prek_hook(config: PrekConfig, find: Callable[[], HookSource]) -> SetupFile:
     if config.has_hook:
-        return Step(config.path, "hooked")
-    return Step(config.path, "by-hand", "\n".join(config.entry(find())))
+        return SetupFile(config.path, "hooked")
+    return SetupFile(config.path, "by-hand", "\n".join(config.entry(find())))
 
 
-def _workflows(project: Project, find: Callable[[], Origin]) -> Iterator[Step]:
-    configured = project.config.default_branch or unusual_default_branch(project)
+def _workflows(project: Project, find: Callable[[], HookSource]) -> Iterator[SetupFile]:
+    configured = project.config.default_branch or _unusual_default_branch(project)
     ref = project.repo.default_branch(configured) or configured or "main"
     branch = ref.removeprefix("refs/remotes/origin/").removeprefix("refs/heads/")
     for name in (CHECKS_WORKFLOW, RESEARCH_WORKFLOW):
         path = f".github/workflows/{name}"
         if _exists(project, path):
-            yield Step(path, "kept")
+            yield SetupFile(path, "kept")
         else:
-            yield Step(path, "created", workflow(name, find().action or PLACEHOLDER, branch))
+            yield SetupFile(path, "created", workflow(name, find().action or PLACEHOLDER, branch))
 
 
 def _exists(project: Project, path: str) -> bool:
     return os.path.lexists(os.path.join(project.root, path))
+
+
+def _needed_settings(project: Project, collections: list[Collection]) -> list[str]:
+    lines = []
+    if (collections or project.collections) and (branch := _unusual_default_branch(project)):
+        lines += ["# Source docs are sealed once they are on this branch.", f"default_branch: {branch}"]
+    if collections:
+        lines += ["# Folders of records, besides thoughts/shared/research and thoughts/shared/plans."]
+        lines += ["collections:", *(line for each in collections for line in _collection_lines(each))]
+    return lines
+
+
+def _collection_lines(collection: Collection) -> list[str]:
+    meaning = POLICY_MEANINGS[collection.policy]
+    return [f"  {yaml_scalar(collection.path)}:", f"    policy: {collection.policy}  # {meaning}"]
+
+
+def _unusual_default_branch(project: Project) -> str:
+    repo = project.repo
+    if project.config.default_branch or repo.default_branch():
+        return ""
+    return next(filter(repo.default_branch, _OTHER_DEFAULT_BRANCHES), "")
+
+
+def workflow(name: str, action: str = PLACEHOLDER, default_branch: str = "main") -> str:
+    """`action` is what follows `uses:`."""
+    template = resources.files("lorelint.adoption").joinpath("workflows", name).read_text(encoding="utf-8")
+    # `+` and a leading `!` are legal in a branch's name, and special in GitHub's filters.
+    branch = json.dumps(re.sub(r"\+|^!", r"\\\g<0>", default_branch), ensure_ascii=False)
+    return template.replace(PLACEHOLDER, action).replace('branches: ["main"]', f"branches: [{branch}]")

@@ -1,8 +1,7 @@
 import argparse
 import sys
 
-from lorelint.adoption.baseline import record
-from lorelint.adoption.render_baseline import render_file, render_text
+from lorelint.adoption.baseline import record, render_file, render_text
 from lorelint.cli.options import add_reference_date, print_notes
 from lorelint.engine.checks import BASELINE_FILE
 from lorelint.engine.run import run_on_all

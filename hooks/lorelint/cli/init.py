@@ -3,9 +3,9 @@ import sys
 from functools import cache
 
 from lorelint.adoption.offers import offered_collections
-from lorelint.adoption.origin import find_origin
-from lorelint.adoption.render_init import render_found, render_offer, render_setup
+from lorelint.adoption.render import render_found, render_offer, render_setup
 from lorelint.adoption.setup import set_up
+from lorelint.adoption.source import find_source
 from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK
 from lorelint.git.repo import Repo
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     project = Project.on_disk(WorkTree(Repo()))
     sys.stdout.write(render_found(project))
     accepted = [offer for offer in offered_collections(project) if _is_accepted(project, offer, args.yes)]
-    setup = set_up(project, accepted, args.github, cache(lambda: find_origin(args.repo_url, args.rev)))
+    setup = set_up(project, accepted, args.github, cache(lambda: find_source(args.repo_url, args.rev)))
     needs_index = any(
         each.index_path not in project.snapshot.entries and not has_namesake(project, each)
         for each in project.collections + accepted

@@ -29,11 +29,6 @@ def chosen_model(args: argparse.Namespace) -> Choice:
     )
 
 
-def model_name(args: argparse.Namespace) -> str:
-    """What `open_model(args).name` would be. It needs no SDK, key or program."""
-    return chosen_model(args).name
-
-
 def open_model(args: argparse.Namespace) -> Model:
     """Raises UnavailableError, which says how to choose a model, if none is at hand."""
     from lorelint.llm.providers import connect

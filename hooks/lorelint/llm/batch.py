@@ -27,7 +27,7 @@ class Answers(NamedTuple):
 
     @property
     def tokens_used(self) -> str:
-        about = "about " * self.is_estimate
+        about = "about " if self.is_estimate else ""
         return f"{about}{self.input_tokens:,} tokens in and {self.output_tokens:,} out"
 
 

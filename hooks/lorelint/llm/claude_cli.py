@@ -7,9 +7,9 @@ import shutil
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lorelint.llm import process
 from lorelint.llm.choice import HOW_TO_CHOOSE, Choice
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
+from lorelint.llm.programs import ProgramResult, run_program
 from lorelint.llm.replies import charged, excerpt, json_object, usage
 
 # Plain `-p` would run a project's hooks and MCP servers without asking, and load its CLAUDE.md.
@@ -32,7 +32,7 @@ class ClaudeCliModel:
 
     def ask(self, request: Request) -> Reply:
         with TemporaryDirectory(prefix="lorelint-", ignore_cleanup_errors=True) as empty:
-            finished = process.run(
+            finished = run_program(
                 self._command(request), request.prompt, self._choice.timeout, empty, self._env
             )
         result = _result(finished)
@@ -55,7 +55,7 @@ class ClaudeCliModel:
         ]
 
 
-def _result(finished: process.Finished) -> dict[str, Any]:
+def _result(finished: ProgramResult) -> dict[str, Any]:
     """Failures such as a missing login also come as JSON on stdout."""
     out = finished.out.strip()
     try:

@@ -4,8 +4,8 @@ import threading
 
 from lorelint.llm.choice import COMMAND, Choice
 from lorelint.llm.claude_cli import ClaudeCliModel
-from lorelint.llm.command import CommandModel
 from lorelint.llm.model import Model, Reply, Request, UnavailableError
+from lorelint.llm.programs import CommandModel
 
 
 def connect(choice: Choice) -> Model:

@@ -56,4 +56,4 @@ def cut_short(request: Request) -> ModelError:
 
 def excerpt(text: str) -> str:
     line = one_line(text)
-    return printable(line[:_EXCERPT_CHARACTERS]) + "…" * (len(line) > _EXCERPT_CHARACTERS)
+    return printable(line if len(line) <= _EXCERPT_CHARACTERS else line[:_EXCERPT_CHARACTERS] + "…")

@@ -9,13 +9,12 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from lorelint.errors import UsageError
-from lorelint.git.clone import published_url
 from lorelint.knowledge.folders import find_repo
 
 _HOSTED = re.compile(r"(?:(?:https?|ssh|git)://[^/]+/|[\w.-]+@[\w.-]+:)([\w.-]+/[\w.-]+?)(?:\.git)?/?")
 
 
-class Origin(NamedTuple):
+class HookSource(NamedTuple):
     url: str
     rev: str
 
@@ -30,7 +29,7 @@ class Origin(NamedTuple):
         return f"{match[1]}@{self.rev}" if match else None
 
 
-def find_origin(url: str | None, rev: str | None) -> Origin:
+def find_source(url: str | None, rev: str | None) -> HookSource:
     """The flags, completed from pip's record of the installation (PEP 610)."""
     if not (url and rev):
         installed = _installed_from(json.loads(distribution("lorelint").read_text("direct_url.json") or "{}"))
@@ -40,24 +39,26 @@ def find_origin(url: str | None, rev: str | None) -> Origin:
     if not re.fullmatch(r"\w[\w./+-]*", rev):
         raise UsageError(f"`{rev}` is not the name of a tag or a commit")
     # pre-commit clones from the root, wherever init was run. A token in a URL must not be committed.
-    return Origin(
+    return HookSource(
         os.path.abspath(url) if os.path.exists(url) else re.sub(r"^(https?://)[^/]*@", r"\1", url), rev
     )
 
 
-def _installed_from(record: object) -> Origin | None:
+def _installed_from(record: object) -> HookSource | None:
     match record:
         case {"url": str(url), "vcs_info": {"vcs": "git", "commit_id": str(commit), **more}}:
             # pre-commit never updates a branch, so of names only a release's will do.
             asked = str(more.get("requested_revision"))
-            return Origin(url, asked if re.fullmatch(r"v?\d+\.\d+\.\d+\S*", asked) else commit)
+            return HookSource(url, asked if re.fullmatch(r"v?\d+\.\d+\.\d+\S*", asked) else commit)
         case {"url": str(url), "dir_info": _}:
             return _clone_at(url2pathname(urlsplit(url).path))
     return None
 
 
-def _clone_at(folder: str) -> Origin | None:
+def _clone_at(folder: str) -> HookSource | None:
     repo = find_repo(folder) if os.path.isdir(folder) else None
     if not repo or not repo.head or not os.path.samefile(repo.root, folder):
         return None
-    return Origin(published_url(repo) or repo.root, repo.head)
+    from lorelint.git.remote import OriginRemote
+
+    return HookSource(OriginRemote(repo).published_url() or repo.root, repo.head)

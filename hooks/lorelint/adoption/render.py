@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from lorelint.adoption.config_file import POLICY_MEANINGS
-from lorelint.adoption.pre_commit_config import PRE_COMMIT_FILE
-from lorelint.adoption.setup import Setup, Step
-from lorelint.adoption.templates import PLACEHOLDER
+from lorelint.adoption.hook_config import PRE_COMMIT_FILE
+from lorelint.adoption.setup import PLACEHOLDER, POLICY_MEANINGS, Setup, SetupFile
 from lorelint.formats.text import render_lines
 from lorelint.knowledge.agents import Kind
 from lorelint.knowledge.collection import Collection
@@ -47,21 +45,22 @@ def render_offer(offer: Collection, gets_index: bool) -> str:
 
 
 def render_setup(setup: Setup, needs_index: bool) -> str:
-    lines = ["", *(line for step in setup.steps for line in _step(step))]
+    lines = ["", *(line for file in setup.files for line in _file_lines(file))]
     if setup.runner in RUNNER_SNIPPETS:
-        file = _RUNNER_FILES[setup.runner]
-        lines.append(f"This repo uses {setup.runner}. Add this to {file}, if it is not there yet:")
+        place = _RUNNER_FILES[setup.runner]
+        lines.append(f"This repo uses {setup.runner}. Add this to {place}, if it is not there yet:")
         lines += [f"    {line}" for line in RUNNER_SNIPPETS[setup.runner]]
-    if setup.origin and setup.origin.is_local:
+    if setup.source and setup.source.is_local:
         lines.append(
-            f"Only this machine has {setup.origin.url}: make `repo` a URL before you share the hook."
+            f"Only this machine has {setup.source.url}: make `repo` a URL before you share the hook."
         )
-    if any(PLACEHOLDER in step.text for step in setup.steps if step.path != PRE_COMMIT_FILE):
+    if any(PLACEHOLDER in file.text for file in setup.files if file.path != PRE_COMMIT_FILE):
         lines.append(f"The workflows will not run until you replace {PLACEHOLDER} with its place on GitHub.")
-    commands = [(f"{setup.runner} install", "run the hook on every commit")] * (
-        setup.runner not in RUNNER_SNIPPETS
-    )
-    commands += [("lorelint index", "write each collection's INDEX.md")] * needs_index
+    commands = []
+    if setup.runner not in RUNNER_SNIPPETS:
+        commands.append((f"{setup.runner} install", "run the hook on every commit"))
+    if needs_index:
+        commands.append(("lorelint index", "write each collection's INDEX.md"))
     commands += [
         ("lorelint check --all", "see today's problems"),
         ("lorelint baseline", "accept them for now, so that only new ones fail"),
@@ -79,16 +78,16 @@ def _living(project: Project, noun: str) -> Iterator[tuple[str, str]]:
         yield plural(len(paths), noun), ", ".join(paths[:_PATHS_NAMED]) + more
 
 
-def _step(step: Step) -> Iterator[str]:
+def _file_lines(file: SetupFile) -> Iterator[str]:
     yield {
-        "created": f"Wrote {step.path}.",
-        "extended": f"Added the hook to {step.path}.",
-        "kept": f"Left {step.path} as it is.",
-        "hooked": f"Left {step.path} as it is: it has the hook.",
-        "by-hand": f"Left {step.path} as it is. Merge these lines into it:",
-    }[step.action]
-    if step.action == "by-hand":
-        yield from (f"    {line}" for line in step.text.splitlines())
+        "created": f"Wrote {file.path}.",
+        "extended": f"Added the hook to {file.path}.",
+        "kept": f"Left {file.path} as it is.",
+        "hooked": f"Left {file.path} as it is: it has the hook.",
+        "by-hand": f"Left {file.path} as it is. Merge these lines into it:",
+    }[file.action]
+    if file.action == "by-hand":
+        yield from (f"    {line}" for line in file.text.splitlines())
 
 
 def _columns(rows: list[tuple[str, str]]) -> list[str]:

@@ -1,18 +1,22 @@
-"""Adds the hook to .pre-commit-config.yaml by inserting lines, so that no other byte changes."""
+"""Adds the hook to the configuration of pre-commit or prek. No other byte of that file changes."""
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from lorelint.adoption.config_file import yaml_scalar
-from lorelint.adoption.origin import Origin
+from lorelint.adoption.source import HookSource
 from lorelint.config.yaml_nodes import compose
 from lorelint.errors import UsageError
+from lorelint.knowledge.project import Project
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
+_PREK_FILES = ("prek.toml", ".pre-commit-config.yml")
+_MANIFESTS = ("pyproject.toml", "Cargo.toml")
+_PREK_TABLE = re.compile(r"^\s*\[+((?:tool|(?:package|workspace)\.metadata)\.prek)[.\]]", re.MULTILINE)
+_PREK_HOOK = re.compile(r"""\bid\s*[:=]\s*["']?lorelint(?!-contradictions)|\blorelint check\b""")
 
 
 def has_hook(text: str) -> bool:
@@ -25,45 +29,45 @@ def has_hook(text: str) -> bool:
     )
 
 
-def with_hook(text: str, origin: Origin) -> str:
+def with_hook(text: str, source: HookSource) -> str:
     """It goes last, so that it sees what formatters have written."""
     text = text if text.endswith("\n") or not text else text + "\n"
     before = _load(text)
     try:
-        edited = _insert(text, compose(text, PRE_COMMIT_FILE), origin)
-        is_faithful = _load(edited) == {**before, "repos": [*(before.get("repos") or []), _entry(origin)]}
+        edited = _insert(text, compose(text, PRE_COMMIT_FILE), source)
+        is_faithful = _load(edited) == {**before, "repos": [*(before.get("repos") or []), _entry(source)]}
     except (UsageError, TypeError, IndexError):
         is_faithful = False
     if not is_faithful:
         advice = [
             f"{PRE_COMMIT_FILE} cannot be edited safely. Add this under `repos:`",
-            *entry_lines(origin, 2),
+            *entry_lines(source, 2),
         ]
         raise UsageError("\n".join(advice))
     return edited
 
 
-def _insert(text: str, root: Node | None, origin: Origin) -> str:
+def _insert(text: str, root: Node | None, source: HookSource) -> str:
     lines = text.split("\n")[:-1]
     pairs = root.value if isinstance(root, MappingNode) else []
     key, repos = next(((key, value) for key, value in pairs if key.value == "repos"), (None, None))
     if key is None or repos is None:
-        lines += ["repos:", *entry_lines(origin, 2)]
+        lines += ["repos:", *entry_lines(source, 2)]
     elif not isinstance(repos, SequenceNode) or not repos.value:
         number = key.start_mark.line
         lines[number : number + 1] = [
             re.sub(r":\s*(?:\[\s*\]|~|null)", ":", lines[number]),
-            *entry_lines(origin, 2),
+            *entry_lines(source, 2),
         ]
     elif repos.flow_style:
         end = repos.value[-1].end_mark.index
-        return f"{text[:end]}, {json.dumps(_entry(origin))}{text[end:]}"
+        return f"{text[:end]}, {json.dumps(_entry(source))}{text[end:]}"
     else:
-        _append_item(lines, repos, origin)
+        _append_item(lines, repos, source)
     return "".join(line + "\n" for line in lines)
 
 
-def _append_item(lines: list[str], repos: SequenceNode, origin: Origin) -> None:
+def _append_item(lines: list[str], repos: SequenceNode, source: HookSource) -> None:
     """In the indentation and spacing of the items before it."""
     start, end = repos.start_mark.line, repos.end_mark.line
     bullets = [match for line in lines[start:end] if (match := re.match(r"( *)(-(?: +|$))", line))]
@@ -72,22 +76,30 @@ def _append_item(lines: list[str], repos: SequenceNode, origin: Origin) -> None:
     # Comments that are no deeper than the dash are about what follows.
     while re.fullmatch(rf"\s*| {{0,{dash}}}#.*", lines[end - 1]):
         end -= 1
-    is_spaced = len(repos.value) == 1 or "" in lines[start:end]
-    lines[end:end] = [""] * is_spaced + entry_lines(origin, dash, step, hook_dash)
+    gap = [""] if len(repos.value) == 1 or "" in lines[start:end] else []
+    lines[end:end] = gap + entry_lines(source, dash, step, hook_dash)
 
 
-def entry_lines(origin: Origin, dash: int, step: int = 2, hook_dash: int | None = None) -> list[str]:
+def entry_lines(source: HookSource, dash: int, step: int = 2, hook_dash: int | None = None) -> list[str]:
     item, keys = "-".ljust(step), " " * (dash + step)
     return [
-        f"{' ' * dash}{item}repo: {yaml_scalar(origin.url)}",
-        f"{keys}rev: {yaml_scalar(origin.rev)}",
+        f"{' ' * dash}{item}repo: {yaml_scalar(source.url)}",
+        f"{keys}rev: {yaml_scalar(source.rev)}",
         f"{keys}hooks:",
         f"{' ' * (hook_dash or dash + step + 2)}{item}id: lorelint",
     ]
 
 
-def _entry(origin: Origin) -> dict[str, object]:
-    return {"repo": origin.url, "rev": origin.rev, "hooks": [{"id": "lorelint"}]}
+def yaml_scalar(text: str) -> str:
+    """Quoted unless YAML is sure to read it as this text: a commit id can look like a number."""
+    is_plain = re.fullmatch(r"[A-Za-z/.][\w./@+-]*(?::[\w./@+-]+)*", text) and re.search(
+        r"/|[A-Za-z]\d", text
+    )
+    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _entry(source: HookSource) -> dict[str, object]:
+    return {"repo": source.url, "rev": source.rev, "hooks": [{"id": "lorelint"}]}
 
 
 def _load(text: str) -> dict[str, Any]:
@@ -105,3 +117,30 @@ def _load(text: str) -> dict[str, Any]:
 def _listed(fields: dict[str, Any], key: str) -> list[dict[str, Any]]:
     items = fields.get(key)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+class PrekConfig(NamedTuple):
+    """A configuration that prek reads and pre-commit does not.
+
+    A new .pre-commit-config.yaml would be ignored beside a prek.toml, and would switch off the others.
+    """
+
+    path: str
+    # What the names of its tables start with, in a manifest.
+    prefix: str
+    has_hook: bool
+
+    def entry(self, source: HookSource) -> list[str]:
+        if not self.path.endswith(".toml"):
+            return ["repos:", *entry_lines(source, 2)]
+        url, rev = (json.dumps(each, ensure_ascii=False) for each in source)
+        return [f"[[{self.prefix}repos]]", f"repo = {url}", f"rev = {rev}", 'hooks = [{ id = "lorelint" }]']
+
+
+def find_prek_config(project: Project) -> PrekConfig | None:
+    for path in (*_PREK_FILES, *_MANIFESTS):
+        text = project.reader.text(path)
+        table = _PREK_TABLE.search(text or "")
+        if text is not None and (table or path in _PREK_FILES):
+            return PrekConfig(path, f"{table[1]}." if table else "", bool(_PREK_HOOK.search(text)))
+    return None

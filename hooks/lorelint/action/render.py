@@ -1,21 +1,25 @@
-"""A run of the Action in Markdown, for the job summary and the pull request comment."""
+"""A job's results: in Markdown for the summary and the comment, and as annotations and text for the log."""
 
 import re
+import secrets
 from collections.abc import Iterator
 from itertools import zip_longest
 from urllib.parse import quote
 
-from lorelint.action.github_markdown import code_block, inert
-from lorelint.action.outcome import Job
+from lorelint.action.job import Job
+from lorelint.contradictions import render as contradictions
 from lorelint.contradictions.contradiction import Contradiction
 from lorelint.diagnostic import Diagnostic, Place
+from lorelint.formats import annotations
 from lorelint.formats.text import format_place
-from lorelint.markdown.escape import escape_markdown
-from lorelint.text import plural
+from lorelint.formats.text import render as render_checks
+from lorelint.markdown.escape import escape_for_github, escape_markdown, fenced, truncated
+from lorelint.text import plural, printable
 
 # For the title, the headings, and the lines that say what was left out.
 _FRAME_BYTES = 1_500
 _RELATED_SHOWN = 5
+_LINE_CHARACTERS = 600
 # A hint may end in lines to copy: indented ones, and the YAML key above them.
 _TO_COPY = re.compile(r"(?:\n\w+:)?(?:\n  .*)+\Z")
 _HOW_TO_DISMISS = (
@@ -24,10 +28,10 @@ _HOW_TO_DISMISS = (
 )
 
 
-def render(job: Job, repository_url: str, max_bytes: int) -> str:
+def render_page(job: Job, repository_url: str, max_bytes: int) -> str:
     sections = _Items(job, repository_url).by_section()
     shown = _fitting(sections, max_bytes - _FRAME_BYTES)
-    blocks = [f"## lorelint: {headline(job)}\n"]
+    blocks = [f"## lorelint: {_headline(job)}\n"]
     for title, items in sections.items():
         if items:
             blocks += [f"### {title}\n", "".join(shown[title])]
@@ -40,7 +44,7 @@ def render(job: Job, repository_url: str, max_bytes: int) -> str:
     return "\n".join(blocks)
 
 
-def headline(job: Job) -> str:
+def _headline(job: Job) -> str:
     counts = {level: job.checks.count_of(level) if job.checks else 0 for level in ("error", "warning")}
     counts["contradiction"] = len(job.contradictions)
     parts = [plural(count, noun) for noun, count in counts.items() if count]
@@ -51,14 +55,14 @@ def headline(job: Job) -> str:
     return "research finished" if job.researched else "nothing to check"
 
 
-def _fitting(sections: dict[str, list[str]], room: int) -> dict[str, list[str]]:
+def _fitting(sections: dict[str, list[str]], free_bytes: int) -> dict[str, list[str]]:
     """Sections take turns, so that a flood in one leaves room for the others."""
     shown: dict[str, list[str]] = {title: [] for title in sections}
     for turn in zip_longest(*sections.values()):
         for title, item in zip(sections, turn, strict=True):
-            if item and (size := len(item.encode())) <= room:
+            if item and (size := len(item.encode())) <= free_bytes:
                 shown[title].append(item)
-                room -= size
+                free_bytes -= size
     return shown
 
 
@@ -79,33 +83,41 @@ class _Items:
 
     def _diagnostic(self, diagnostic: Diagnostic) -> str:
         place = self._link(Place(diagnostic.path, diagnostic.line))
-        lines = [f"{place} `{diagnostic.rule}` {inert(diagnostic.message)}"]
+        lines = [f"{place} `{diagnostic.rule}` {_escaped(diagnostic.message)}"]
         if related := diagnostic.related[:_RELATED_SHOWN]:
             lines.append("See " + ", ".join(map(self._link, related)))
         to_copy = _TO_COPY.search(diagnostic.hint)
         lines += _lines(_TO_COPY.sub("", diagnostic.hint))
-        block = code_block(to_copy[0].split("\n")[1:]) if to_copy else []
+        block = _code_block(to_copy[0].split("\n")[1:]) if to_copy else []
         return _bullet(lines) + "".join(f"  {line}\n" for line in block)
 
     def _contradiction(self, found: Contradiction) -> str:
         halves = (
-            f"  - {self._link(Place(claim.path, claim.line))}: {inert(claim.quote)}\n"
+            f"  - {self._link(Place(claim.path, claim.line))}: {_escaped(claim.quote)}\n"
             for claim in (found.a, found.b)
         )
-        return _bullet([f"{inert(found.explanation)} (id `{found.id}`)"]) + "".join(halves)
+        return _bullet([f"{_escaped(found.explanation)} (id `{found.id}`)"]) + "".join(halves)
 
     def _link(self, place: Place) -> str:
         commit = self._job.absent.get(place.path, self._job.commit)
         if commit is None:
-            return inert(format_place(place))
+            return _escaped(format_place(place))
         # GitHub has line anchors only in a Markdown file's plain view.
         anchor = f"?plain=1#L{place.line}" if place.line else ""
         url = f"{self._repository_url}/blob/{commit}/{quote(place.path, errors='surrogateescape')}{anchor}"
         return f"[{escape_markdown(format_place(place))}]({url})"
 
 
+def _escaped(text: str) -> str:
+    return escape_for_github(truncated(text, _LINE_CHARACTERS))
+
+
+def _code_block(lines: list[str]) -> list[str]:
+    return fenced("\n".join(truncated(printable(line), _LINE_CHARACTERS) for line in lines)).split("\n")
+
+
 def _lines(text: str) -> Iterator[str]:
-    return filter(None, map(inert, text.split("\n")))
+    return filter(None, map(_escaped, text.split("\n")))
 
 
 def _bullets(texts: list[str]) -> list[str]:
@@ -114,3 +126,28 @@ def _bullets(texts: list[str]) -> list[str]:
 
 def _bullet(lines: list[str]) -> str:
     return "- " + "\\\n  ".join(lines) + "\n"
+
+
+def render_log(job: Job) -> str:
+    # A line from a doc could pass for a workflow command, so they are off until this token comes.
+    token = secrets.token_hex(16)
+    return f"{_annotations(job)}::stop-commands::{token}\n{_log_text(job)}::{token}::\n"
+
+
+def _annotations(job: Job) -> str:
+    # GitHub shows the first ten of each level, so what matters most comes first.
+    commands = [annotations.annotation("error", str(job.failure), title="lorelint")] if job.failure else []
+    if job.outcome:
+        commands.append(contradictions.render_annotations(job.outcome._replace(notes=[])))
+    if job.checks:
+        commands.append(annotations.render(job.checks._replace(notes=[])))
+    commands += [annotations.annotation("notice", note, title="lorelint") for note in job.all_notes]
+    return "".join(commands)
+
+
+def _log_text(job: Job) -> str:
+    """The log shows an annotation without its file and line."""
+    checks = render_checks(job.checks._replace(notes=[])) if job.checks else ""
+    asked = contradictions.render_text(job.outcome) if job.outcome else ""
+    closing = contradictions.render_lines([*job.index_lines, f"lorelint: {_headline(job)}"])
+    return checks + asked + closing
