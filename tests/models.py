@@ -59,7 +59,9 @@ class ModelServer(LocalServer):
         }
 
     def respond(self, received):
-        wrap = {"/v1/messages": message, "/v1/chat/completions": completion}.get(received.path)
+        wrap = {"/v1/messages": message, "/v1/chat/completions": completion}.get(
+            received.path.partition("?")[0]
+        )
         if wrap is None:
             return failure(404, "no such path")
         try:

@@ -135,3 +135,12 @@ def test_the_docs_name_every_flag_and_its_variable(parse):
     for name in vars(parse("")):
         assert f"`--{name.replace('_', '-')}" in page
         assert f"`LORELINT_{name.upper()}`" in page
+
+
+@pytest.mark.parametrize(
+    ("flags", "key", "is_said"), [("", "k", True), ("", "", False), ("--provider anthropic", "k", False)]
+)
+def test_it_is_said_when_claude_bills_a_key(parse, capsys, flags, key, is_said):
+    deferred_model(parse(flags, ANTHROPIC_API_KEY=key))
+
+    assert ("`claude` bills that key" in capsys.readouterr().err) == is_said

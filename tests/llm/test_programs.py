@@ -6,12 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import pytest
 from filelock import FileLock
 
 from lorelint.llm.choice import choose
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
+from lorelint.llm.programs import find_program
 from lorelint.llm.providers import connect
 
 SCHEMA = {"type": "object"}
@@ -79,21 +81,44 @@ def test_a_time_out_ends_the_whole_pipeline():
 
 
 @posix_only
-def test_ctrl_c_neither_waits_for_a_command_nor_leaves_it_running():
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", -2), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_signal_neither_waits_for_a_command_nor_leaves_it_running(name, code):
     script = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
         "from lorelint.llm import batch, choice, model, providers\n"
-        "batch.ask_all(providers.connect(choice.choose(command=sys.argv[1])), [model.Request('', '', {})])"
+        "requests = [model.Request('', '', {})] * 12\n"
+        "batch.ask_all(providers.connect(choice.choose(command=sys.argv[1])), requests)"
     )
     with subprocess.Popen([sys.executable, "-c", script, command(LINGER)], stderr=subprocess.PIPE) as asking:
         while not os.path.exists("started"):
             assert asking.poll() is None
             time.sleep(0.02)
-        asking.send_signal(signal.SIGINT)
-        assert b"KeyboardInterrupt" in asking.communicate(timeout=20)[1]
+        asking.send_signal(getattr(signal, name))
+        assert asking.wait(20) == code
 
     with FileLock("lock", timeout=20):
         pass
+
+
+def test_a_command_that_tells_of_an_empty_balance_is_unavailable():
+    with pytest.raises(UnavailableError, match="Credit balance"):
+        ask_command("raise SystemExit('Credit balance is too low')")
+
+
+@pytest.mark.parametrize(("platform", "suffix"), [("win32", ".BAT"), ("linux", "")])
+def test_a_claude_in_the_repo_is_never_found(tmp_path, monkeypatch, platform, suffix):
+    installed = tmp_path / "bin" / f"claude{suffix}"
+    installed.parent.mkdir()
+    for program in (tmp_path / installed.name, installed):
+        program.touch(0o755)
+    monkeypatch.setenv("PATHEXT", os.pathsep.join([".EXE", ".BAT"]))
+    monkeypatch.setenv("PATH", os.pathsep.join(["", ".", str(installed.parent)]))
+
+    with mock.patch("sys.platform", platform):
+        found = find_program("claude")
+        installed.unlink()
+        assert (found, find_program("claude")) == (str(installed), None)
 
 
 @pytest.fixture
@@ -171,3 +196,46 @@ def test_claude_set_to_verbose(ask_claude):
 def test_claude_fails(ask_claude, out, code, err, reason):
     with pytest.raises(ModelError, match=reason):
         ask_claude(out, code, err)
+
+
+@posix_only
+def test_claude_s_errors_are_shown(ask_claude):
+    out = {"subtype": "error_during_execution", "is_error": True, "errors": ["Disk full", "Gave up"]}
+
+    with pytest.raises(ModelError, match=r"^claude failed: Disk full; Gave up$") as raised:
+        ask_claude(out, 1)
+    assert type(raised.value) is ModelError
+
+
+@posix_only
+def test_claude_s_refusal_is_shown(ask_claude):
+    with pytest.raises(ModelError, match="the model refused; Not this"):
+        ask_claude({"subtype": "success", "stop_reason": "refusal", "result": "Not this"})
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"result": "Credit balance is too low"},
+        {"result": "You've hit your session limit · resets 3:45pm"},
+        {"result": "You've hit your limit · resets 3pm", "is_error": False},
+        {"result": "You're out of extra usage"},
+        {"result": "Claude AI usage limit reached|1790000000"},
+        {"result": "API Error: 401 " + "x" * 300 + " OAuth token has expired."},
+        {"errors": ["Failed to authenticate: OAuth session expired"]},
+        {"result": "", "api_error_status": 401},
+        {"result": "", "api_error_status": 429},
+    ],
+)
+def test_a_claude_whose_account_can_pay_for_nothing_is_unavailable(ask_claude, fields):
+    with pytest.raises(UnavailableError):
+        ask_claude({"subtype": "success", "is_error": True, **fields})
+
+
+@posix_only
+def test_an_empty_balance_names_the_key_that_claude_bills(ask_claude, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
+
+    with pytest.raises(UnavailableError, match="too low\nANTHROPIC_API_KEY is set, so `claude` bills"):
+        ask_claude({"is_error": True, "result": "Credit balance is too low"}, 1)

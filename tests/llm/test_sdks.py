@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from lorelint.llm.batch import ask_all
+from lorelint.llm.batch import CONCURRENCY, ask_all
 from lorelint.llm.choice import choose
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
 from lorelint.llm.providers import connect
@@ -37,10 +37,12 @@ def test_what_anthropic_is_sent():
 
     assert reply == Reply(OK, 100, 10)
     assert sent.headers["authorization"] == f"Bearer {KEY}"
+    system = sent.body.pop("system")
+    assert system.startswith("Be brief.")
+    assert json.loads(system.partition("Schema: ")[2]) == SCHEMA
     assert sent.body == {
         "model": "some-model",
         "max_tokens": 77,
-        "system": "Be brief.",
         "messages": [{"role": "user", "content": "Füße?"}],
         "output_config": {"format": {"type": "json_schema", "schema": SCHEMA}},
     }
@@ -57,7 +59,7 @@ def test_what_openai_is_sent():
     assert user == {"role": "user", "content": "Füße?"}
     assert sent.body == {
         "model": "some-model",
-        "max_completion_tokens": 77,
+        "max_tokens": 77,
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "reply", "strict": True, "schema": SCHEMA},
@@ -117,15 +119,104 @@ def test_an_hour_is_not_waited_for(provider):
     assert (str(error), len(received)) == ("HTTP 429: slow down", 1)
 
 
+@both
 @pytest.mark.parametrize(
-    ("provider", "details"),
+    "refusal",
     [
-        ("anthropic", {"details": {"error_code": "enforced_spend_limit_reached"}}),
-        ("openai", {"code": "insufficient_quota"}),
+        failure(429, "cap reached", details={"error_code": "enforced_spend_limit_reached"}),
+        failure(429, "You exceeded your current quota.", code="insufficient_quota"),
+        failure(400, "Your credit balance is too low to access the Anthropic API."),
+        failure(400, "You have reached your specified workspace API usage limits."),
+        failure(400, "Billing hard limit has been reached", code="billing_hard_limit_reached"),
+        failure(401, "OAuth token has expired."),
     ],
 )
-def test_a_spend_cap_stops_the_run(provider, details):
-    assert type(ask(provider, failure(429, "cap reached", **details))[0]) is UnavailableError
+def test_an_account_that_can_pay_for_nothing_stops_the_batch_without_retries(provider, refusal):
+    with ModelServer(lambda prompt: refusal) as server:
+        answers = ask_all(open_at(server, provider), [REQUEST._replace(prompt=str(n)) for n in range(12)])
+
+    assert [type(error) for error in answers.failures] == [UnavailableError] * 12
+    assert len(server.prompts) == len(set(server.prompts)) <= CONCURRENCY
+
+
+@both
+def test_a_rate_limit_is_no_spent_account(provider):
+    error, received = ask(provider, failure(429, "You have hit your rate limit of 50 requests a minute."))
+
+    assert (type(error), len(received)) == (ModelError, 3)
+
+
+def test_a_refusal_s_details_are_shown():
+    response = message("", "refusal")
+    response.body["stop_details"] = {
+        "type": "refusal",
+        "category": "cyber",
+        "explanation": "It is an exploit.",
+    }
+
+    assert str(ask("anthropic", response)[0]) == "the model refused: cyber: It is an exploit."
+
+
+@pytest.mark.parametrize(
+    ("provider", "given", "path"),
+    [
+        ("anthropic", "", "/v1/messages"),
+        ("openai", "/v1", "/v1/chat/completions"),
+        ("openai", "/v1/", "/v1/chat/completions"),
+        ("openai", "/v1/chat/completions", "/v1/chat/completions"),
+    ],
+)
+def test_a_query_in_the_base_url_stays_a_query(provider, given, path):
+    query = "?api-version=2026-01-01&code=a%2Fb"
+    with ModelServer(lambda prompt: OK) as server:
+        model = connect(choose(provider, "m", server.url + given + query, api_key=KEY))
+        assert model.ask(REQUEST).data == OK
+
+    assert [each.path for each in server.received] == [path + query]
+    assert "code" not in model.name
+
+
+class PickyServer(ModelServer):
+    """Refuses a request that holds one of the words, with that word's complaint."""
+
+    def __init__(self, status, complaints):
+        super().__init__(lambda prompt: OK)
+        self.status, self.complaints = status, complaints
+
+    def respond(self, received):
+        for word, complaint in self.complaints.items():
+            if f'"{word}"' in json.dumps(received.body):
+                return failure(self.status, complaint)
+        return super().respond(received)
+
+
+NO_SCHEMA = {"json_schema": "This response_format type is unavailable now"}
+NO_MAX_TOKENS = {"max_tokens": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}
+
+
+@pytest.mark.parametrize("status", [400, 422])
+@pytest.mark.parametrize(
+    ("complaints", "form", "limit"),
+    [
+        (NO_SCHEMA, "json_object", "max_tokens"),
+        (NO_MAX_TOKENS, "json_schema", "max_completion_tokens"),
+        (NO_SCHEMA | NO_MAX_TOKENS, "json_object", "max_completion_tokens"),
+    ],
+)
+def test_what_a_server_refuses_is_replaced_once_for_all_calls(status, complaints, form, limit):
+    with PickyServer(status, complaints) as server:
+        model = open_at(server, "openai")
+        assert [model.ask(REQUEST).data, model.ask(REQUEST).data] == [OK, OK]
+
+    last = server.received[-1].body
+    assert (last["response_format"]["type"], last[limit]) == (form, 77)
+    assert len(server.received) == len(complaints) + 2
+
+
+def test_a_server_that_takes_neither_form_fails_the_call():
+    error, received = ask("openai", failure(400, "response_format is not supported"))
+
+    assert (str(error), len(received)) == ("HTTP 400: response_format is not supported", 2)
 
 
 @both
@@ -139,7 +230,7 @@ def test_a_key_that_the_server_repeats_is_hidden(provider):
     ("provider", "response", "reason"),
     [
         ("anthropic", message("{}", "max_tokens"), "cut off by the context window or at 77 tokens"),
-        ("anthropic", message("{}", "refusal"), "stopped early: refusal"),
+        ("anthropic", message("No.", "refusal"), "refused: No."),
         ("anthropic", message("{}", "schema_enforcement_failed"), "stopped early: schema_enforcement_failed"),
         ("anthropic", message("{}", "a_future_reason"), "stopped early: a_future_reason"),
         ("openai", completion("{}", "length"), "cut off by the context window or at 77 tokens"),

@@ -3,7 +3,16 @@
 import argparse
 import os
 
-from lorelint.llm.choice import DEFAULT_TIMEOUT, PROVIDERS, Choice, choose, implied_provider, seconds
+from lorelint.cli.options import print_notes
+from lorelint.llm.choice import (
+    DEFAULT_TIMEOUT,
+    PROVIDERS,
+    Choice,
+    billing_notes,
+    choose,
+    implied_provider,
+    seconds,
+)
 from lorelint.llm.model import Model
 
 
@@ -33,14 +42,20 @@ def open_model(args: argparse.Namespace) -> Model:
     """Raises UnavailableError, which says how to choose a model, if none is at hand."""
     from lorelint.llm.providers import connect
 
-    return connect(chosen_model(args))
+    return connect(_announced(chosen_model(args)))
 
 
 def deferred_model(args: argparse.Namespace) -> Model:
     """Like `open_model`, but a missing model shows only as the failure of each question."""
     from lorelint.llm.providers import DeferredModel
 
-    return DeferredModel(chosen_model(args))
+    return DeferredModel(_announced(chosen_model(args)))
+
+
+def _announced(choice: Choice) -> Choice:
+    if choice.provider == "claude-cli":
+        print_notes(billing_notes())
+    return choice
 
 
 def _environment_for(args: argparse.Namespace) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import anthropic
 
 from lorelint.llm.choice import HOW_TO_CHOOSE, Choice
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
-from lorelint.llm.replies import charged, cut_short, excerpt, json_object, usage
+from lorelint.llm.replies import charged, cut_short, excerpt, instructions, json_object, usage
 from lorelint.llm.sdk import client_options, translated_errors
 
 
@@ -26,7 +26,8 @@ class AnthropicModel:
             message = self._client.messages.create(
                 model=self._choice.model,
                 max_tokens=request.max_output_tokens,
-                system=request.system,
+                # Ollama's version of this endpoint drops `output_config`.
+                system=instructions(request),
                 messages=[{"role": "user", "content": request.prompt}],
                 output_config={"format": {"type": "json_schema", "schema": request.schema}},
             )
@@ -39,10 +40,19 @@ class AnthropicModel:
 def _reply(request: Request, message: anthropic.types.Message) -> Reply:
     text = "".join(block.text for block in message.content if block.type == "text")
     counts = (message.usage.input_tokens, message.usage.output_tokens) if message.usage else ()
-    spent = usage(request.system + request.prompt, text, *counts)
+    spent = usage(instructions(request) + request.prompt, text, *counts)
     with charged(spent):
         if message.stop_reason == "max_tokens":
             raise cut_short(request)
+        if message.stop_reason == "refusal":
+            raise ModelError(
+                f"the model refused: {excerpt(_why_refused(message) or text or 'no reason given')}"
+            )
         if message.stop_reason != "end_turn":
             raise ModelError(f"the model stopped early: {excerpt(str(message.stop_reason))}")
         return spent._replace(data=json_object(text))
+
+
+def _why_refused(message: anthropic.types.Message) -> str:
+    details = message.stop_details
+    return ": ".join(filter(None, [details.category, details.explanation])) if details else ""

@@ -1,7 +1,10 @@
 """Asks many requests, a few at a time. One failure costs no other request its answer."""
 
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
@@ -70,8 +73,24 @@ def _as_answered(model: Model, requests: Sequence[Request]) -> Iterator[tuple[in
             return index, error
 
     # Unlike an executor's, these threads do not keep Ctrl-C waiting for the calls under way.
-    with ThreadPool(CONCURRENCY) as pool:
+    with _orderly_termination(), ThreadPool(CONCURRENCY) as pool:
         yield from pool.imap_unordered(ask, range(len(requests)))
+
+
+@contextmanager
+def _orderly_termination() -> Iterator[None]:
+    """By default these signals end Python without its exit handlers, one of which ends a model's process."""
+    numbers = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    # Only the main thread may set a handler, and a signal that `nohup` ignores is to stay ignored.
+    is_main = threading.current_thread() is threading.main_thread()
+    caught = [number for number in numbers if is_main and signal.getsignal(number) is signal.SIG_DFL]
+    for number in caught:
+        signal.signal(number, lambda received, frame: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _judged(

@@ -46,6 +46,13 @@ def without_server(name: str) -> str:
     return name.partition(" at ")[0]
 
 
+def billing_notes() -> list[str]:
+    """What a user of the `claude-cli` provider may not expect."""
+    if not os.environ.get("ANTHROPIC_API_KEY"):
+        return []
+    return ["ANTHROPIC_API_KEY is set, so `claude` bills that key. Unset it to use your subscription."]
+
+
 def implied_provider(provider: str, base_url: str, command: str) -> str:
     return provider or (COMMAND if command else "openai" if base_url else "claude-cli")
 

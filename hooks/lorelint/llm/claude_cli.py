@@ -2,30 +2,29 @@
 
 import json
 import os
-import re
-import shutil
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lorelint.llm.choice import HOW_TO_CHOOSE, Choice
+from lorelint.llm.choice import HOW_TO_CHOOSE, Choice, billing_notes
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
-from lorelint.llm.programs import ProgramResult, run_program
-from lorelint.llm.replies import charged, excerpt, json_object, usage
+from lorelint.llm.programs import ProgramResult, find_program, run_program
+from lorelint.llm.replies import charged, excerpt, is_account_spent, is_logged_out, json_object, usage
 
 # Plain `-p` would run a project's hooks and MCP servers without asking, and load its CLAUDE.md.
 _ISOLATION = ("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_NOT_AT_HAND = {"Run `claude` and log in.": r"/login\b", "Run `claude update`.": r"unknown option"}
+# Claude Code has used up its own retries by the time it reports a 429.
+_LASTING_STATUSES = (402, 403, 404, 429)
 
 
 class ClaudeCliModel:
     def __init__(self, choice: Choice) -> None:
-        program = shutil.which("claude")
+        program = find_program("claude")
         if program is None:
             raise UnavailableError(f"no model is at hand: `claude` is not on PATH.\n{HOW_TO_CHOOSE}")
         self.name = choice.name
         self._choice = choice
-        self._program = os.path.abspath(program)
+        self._program = program
         # When an agent runs lorelint, this would make `claude` refuse to start. Its own SDK drops it too.
         self._env = dict(os.environ)
         self._env.pop("CLAUDECODE", None)
@@ -38,11 +37,15 @@ class ClaudeCliModel:
         result = _result(finished)
         spent = _usage(request, result)
         with charged(spent):
-            if finished.code or result.get("is_error"):
-                reason = result.get("result") or result.get("subtype") or f"exit code {finished.code}"
-                raise _failure(f"claude failed: {excerpt(str(reason))}")
-            if not isinstance(result.get("structured_output"), dict):
-                raise ModelError(f"claude gave no structured output: {excerpt(str(result.get('result')))}")
+            said = _explanation(result)
+            has_output = isinstance(result.get("structured_output"), dict)
+            # A spent limit can come as a success that cost nothing, with one sentence for its result.
+            is_limited = not has_output and not result.get("total_cost_usd") and is_account_spent(said)
+            if finished.code or result.get("is_error") or is_limited:
+                reason = said or result.get("subtype") or f"exit code {finished.code}"
+                raise _failure("claude failed", str(reason), result.get("api_error_status"))
+            if not has_output:
+                raise ModelError(f"claude gave no structured output: {excerpt(said or 'no reason given')}")
         return spent._replace(data=result["structured_output"])
 
     def _command(self, request: Request) -> list[str]:
@@ -62,14 +65,29 @@ def _result(finished: ProgramResult) -> dict[str, Any]:
         # With `verbose` in the user's settings, the result is the last of a list of messages.
         return dict(json.loads(out)[-1]) if out.startswith("[") else json_object(out)
     except (ModelError, ValueError, TypeError, IndexError):
-        said = excerpt(finished.err.strip() or out or "no output")
-        raise _failure(f"claude exited with {finished.code} and no result: {said}") from None
+        said = finished.err.strip() or out or "no output"
+        raise _failure(f"claude exited with {finished.code} and no result", said) from None
 
 
-def _failure(message: str) -> ModelError:
-    for advice, sign in _NOT_AT_HAND.items():
-        if re.search(sign, message):
-            return UnavailableError(f"{message}\n{advice}\n{HOW_TO_CHOOSE}")
+def _explanation(result: dict[str, Any]) -> str:
+    """A result whose subtype is an error has `errors` in place of `result`."""
+    errors = result.get("errors")
+    parts = [result.get("result"), *(errors if isinstance(errors, list) else [errors])]
+    if result.get("stop_reason") == "refusal":
+        parts.insert(0, "the model refused")
+    return "; ".join(str(part) for part in parts if part)
+
+
+def _failure(lead: str, said: str, status: object = None) -> ModelError:
+    message = f"{lead}: {excerpt(said)}"
+    if status == 401 or is_logged_out(said):
+        return UnavailableError(
+            "\n".join([message, *billing_notes(), "Run `claude` and log in.", HOW_TO_CHOOSE])
+        )
+    if "unknown option" in said:
+        return UnavailableError(f"{message}\nRun `claude update`.\n{HOW_TO_CHOOSE}")
+    if status in _LASTING_STATUSES or is_account_spent(said):
+        return UnavailableError("\n".join([message, *billing_notes()]))
     return ModelError(message)
 
 

@@ -5,23 +5,49 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
-from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from lorelint.llm.choice import Choice
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
-from lorelint.llm.replies import charged, excerpt, instructions, json_object, usage
+from lorelint.llm.replies import (
+    charged,
+    excerpt,
+    instructions,
+    is_account_spent,
+    is_logged_out,
+    json_object,
+    usage,
+)
 
 # What a POSIX shell answers for a command that is not executable, or not found.
 _NOT_RUN = (126, 127)
+_running: set["subprocess.Popen[bytes]"] = set()
+_starting = threading.Lock()
 
 
 class ProgramResult(NamedTuple):
     code: int
     out: str
     err: str
+
+
+def find_program(name: str) -> str | None:
+    """On PATH, and never in the current folder, which is a repo that may be a stranger's.
+
+    `shutil.which` looks there first on Windows, and an empty or relative entry of PATH leads there too.
+    """
+    suffixes = [""]
+    if sys.platform == "win32":
+        suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep)
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        for suffix in suffixes:
+            path = os.path.join(folder, name + suffix)
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
 
 
 def run_program(
@@ -37,38 +63,48 @@ def run_program(
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         try:
-            process = subprocess.Popen(
-                command,
-                shell=isinstance(command, str),
-                stdin=given,
-                stdout=out,
-                stderr=err,
-                cwd=cwd,
-                env=env,
-                start_new_session=True,
-            )
+            with _starting:
+                process = subprocess.Popen(
+                    command,
+                    shell=isinstance(command, str),
+                    stdin=given,
+                    stdout=out,
+                    stderr=err,
+                    cwd=cwd,
+                    env=env,
+                    start_new_session=True,
+                )
+                _running.add(process)
         except OSError as error:
             raise UnavailableError(f"the program could not be started: {error.strerror}") from None
         return ProgramResult(_wait(process, timeout), _text(out), _text(err))
 
 
 def _wait(process: "subprocess.Popen[bytes]", timeout: float) -> int:
-    # Ctrl-C does not reach another session, so the program is ended when lorelint exits.
-    stop = atexit.register(partial(_stop, process))
     try:
         return process.wait(timeout)
     except subprocess.TimeoutExpired:
         raise ModelError(f"no reply within {timeout:g} seconds; see --llm-timeout") from None
     finally:
-        stop()
-        atexit.unregister(stop)
+        _stop(process)
+        _running.discard(process)
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A signal to lorelint does not reach another session, so the programs are ended when lorelint exits."""
+    # Never released, so that a thread that is still at work starts no other.
+    _starting.acquire()
+    for process in _running.copy():
+        _stop(process)
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
     if process.returncode is not None:
         return
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -90,7 +126,8 @@ class CommandModel:
         code, out, err = run_program(self._choice.command, prompt, self._choice.timeout)
         if code:
             last_words = (err.strip() or out.strip() or "no output").splitlines()[-1]
-            failure = UnavailableError if code in _NOT_RUN else ModelError
+            is_lasting = code in _NOT_RUN or is_account_spent(last_words) or is_logged_out(last_words)
+            failure = UnavailableError if is_lasting else ModelError
             raise failure(f"--llm-cmd exited with {code}: {excerpt(last_words)}")
         spent = usage(prompt, out)
         with charged(spent):

@@ -1,4 +1,4 @@
-"""Between a model's text and a Reply."""
+"""What a model's text, and its provider's errors, mean."""
 
 import json
 import re
@@ -7,10 +7,24 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from lorelint.llm.model import ModelError, Reply, Request
+from lorelint.markdown.escape import truncated
 from lorelint.text import one_line, printable
 
 _CHARACTERS_PER_TOKEN = 4
 _EXCERPT_CHARACTERS = 200
+_ACCOUNT_LIMITS = (
+    r"credit balance (?:is )?too low",  # Your credit balance is too low to access the Anthropic API.
+    r"insufficient[ _](?:quota|credits?|balance|funds)",  # "code": "insufficient_quota"
+    r"(?:spend(?:ing)?|usage|hard)[ _]limit",  # You have reached your specified API usage limits.
+    r"\bhit your (?!rate )(?:[\w.-]+ ){0,3}limit",  # You've hit your session limit · resets 3pm
+    r"(?:hour|session|weekly|monthly) limit reached",  # 5-hour limit reached
+    r"\bout of (?:extra usage|(?:usage )?credits)",  # You're out of extra usage
+)
+# "OAuth token has expired", "Not logged in · Please run /login", "Invalid API key"
+_NO_LOGIN = (
+    r"(?:oauth|login)\b.{0,30}\b(?:expired|revoked)|run /login\b|not logged in|invalid api key"
+    r"|failed to authenticate|authentication_error"
+)
 
 
 def instructions(request: Request) -> str:
@@ -54,6 +68,14 @@ def cut_short(request: Request) -> ModelError:
     )
 
 
+def is_account_spent(said: str) -> bool:
+    """Whether an error tells of an empty balance or a spent limit. Its status is often a plain 400 or 429."""
+    return any(re.search(sign, said, re.IGNORECASE) for sign in _ACCOUNT_LIMITS)
+
+
+def is_logged_out(said: str) -> bool:
+    return bool(re.search(_NO_LOGIN, said, re.IGNORECASE))
+
+
 def excerpt(text: str) -> str:
-    line = one_line(text)
-    return printable(line if len(line) <= _EXCERPT_CHARACTERS else line[:_EXCERPT_CHARACTERS] + "…")
+    return printable(truncated(one_line(text), _EXCERPT_CHARACTERS))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from lorelint.llm.choice import Choice
 from lorelint.llm.model import ModelError, UnavailableError
-from lorelint.llm.replies import excerpt
+from lorelint.llm.replies import excerpt, is_account_spent
 
 RETRIES = 2
 LONGEST_WAIT_SECONDS = 120
@@ -18,15 +19,18 @@ _ADVICE = {
     403: "check the key",
     404: "check --model and --base-url",
 }
-_OUT_OF_MONEY = ("enforced_spend_limit_reached", "insufficient_quota")
 
 
 def client_options(sdk: ModuleType, choice: Choice) -> dict[str, Any]:
+    # The SDKs append their path to the base URL's very end, even to a query such as Azure's `?api-version=`.
+    url = urlsplit(choice.base_url)
+    path = url.path.removesuffix("/chat/completions")
     return {
-        "base_url": choice.base_url or None,
+        "base_url": url._replace(path=path, query="", fragment="").geturl() or None,
+        "default_query": dict(parse_qsl(url.query, keep_blank_values=True)),
         "max_retries": RETRIES,
         "timeout": sdk.Timeout(choice.timeout, connect=min(choice.timeout, _CONNECT_SECONDS)),
-        "http_client": sdk.DefaultHttpxClient(event_hooks={"response": [_refuse_long_waits]}),
+        "http_client": sdk.DefaultHttpxClient(event_hooks={"response": [_refuse_futile_retries]}),
     }
 
 
@@ -54,7 +58,7 @@ def _refusal(status: int, body: Any, choice: Choice) -> ModelError:
     message = f"HTTP {status}: {_without_key(str(detail or 'no reason given'), choice)}"
     if status in _ADVICE:
         return UnavailableError(f"{message} ({_ADVICE[status]})")
-    return (UnavailableError if any(code in str(body) for code in _OUT_OF_MONEY) else ModelError)(message)
+    return UnavailableError(message) if is_account_spent(str(body)) else ModelError(message)
 
 
 def _without_key(text: str, choice: Choice) -> str:
@@ -62,8 +66,10 @@ def _without_key(text: str, choice: Choice) -> str:
     return excerpt(text.replace(choice.api_key, "***") if choice.api_key else text)
 
 
-def _refuse_long_waits(response: Any) -> None:
-    """Anthropic's SDK sleeps for as long as `retry-after` says, be it hours."""
+def _refuse_futile_retries(response: Any) -> None:
+    if response.status_code == 429 and is_account_spent(response.read().decode(errors="replace")):
+        response.headers["x-should-retry"] = "false"
+    # Anthropic's SDK sleeps for as long as `retry-after` says, be it hours.
     with suppress(ValueError):
         if float(response.headers.get("retry-after", "")) > LONGEST_WAIT_SECONDS:
             response.headers["x-should-retry"] = "false"
