@@ -58,12 +58,15 @@ runs:
         update-environment: false
 
     # Without -I, Python would import a pip.py or venv.py that the pull request has added.
+    # In a container or on a self-hosted runner, Python finds its own library only through LD_LIBRARY_PATH,
+    # which setup-python leaves alone along with the rest of the job's environment.
     - id: install
       name: Install lorelint
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         venv="$RUNNER_TEMP/lorelint-venv"
         python="$venv/bin/python"
         if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python.exe"; fi
@@ -85,6 +88,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         PYTHON: ${{ steps.install.outputs.python }}
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         LORELINT_CACHE_DIR: ${{ runner.temp }}/lorelint-cache
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_MODEL: ${{ inputs.model }}
@@ -97,7 +101,8 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
       run: |
-        "$PYTHON" -I -X utf8 -m lorelint.action
+        export LD_LIBRARY_PATH="${BASE_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        exec "$PYTHON" -I -X utf8 -m lorelint.action
 
     # A job that fails has paid for its answers too.
     - if: ${{ always() && steps.lorelint.outputs.save-cache == 'true' }}

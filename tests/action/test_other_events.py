@@ -50,6 +50,31 @@ def test_a_force_push_fetches_the_commit_that_it_replaced(repo, runner, first):
     assert runner.push(before).annotations == [REWRITTEN]
 
 
+@pytest.mark.parametrize("branch", ["main", "pages"], ids=["force push", "orphan branch"])
+@pytest.mark.parametrize(("fail_on", "code"), [("never", 0), ("error", 1)])
+def test_unrelated_history_is_checked_whole(repo, runner, first, branch, fail_on, code):
+    repo.git("checkout", "--orphan", "pages")
+    repo.commit(OVERGROWN)
+    repo.git("branch", "--move", "--force", branch)
+
+    job = runner.push(first if branch == "main" else NO_COMMIT, branch, {"fail-on": fail_on})
+
+    assert (job.code, job.annotations) == (code, [("error", "caps/learnings", LEARNINGS)]), job.log
+    assert f"shares no history with {first[:7]}" in job.summary
+
+
+def test_a_pull_request_of_unrelated_history_is_checked_whole(repo, runner, first):
+    repo.git("checkout", "--orphan", "pages")
+    head = repo.commit(OVERGROWN)
+    runner.checkout(head)
+    event = {"pull_request": {"number": 1, "base": {"sha": first}, "head": {"sha": head}}}
+
+    job = runner.run("pull_request", event, {"llm-cmd": "exit 1", "comment": "false"})
+
+    assert (job.code, job.counts) == (1, ("1", "0", "")), job.log
+    assert "there is no base to compare with" in job.summary
+
+
 def test_a_base_that_is_gone_is_no_pass(runner):
     job = runner.push("1" * 40)
 

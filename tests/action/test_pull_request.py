@@ -282,3 +282,13 @@ def test_a_checkout_in_a_sub_folder(repo, runner):
 
     assert (lost.code, found.annotations) == (2, [REWRITTEN])
     assert "`working-directory`" in lost.summary
+
+
+@pytest.mark.parametrize(("provider", "is_named"), [("", True), ("anthropic", False)])
+def test_a_failure_names_the_provider_that_was_assumed(repo, runner, model, provider, is_named):
+    on_branch(repo, CONTRADICTING)
+
+    job = runner.pull_request({"api-key": "sk-secret", "provider": provider, **local(model)})
+
+    assert (job.code, "HTTP 404" in job.summary) == (3, True)
+    assert ("set `provider: openai`" in job.summary) == is_named

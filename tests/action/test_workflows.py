@@ -58,3 +58,26 @@ def test_the_step_that_opens_a_pull_request(repo, tmp_path, is_changed, open_cou
     is_opened = is_changed and not open_count
     assert ("gh pr create --base main --head lorelint/research" in outcome.out) == is_opened
     assert repo.run("git", "show", "lorelint/research:INDEX.md").out == "New\n" * is_opened
+
+
+def test_the_checks_run_in_a_merge_queue():
+    assert "merge_group" in yaml.load(workflow(CHECKS_WORKFLOW), yaml.BaseLoader)["on"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no LD_LIBRARY_PATH")
+@pytest.mark.parametrize("inherited", ["", "/opt/theirs"])
+def test_every_python_that_is_started_can_find_its_library(repo, tmp_path, inherited):
+    base, in_venv = tmp_path / "tool cache/bin/python", tmp_path / "lorelint-venv/bin/python"
+    for python in (base, in_venv):
+        python.parent.mkdir(parents=True)
+        python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
+        python.chmod(0o755)
+    paths = {"${{ steps.python.outputs.python-path }}": base, "${{ steps.install.outputs.python }}": in_venv}
+    job = {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": os.devnull, "LD_LIBRARY_PATH": inherited}
+
+    seen = []
+    for step in (step for step in ACTION["runs"]["steps"] if "run" in step):
+        env = {name: str(paths.get(value, "")) for name, value in step["env"].items()}
+        seen += bash(repo, step["run"], job | env).out.splitlines()
+
+    assert seen == [":".join(filter(None, [str(tmp_path / "tool cache/lib"), inherited]))] * 3

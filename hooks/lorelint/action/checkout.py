@@ -23,10 +23,13 @@ class Checkout:
         self._default_tip = self._origin.set_default_branch(event.default_branch)
 
     def scope(self, today: date) -> Run:
-        if self._event.kind == "pull_request":
-            return run_since(self.repo, today, self._pull_request_base())
-        base = self._push_base()
-        return run_since(self.repo, today, base) if base else run_on_all(self.repo, today)
+        base = self._pull_request_base() if self._event.kind == "pull_request" else self._push_base()
+        if base and self.repo.merge_base(base, "HEAD"):
+            return run_since(self.repo, today, base)
+        run = run_on_all(self.repo, today)
+        if base:
+            run.note(f"Everything was checked, because this commit shares no history with {base[:7]}.")
+        return run
 
     def _complete(self) -> None:
         try:

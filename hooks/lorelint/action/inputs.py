@@ -8,7 +8,7 @@ from lorelint.action.event import Event
 from lorelint.contradictions.options import DEFAULT_MAX_TOKENS
 from lorelint.errors import UsageError
 from lorelint.llm.choice import Choice, choose, seconds
-from lorelint.llm.model import Model
+from lorelint.llm.model import Model, ModelError, Reply, Request
 from lorelint.llm.providers import DeferredModel
 
 _FAIL_ON = ("error", "warning", "contradiction", "never")
@@ -78,7 +78,23 @@ def model_or_reason(inputs: Inputs, event: Event) -> Model | str:
     if inputs.api_key and not choice.api_key:
         # A program takes its key from the environment.
         os.environ["LORELINT_API_KEY" if choice.command else "ANTHROPIC_API_KEY"] = inputs.api_key
-    return DeferredModel(choice)
+    is_assumed = inputs.base_url and not inputs.provider and choice.provider == "anthropic"
+    return _AssumedAnthropic(choice) if is_assumed else DeferredModel(choice)
+
+
+class _AssumedAnthropic(DeferredModel):
+    """Given a key and a server but no provider, the command line would assume OpenAI's protocol instead."""
+
+    def ask(self, request: Request) -> Reply:
+        try:
+            return super().ask(request)
+        except ModelError as error:
+            advice = (
+                "With `api-key` and no `provider`, the Action speaks Anthropic's protocol to `base-url`. "
+                "If that server speaks OpenAI's, set `provider: openai`."
+            )
+            error.args = (f"{error}\n{advice}",)
+            raise
 
 
 def _choice(inputs: Inputs) -> Choice:

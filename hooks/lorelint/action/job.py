@@ -93,7 +93,11 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
     run = checkout.scope(today)
     job.checks = run_checks(run)
     job.absent = _absent_files(run, job.diagnostics)
-    if event.kind == "pull_request" and (model := _model(job, inputs, event)):
+    if event.kind != "pull_request":
+        return
+    if not run.parents:
+        job.notes.append("The model pass was skipped: there is no base to compare with.")
+    elif model := _model(job, inputs, event):
         change = Change(run.parents[0].project, run.project)
         job.outcome = _public(find_contradictions(model, options, today, change))
 

@@ -2,6 +2,7 @@ name: lorelint
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: ["main"]
 
