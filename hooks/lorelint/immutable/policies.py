@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from lorelint.immutable.decision import Record, first_changed_line
 from lorelint.immutable.settings import Immutable, Policy
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.dates import date_readings
@@ -10,6 +11,7 @@ from lorelint.markdown.document import Document
 
 SEALED_KEYS = ("date", "topic", "title", "git_commit")
 _BOX = re.compile(r"(^[-*+#>\d.) \t]*|\|[ \t]*)\[[ xX]\](?!\()", re.MULTILINE)
+_IDENT = re.compile(r"\$Id: [0-9a-f]{40,64} \$")
 _ENTRY_START = re.compile(r"#{1,6} |[-*+] ")
 
 
@@ -27,6 +29,7 @@ def find_breach(
     old: Document, new: Document, policy: Policy, settings: Immutable, merged: bool
 ) -> Breach | None:
     """`merged` lets new entries stand between old ones, as they do once two branches have both appended."""
+    old, new = _without_ident(old), _without_ident(new)
     if old.text == new.text:
         return None
     return _body_breach(old, new, policy, merged) or _frontmatter_breach(old, new, policy, settings)
@@ -34,11 +37,19 @@ def find_breach(
 
 def fingerprint(document: Document, policy: Policy) -> str:
     """Equal for two versions of a body that differ only as the policy always allows."""
+    if policy == "decision":
+        return "".join(Record(document).sealed.values())
     return "".join(_squeezed_lines(document, policy))
 
 
 def lost_entries(old: Document | None, new: Document | None) -> set[str]:
     return set(_entries(old) if old else ()).difference(_entries(new) if new else ())
+
+
+def _without_ident(document: Document) -> Document:
+    """Under git's `ident` attribute, a checkout writes the blob's id into `$Id$`."""
+    text = _IDENT.sub("$Id$", document.text)
+    return document if text == document.text else Document(document.path, text)
 
 
 def _is_open(status: str, document: Document, policy: Policy, settings: Immutable) -> bool:
@@ -57,7 +68,8 @@ def _frontmatter_breach(old: Document, new: Document, policy: Policy, settings: 
             return Breach("frontmatter", new.field_line(key), key)
     # With the old boxes: unticking is always allowed, even of the last one.
     if _is_open(source_doc.status(new), old, policy, settings) and not is_open(old, policy, settings):
-        return Breach("reopened", new.field_line("status") or next(iter(source_doc.status_lines(new)), None))
+        in_body = (item.lines.start for item in source_doc.status_items(new))
+        return Breach("reopened", new.field_line("status") or next(in_body, None))
     return None
 
 
@@ -70,6 +82,8 @@ def _stays(key: str, old: str, new: str) -> bool:
 
 
 def _body_breach(old: Document, new: Document, policy: Policy, merged: bool) -> Breach | None:
+    if policy == "decision":
+        return _decision_breach(old, new)
     old_lines, new_lines = _squeezed_lines(old, policy), _squeezed_lines(new, policy)
     sealed = "".join(old_lines)
     position = 0
@@ -83,13 +97,18 @@ def _body_breach(old: Document, new: Document, policy: Policy, merged: bool) -> 
     return None if position == len(sealed) else Breach("edited", max(new.line_count, 1))
 
 
+def _decision_breach(old: Document, new: Document) -> Breach | None:
+    number = first_changed_line(old, new)
+    if number is None:
+        return None
+    return Breach("appended" if new.text.startswith(old.text) else "edited", number)
+
+
 def _squeezed_lines(document: Document, policy: Policy) -> list[str]:
-    """A line for each of the file's: without white space, and empty where it is free to change."""
+    """A line for each of the file's: without white space, and empty in the frontmatter."""
     body = _BOX.sub(r"\1[ ]", document.body) if policy == "checklist" else document.body
     lines = [""] * document.text.count("\n", 0, document.body_start)
     lines += ["".join(line.split()) for line in body.split("\n")]
-    for number in source_doc.status_lines(document) if policy == "decision" else ():
-        lines[number - 1] = ""
     return lines
 
 

@@ -3,20 +3,55 @@
 import posixpath
 import re
 from datetime import date
-from itertools import takewhile, zip_longest
+from typing import NamedTuple
 
 from lorelint.knowledge.dates import date_problem, parse_date
+from lorelint.knowledge.record_header import HeaderItem, RecordHeader, items_in, status_section
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import parse
-from lorelint.markdown.outline import Section
 from lorelint.text import one_line
 
 MAX_TOPIC_LENGTH = 200
 # How far down a `Date:` or `Status:` line, or the title, is still looked for.
 _HEAD_LINES = 25
 _HEAD_CHARACTERS = 1000
-_SUPERSEDED = ("superseded", "superceded")
-_NO_SUCCESSOR = ("", "none", "no", "false", "n-a", "tbd")
+# `Superseded by [7](0007.md)`, `**Amended by:** ADR-7`, `partly superseded`, `superseded in part (2026) by x.md`.
+_SUCCESSION = re.compile(
+    r"(?P<part>(?:partly|partially|in part)[ _-])?(?P<verb>super[sc]eded|amended|replaced(?=[*_ -]+by))"
+    r"(?P<in_part>[*_ ,(-]+(?:in[ _-]part|partly|partially)\)?)?"
+    r"(?:(?: on)?[*_ ,(-]+\d{4}-\d\d-\d\d\)?)?"
+    r"(?P<by>[*_ ,-]+by(?![a-z])[*_:|`\s-]*+"
+    r"(?:\[+(?P<label>[^\]]+)\]+(?:\(<?(?P<link>[^)>]+)>?\))?|(?P<name>(?:adr[ #]*)?[\w#./-]*[^\W_]))?)?",
+    re.IGNORECASE,
+)
+# What may stand before `superseded` when the whole record is meant: markup, a date, `This ADR is`, `Deprecated,`.
+_WHOLE = re.compile(
+    r"[\W\d_]*+(?:(?:note|warning|important|caution|status|deprecated|obsolete)\b[\W\d_]*+)*+"
+    r"(?:this \w+ (?:is|was|has been) (?:now )?[*_]*)?",
+    re.IGNORECASE,
+)
+# What templates leave after `Superseded by`.
+_NO_SUCCESSOR = re.compile(r"|none|no|nothing|false|n/?a|tbd|.*(?:xxx|nnn).*", re.IGNORECASE)
+
+
+class Successor(NamedTuple):
+    """A record that has replaced or amended another."""
+
+    # As written: `ADR-7`, `0007-queue.md`, or a link's text.
+    name: str
+    # The link's destination as written, or empty.
+    link: str
+    # If so, the older record is still in force.
+    is_partial: bool
+    line: int
+
+
+class Standing(NamedTuple):
+    # As `status` gives it.
+    status: str
+    # As a whole, whether or not it says by what.
+    is_superseded: bool
+    successors: tuple[Successor, ...]
 
 
 def topic(document: Document) -> str:
@@ -50,33 +85,54 @@ def unread_date(document: Document) -> str | None:
 
 
 def status(document: Document) -> str:
-    """From the frontmatter, a `Status` line near the top or a `Status` section; as `lower-case-words`."""
-    written = document.field("status")
-    return normalise_status(written or next(iter(_body_statuses(document)), ""))
+    """From the frontmatter, else from wherever the body gives it; as `lower-case-words`."""
+    return normalise_status(next((item.text for item in _statuses(document)), ""))
 
 
-def status_lines(document: Document) -> range:
-    """Where the body gives its status."""
-    for number, line in _head(document):
-        if _labelled_value(line, "status"):
-            # A list item that was wrapped goes on, indented.
-            wrapped = takewhile(lambda each: re.match(r" +[^\s*|-]", each), document.lines[number:])
-            return range(number, number + 1 + len(list(wrapped)))
-    if re.search(r"^[#*_ ]*status\b", document.body, re.IGNORECASE | re.MULTILINE):
-        return _status_section(document.sections)
-    return range(0)
+def status_items(document: Document) -> list[HeaderItem]:
+    """The body's status: a line, a table's cells or a section's items. Some records keep a history there."""
+    if "status" not in document.body.lower():
+        return []
+    header = RecordHeader(document)
+    if found := header.status_items() or header.status_cells():
+        return found
+    section = {number: document.lines[number - 1] for number in status_section(document)[1:]}
+    if found := [item for item in items_in(section) if item.text.strip("-=")]:
+        return found
+    early = (item for item in items_in(dict(_head(document))) if _labelled_value(item.text, "status"))
+    return [item._replace(text=item.status or "") for item in early][:1]
 
 
-def _status_section(sections: list[Section]) -> range:
-    """Below any heading but the title, it would be the status of one phase or option."""
-    inside_until = 0
-    for section, following in zip_longest(sections, sections[1:]):
-        if section.title.lower().rstrip(":") == "status" and section.heading_line >= inside_until:
-            stop = min(section.lines.stop, following.heading_line) if following else section.lines.stop
-            return range(section.lines.start, stop)
-        if section is not sections[0]:
-            inside_until = max(inside_until, section.lines.stop)
-    return range(0)
+def standing(document: Document) -> Standing:
+    """A record's status and what it says has replaced or amended it, in whatever form it says so."""
+    claims = _statuses(document)
+    for key in ("superseded_by", "superseded-by", "supersededby", "amended_by", "amended-by"):
+        verb = "amended" if key.startswith("amended") else "superseded"
+        claims += [_field_item(document, key, f"{verb} by {each}") for each in document.field_list(key)]
+    if re.search(r"(?i)super[sc]eded|amended|replaced", document.body):
+        claims += [item for item in RecordHeader(document).items if item.is_note]
+    successors: dict[str, Successor] = {}
+    is_superseded = False
+    for claim in claims:
+        text = _without_struck(claim.text)
+        for found in _SUCCESSION.finditer(text):
+            name, link = found["label"] or found["name"] or "", found["link"] or ""
+            if found["by"] and _NO_SUCCESSOR.fullmatch(name):
+                continue
+            # After `Accepted;` or `Section 2 is`, only a part is meant.
+            is_whole = (
+                bool(_WHOLE.fullmatch(text[: found.start()])) and not found["part"] and not found["in_part"]
+            )
+            is_whole = is_whole and found["verb"].lower() != "amended"
+            is_superseded = is_superseded or is_whole
+            if name:
+                successors.setdefault(name, Successor(name, link, not is_whole, claim.lines.start))
+    return Standing(status(document), is_superseded, tuple(successors.values()))
+
+
+def is_superseded(document: Document) -> bool:
+    """As a whole. A record that is amended, or superseded in part, is still in force."""
+    return standing(document).is_superseded
 
 
 def normalise_status(text: str) -> str:
@@ -88,17 +144,19 @@ def has_status(written: str, statuses: tuple[str, ...]) -> bool:
     return any(f"{written}-".startswith(f"{normalise_status(each)}-") for each in statuses)
 
 
-def is_superseded(document: Document) -> bool:
-    successor = document.field("superseded_by") or document.field("superseded-by")
-    # Some ADRs keep a history of statuses, one a line.
-    statuses = [document.field("status")] if document.field("status") else _body_statuses(document)
-    has_successor = normalise_status(successor) not in _NO_SUCCESSOR
-    return has_successor or any(has_status(normalise_status(each), _SUPERSEDED) for each in statuses)
+def _statuses(document: Document) -> list[HeaderItem]:
+    if written := document.field("status"):
+        return [_field_item(document, "status", written)]
+    return [item._replace(text=_without_struck(item.text)) for item in status_items(document)]
 
 
-def _body_statuses(document: Document) -> list[str]:
-    lines = (document.lines[number - 1] for number in status_lines(document))
-    return [re.sub(r"~~.*?~~", "", (_labelled_value(line, "status") or line)[:300]) for line in lines]
+def _field_item(document: Document, key: str, text: str) -> HeaderItem:
+    line = document.field_line(key) or 1
+    return HeaderItem(range(line, line + 1), text)
+
+
+def _without_struck(text: str) -> str:
+    return re.sub(r"~~.*?~~", "", text[:_HEAD_CHARACTERS])
 
 
 def _first_heading(document: Document) -> str:

@@ -14,6 +14,8 @@ MAX_FRONTMATTER_BYTES = 64 * 1024
 SAME_DOC_SHARE = 0.5
 # Up to three words, as in `Last updated by:`.
 _KEY = r"\s*[\"']?[\w.$-]+(?: [\w.$-]+){0,2}[\"']?[ \t]*:(?!//)"
+# `title =` or `[params]`.
+_TOML_KEY = r"\s*(?:[\w.\"'-]+[ \t]*=|\[[\w.\[\]-]+\]\s*$)"
 
 
 class Document:
@@ -29,7 +31,7 @@ class Document:
         if block:
             from lorelint.markdown.frontmatter import read_metadata
 
-            self.metadata = read_metadata(block)
+            self.metadata = read_metadata(block, is_toml=self.text.lstrip().startswith("+++"))
 
     @property
     def body(self) -> str:
@@ -95,7 +97,7 @@ class Document:
 
     def field_line(self, key: str) -> int | None:
         head = self.text[: self.body_start]
-        match = re.search(rf"^[\"']?{re.escape(key)}[\"']?[ \t]*:", head, re.IGNORECASE | re.MULTILINE)
+        match = re.search(rf"^[\"']?{re.escape(key)}[\"']?[ \t]*[:=]", head, re.IGNORECASE | re.MULTILINE)
         return self.line_at(match.start()) if match else None
 
     def share_of(self, earlier: "Document") -> float:
@@ -109,11 +111,13 @@ class Document:
 
 def _frontmatter(text: str) -> tuple[str, int]:
     """The block between the fences, and where the body starts. Prose between two rules is body."""
-    opening = re.match(r"\s*---[ \t]*\n", text)
-    closing = opening and re.compile(r"^---+[ \t]*\n", re.MULTILINE).search(text, opening.end())
-    if not opening or not closing:
+    opening = re.match(r"\s*(---|\+\+\+)[ \t]*\n", text)
+    if not opening:
+        return "", 0
+    closing = re.compile(rf"^{re.escape(opening[1])}+[ \t]*\n", re.MULTILINE).search(text, opening.end())
+    if not closing:
         return "", 0
     block = text[opening.end() : closing.start()]
     first = next((line for line in block.split("\n") if line.strip() and not line.startswith("#")), None)
-    is_mapping = re.match(_KEY, first) if first else not block.strip()
+    is_mapping = re.match(_KEY if opening[1] == "---" else _TOML_KEY, first) if first else not block.strip()
     return (block, closing.end()) if is_mapping else ("", 0)

@@ -6,7 +6,7 @@ from typing import Any
 
 import frontmatter
 import yaml
-from frontmatter.default_handlers import YAMLHandler
+from frontmatter.default_handlers import BaseHandler, YAMLHandler
 
 from lorelint.errors import UnreadableError
 
@@ -16,13 +16,47 @@ Value = str | list[str]
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 
-def read_metadata(block: str) -> dict[str, Value]:
+def read_metadata(block: str, is_toml: bool = False) -> dict[str, Value]:
     """Top-level text and lists of text, by lower-cased key. Of a repeated key, the last wins."""
-    metadata, _ = frontmatter.parse(f"---\n{block}---\n", handler=_TextHandler())
+    handler = _TomlHandler() if is_toml else _YamlHandler()
+    fence = handler.START_DELIMITER
+    metadata, _ = frontmatter.parse(f"{fence}\n{block}{fence}\n", handler=handler)
     return metadata  # type: ignore[return-value]
 
 
-class _TextHandler(YAMLHandler):
+class _TomlHandler(BaseHandler):
+    """The library's own needs the `toml` package, which the standard library has replaced."""
+
+    FM_BOUNDARY = re.compile(r"^\+{3,}\s*$", re.MULTILINE)
+    START_DELIMITER = END_DELIMITER = "+++"
+
+    def load(self, fm: str, **kwargs: object) -> dict[str, Value]:
+        import tomllib
+
+        try:
+            table = tomllib.loads(fm, parse_float=str)
+        except RecursionError:
+            raise UnreadableError(_TOO_DEEP) from None
+        except ValueError as error:
+            raise UnreadableError(f"has TOML frontmatter that is not valid: {error}") from None
+        # Hugo and Zola keep the keys that they do not know themselves in these tables.
+        nested = [
+            table[name] for name in ("params", "extra", "taxonomies") if isinstance(table.get(name), dict)
+        ]
+        pairs = (pair for each in [*nested, table] for pair in each.items() if not isinstance(pair[1], dict))
+        return {
+            key.lower(): [_toml_text(item) for item in value]
+            if isinstance(value, list)
+            else _toml_text(value)
+            for key, value in pairs
+        }
+
+
+def _toml_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class _YamlHandler(YAMLHandler):
     def load(self, fm: str, **kwargs: object) -> dict[str, Value]:
         try:
             pairs = list(_yaml_pairs(fm))
