@@ -21,7 +21,9 @@ def test_doc_born_on_a_branch_is_not_sealed(branch):
     branch.stage({OTHER: "# Queues\n"})
     assert branch.problems("immutable", "--staged") == []
     branch.commit()
-    assert branch.problems("immutable", "--base", "HEAD~") == []
+    assert branch.problems("immutable", "--base", "main") == []
+    # As on a push, where the range starts at the branch's own last push.
+    assert branch.problems("immutable", env={"PRE_COMMIT_FROM_REF": "HEAD~"}) == []
 
 
 def test_doc_is_sealed_once_pushed(repo, tmp_path):

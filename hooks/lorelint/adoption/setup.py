@@ -1,7 +1,6 @@
 """`lorelint init`. All is worked out before anything is written, so a refusal leaves the repo as it was."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
 from importlib import resources
@@ -57,7 +56,7 @@ def set_up(
     project: Project, collections: list[Collection], github: bool, find: Callable[[], HookSource]
 ) -> Setup:
     """`find` is called only if a file that is written must say where lorelint comes from."""
-    prek = None if _exists(project, PRE_COMMIT_FILE) else find_prek_config(project)
+    prek = None if project.exists(PRE_COMMIT_FILE) else find_prek_config(project)
     runner = "prek" if prek else _hook_runner(project)
     with project.locked():
         hook = [_prek_hook(prek, find)] if prek else [_hook(project, find)] if runner == "pre-commit" else []
@@ -72,17 +71,17 @@ def set_up(
 
 def _hook_runner(project: Project) -> HookRunner:
     """Two runners would fight over git's one pre-commit hook."""
-    if not _exists(project, PRE_COMMIT_FILE):
-        if any(_exists(project, name) for name in _LEFTHOOK_FILES):
+    if not project.exists(PRE_COMMIT_FILE):
+        if any(project.exists(name) for name in _LEFTHOOK_FILES):
             return "lefthook"
-        if _exists(project, ".husky"):
+        if project.exists(".husky"):
             return "husky"
     return "pre-commit"
 
 
 def _settings(project: Project, collections: list[Collection]) -> Iterator[SetupFile]:
     text = "".join(line + "\n" for line in _needed_settings(project, collections))
-    if _exists(project, CONFIG_FILE):
+    if project.exists(CONFIG_FILE):
         yield SetupFile(CONFIG_FILE, "by-hand" if text else "kept", text)
     elif text:
         yield SetupFile(CONFIG_FILE, "created", text)
@@ -112,14 +111,10 @@ def _workflows(project: Project, find: Callable[[], HookSource]) -> Iterator[Set
     branch = ref.removeprefix("refs/remotes/origin/").removeprefix("refs/heads/")
     for name in (CHECKS_WORKFLOW, RESEARCH_WORKFLOW):
         path = f".github/workflows/{name}"
-        if _exists(project, path):
+        if project.exists(path):
             yield SetupFile(path, "kept")
         else:
             yield SetupFile(path, "created", workflow(name, find().action or PLACEHOLDER, branch))
-
-
-def _exists(project: Project, path: str) -> bool:
-    return os.path.lexists(os.path.join(project.root, path))
 
 
 def _needed_settings(project: Project, collections: list[Collection]) -> list[str]:

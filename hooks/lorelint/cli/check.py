@@ -75,7 +75,9 @@ def _choose_scope(args: argparse.Namespace, repo: Repo) -> Run:
     if args.staged:
         return run_on_staged(repo, args.today)
     if args.base is not None:
-        return run_since(repo, args.today, args.base)
+        run = run_since(repo, args.today, args.base)
+        run.seals_base = True
+        return run
     return run_on_all(repo, args.today) if args.all else run_for_environment(repo, args.today)
 
 

@@ -10,6 +10,7 @@ from datetime import date, datetime
 from lorelint.cli.model_options import open_model
 from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS, UsageError
+from lorelint.files import relative_path
 from lorelint.harvest import gates, render, review
 from lorelint.harvest.classify import classify, compare_with_toolkit
 from lorelint.harvest.findings import Finding, Session, waiting
@@ -207,7 +208,7 @@ def _show(lines: Iterable[str], warnings: Iterable[str] = ()) -> None:
 def _show_next(project: Project, session: Session, args: Namespace, step: str = "") -> None:
     command = ["lorelint", "harvest", step or next_step(session, project.config.harvest)]
     if args.file or findings_files(project) != [session.path]:
-        command += ["--file", args.file or os.path.relpath(os.path.join(project.root, session.path))]
+        command += ["--file", args.file or relative_path(os.path.join(project.root, session.path))]
     _show([f"Next: {shlex.join(command)}"])
 
 

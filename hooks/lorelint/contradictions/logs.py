@@ -12,6 +12,7 @@ from lorelint.contradictions import log_format
 from lorelint.contradictions.contradiction import Contradiction, Disagreement, DocQuote
 from lorelint.contradictions.sources import is_superseded
 from lorelint.errors import LorelintError, UnreadableError, UsageError
+from lorelint.files import relative_path
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import is_inside
 from lorelint.ids import is_id
@@ -243,4 +244,4 @@ class _LogPrivacy:
 
 
 def _path_in(tree: WorkTree, path: str) -> str:
-    return os.path.relpath(os.path.realpath(path), os.path.realpath(tree.root)).replace(os.sep, "/")
+    return relative_path(os.path.realpath(path), os.path.realpath(tree.root))

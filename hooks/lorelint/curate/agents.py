@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from lorelint.errors import UsageError
+from lorelint.files import relative_path
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import is_inside, matches
@@ -127,9 +128,7 @@ class Team:
 
     def named(self, name: str) -> Agent:
         """By name in any letter case, or by the path of its learnings."""
-        path = os.path.relpath(os.path.realpath(name), os.path.realpath(self.project.root)).replace(
-            os.sep, "/"
-        )
+        path = relative_path(os.path.realpath(name), os.path.realpath(self.project.root))
         for found in (
             [agent for agent in self.agents if agent.name == name],
             [agent for agent in self.agents if agent.name.casefold() == name.casefold()],

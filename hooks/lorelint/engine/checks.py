@@ -57,6 +57,10 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
         if name in names or not names:
             found += _guarded(run, name)
             found += _unreadable(run, name, reported_unreadable)
+    if run.project.repo.passed_rename_limit:
+        run.note(
+            "So many files moved that git's diff.renameLimit was passed. Edited ones may count as deleted."
+        )
     selected = _with_severity(run, (each for each in found if run.selects(each.path)))
     diagnostics = sorted(selected, key=lambda each: (each.path, each.line or 0, each.rule))
     if use_baseline and run.scope == "all" and BASELINE_FILE in run.project.snapshot.entries:

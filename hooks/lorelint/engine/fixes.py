@@ -7,7 +7,7 @@ from lorelint import files
 from lorelint.diagnostic import Diagnostic, Edit
 from lorelint.engine.run import Run
 from lorelint.errors import UnreadableError
-from lorelint.knowledge.project import Project
+from lorelint.knowledge.project import AbsentFileError, Project
 
 
 def apply_fixes(run: Run, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
@@ -34,8 +34,12 @@ def _is_as_checked(project: Project, path: str) -> bool:
 
 def _rewrite(run: Run, path: str, edits: set[Edit]) -> bool:
     project = run.project
-    if not _is_as_checked(project, path):
-        run.note(f"{path} was not fixed: the file on disk differs from the one that was checked.")
+    try:
+        if not _is_as_checked(project, path):
+            run.note(f"{path} was not fixed: the file on disk differs from the one that was checked.")
+            return False
+    except AbsentFileError as error:
+        run.note(f"{path} was not fixed: {error.reason}")
         return False
     on_disk = project.writable_path(path)
     data = files.read_bytes(on_disk)

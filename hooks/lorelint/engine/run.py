@@ -50,6 +50,8 @@ class Run:
         self.base = base
         # The files and folders to report on. None of them means all.
         self.paths: tuple[str, ...] = ()
+        # Whether the user named `base`. If so, its docs are sealed as the default branch's are.
+        self.seals_base = False
         self.write_index = False
         self.fix = False
         self.notes: list[str] = []

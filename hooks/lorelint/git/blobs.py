@@ -10,8 +10,8 @@ from lorelint.files import MAX_FILE_BYTES, TOO_LARGE
 
 MISSING = "is missing from this clone's objects"
 _BATCH = ("git", "cat-file", "--batch")
-# The second is for a git that is too old to know the first.
-_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# The second is for a git that is too old to know the first. LFS has a downloader of its own.
+_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKIP_SMUDGE": "1"}
 
 
 class MissingObjectError(UnreadableError):

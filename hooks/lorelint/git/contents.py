@@ -1,7 +1,7 @@
 """Questions about what files hold, now or in a past commit."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -76,13 +76,28 @@ def _tree(repo: Repo, oid: str) -> dict[bytes, tuple[bytes, bytes]]:
 def words_in_files(snapshot: Snapshot, words: Iterable[str]) -> set[tuple[str, str]]:
     """Each (path, word) where the file holds the whole word. git searches once for each word."""
     options = ("--word-regexp", "--only-matching", "--no-line-number", "--no-column")
-    hits = (line.rpartition("\0") for line in _grep(snapshot, words, options, ()).split("\n")[:-1])
-    return {(_path_in(snapshot, name), word) for name, _, word in hits}
+    found = set()
+    for output, is_wanted in _grep(snapshot, words, options, ()):
+        hits = (line.rpartition("\0") for line in output.split("\n")[:-1])
+        found |= {(_path_in(snapshot, name), word) for name, _, word in hits if is_wanted(name)}
+    return found
 
 
 def files_with_text(snapshot: Snapshot, texts: Iterable[str], pathspecs: Sequence[str]) -> set[str]:
-    names = _grep(snapshot, texts, ("--files-with-matches",), pathspecs).split("\0")[:-1]
-    return {_path_in(snapshot, name) for name in names}
+    needles = list(texts)
+    found = set()
+    for output, is_wanted in _grep(snapshot, needles, ("--files-with-matches",), pathspecs):
+        found |= {_path_in(snapshot, name) for name in output.split("\0")[:-1] if is_wanted(name)}
+    # git would search what a filter has made of these.
+    if snapshot.filtered_docs:
+        for path in snapshot.filtered_docs.intersection(
+            snapshot.repo.records("ls-files", "-z", "--", *pathspecs)
+        ):
+            with suppress(UnreadableError):
+                text = snapshot.read(path).decode(errors="surrogateescape")
+                if any(needle in text for needle in needles):
+                    found.add(path)
+    return found
 
 
 def files_that_held(
@@ -100,11 +115,25 @@ def files_that_held(
     return found
 
 
-def _grep(snapshot: Snapshot, texts: Iterable[str], options: Sequence[str], pathspecs: Sequence[str]) -> str:
-    if not (patterns := _patterns(texts)):
-        return ""
-    where = _where(snapshot, pathspecs)
-    return snapshot.repo.run(*_GREP, *options, *where, "--", *pathspecs, stdin=patterns, ok=(0, 1))
+def _grep(
+    snapshot: Snapshot, texts: Iterable[str], options: Sequence[str], pathspecs: Sequence[str]
+) -> Iterator[tuple[str, Callable[[str], bool]]]:
+    """Each search's output, with a test for the files that this search answers for."""
+    patterns = _patterns(texts)
+
+    def search(*where: str) -> str:
+        return snapshot.repo.run(*_GREP, *options, *where, "--", *pathspecs, stdin=patterns, ok=(0, 1))
+
+    if not patterns:
+        return
+    try:
+        yield search(*_where(snapshot, pathspecs)), lambda _: True
+        if isinstance(snapshot, WorkTree) and snapshot.has_sparse_files:
+            yield search("--cached"), snapshot.is_sparse
+    except MissingObjectError:
+        # A partial clone has at least what it has checked out. `found_missing` now says that this is not all.
+        if snapshot.commits[:1] == (snapshot.repo.head,):
+            yield search(), lambda _: True
 
 
 def _where(snapshot: Snapshot, pathspecs: Sequence[str]) -> Sequence[str]:

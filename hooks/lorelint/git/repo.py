@@ -2,16 +2,23 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate, islice, takewhile
+from typing import NamedTuple
 
-from lorelint.errors import IncompleteError, UsageError
+from lorelint import files
+from lorelint.errors import IncompleteError, LorelintError, UnreadableError, UsageError
 from lorelint.git.blobs import BlobReader, MissingObjectError
 
 # So many commit ids fit on a command line, which on Windows holds 32,767 characters.
 MAX_COMMIT_ARGUMENTS = 300
 # `git --literal-pathspecs commit` and its like pass these on to hooks, where they would change our queries.
 _PATHSPEC_MODES = tuple(f"GIT_{mode}_PATHSPECS" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
+# No system has longer paths, and git would look for ignore rules in each folder of one.
+MAX_PATH_LENGTH = 4096
+_PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _MISSING_OBJECT_SIGNS = ("promisor remote", "lazy fetching disabled", "unable to read", "bad object")
 
 
@@ -36,24 +43,63 @@ def _git_environment() -> dict[str, str]:
     return {**kept, "LC_ALL": "C"}
 
 
+class _Location(NamedTuple):
+    root: str
+    git_dir: str
+    is_shallow: bool
+    head: str | None
+    env: dict[str, str]
+
+
+def _ask_location(folder: str, env: dict[str, str]) -> _Location:
+    query = ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository"]
+    answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
+    lines = os.fsdecode(answer.stdout).splitlines()
+    if len(lines) < 3:
+        reason = os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")
+        # A repo that git refuses, such as another user's, is no plain folder: it has private files.
+        is_plain = "not a git repository (or any" in reason
+        raise NotARepositoryError(reason) if is_plain else IncompleteError(reason)
+    return _Location(lines[0], lines[1], lines[2] == "true", lines[3] if len(lines) > 3 else None, env)
+
+
+def _locate(folder: str) -> _Location:
+    """The repo that the environment names if `folder` belongs to it, and else the one around `folder`."""
+    env = _git_environment()
+    if not env.get("GIT_DIR"):
+        return _ask_location(folder, env)
+    plain = {name: value for name, value in env.items() if name not in _PLACE_VARIABLES}
+    try:
+        found = _ask_location(folder, plain)
+    except LorelintError:
+        found = None
+    if (
+        found
+        and "GIT_WORK_TREE" not in env
+        and os.path.realpath(found.git_dir) == os.path.realpath(env["GIT_DIR"])
+    ):
+        # Hooks in a linked worktree get GIT_DIR alone, with which git takes any folder for the root.
+        named = found
+    else:
+        named = _ask_location(".", env)
+    is_nested = found is not None and not _holds(found.root, named.root)
+    if folder == "." or (_holds(named.root, folder) and not is_nested):
+        # Both may be relative, and our queries run in the root.
+        return named._replace(env={**env, "GIT_DIR": named.git_dir, "GIT_WORK_TREE": named.root})
+    return found or _ask_location(folder, plain)
+
+
+def _holds(folder: str, path: str) -> bool:
+    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
+
+
 class Repo:
     def __init__(self, folder: str = ".") -> None:
-        query = ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-shallow-repository"]
-        # Hooks in a linked worktree get GIT_DIR alone, with which git takes any folder for the root.
-        unset = () if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)
-        self._env = _git_environment()
-        env = {name: value for name, value in self._env.items() if name not in unset}
-        answer = run_git([*query, "--quiet", "--verify", "HEAD"], folder, env=env)
-        lines = os.fsdecode(answer.stdout).splitlines()
-        if len(lines) < 3:
-            reason = os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")
-            # A repo that git refuses, such as another user's, is no plain folder: it has private files.
-            is_plain = "not a git repository (or any" in reason
-            raise NotARepositoryError(reason) if is_plain else IncompleteError(reason)
-        self.root, self.git_dir = lines[:2]
-        self.is_shallow = lines[2] == "true"
-        self.head = lines[3] if len(lines) > 3 else None
+        self.root, self.git_dir, self.is_shallow, self.head, self._env = _locate(folder)
         self.blobs = BlobReader(self.root, self._env)
+        # Whether git has given up on finding the moves in a change, for its size.
+        self.passed_rename_limit = False
+        self._has_filter: dict[str, bool] = {}
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
         answer = run_git(args, self.root, stdin, self._env)
@@ -62,6 +108,8 @@ class Repo:
         is_missing = any(sign in reason for sign in _MISSING_OBJECT_SIGNS)
         if is_missing:
             self.blobs.saw_missing()
+        if "rename detection was skipped" in reason:
+            self.passed_rename_limit = True
         if answer.returncode not in ok:
             raise (MissingObjectError if is_missing else IncompleteError)(f"git {args[0]} failed: {reason}")
         return answer.stdout.decode(errors="surrogateescape")
@@ -102,6 +150,28 @@ class Repo:
         query = ("-c", "core.excludesFile=", "check-ignore", "--no-index", "--stdin", "-z")
         return {path[2:] for path in self.records(*query, stdin=listing, ok=(0, 1))}
 
+    def filtered(self, paths: Collection[str]) -> set[str]:
+        """Those of `paths` that have a `filter` attribute, as under LFS or git-crypt."""
+        if unknown := [path for path in paths if path not in self._has_filter]:
+            listing = "".join(f"{path}\0" for path in unknown).encode(errors="surrogateescape")
+            values = self.records("check-attr", "--stdin", "-z", "filter", stdin=listing)[2::3]
+            for path, value in zip(unknown, values, strict=True):
+                self._has_filter[path] = value not in ("unspecified", "unset", "set")
+        return {path for path in paths if self._has_filter[path]}
+
+    def smudged(self, path: str, oid: str) -> bytes | None:
+        """A blob as a checkout would write it to `path`. None if the filter fails."""
+        answer = run_git(["cat-file", "--filters", f"--path={path}", oid], self.root, env=self._env)
+        return None if answer.returncode else answer.stdout
+
+    def prepared_message(self) -> str:
+        """What git will offer as the commit's message, after a cherry-pick, a squash or a conflict."""
+        message = b""
+        for name in ("SQUASH_MSG", "MERGE_MSG"):
+            with suppress(UnreadableError):
+                message += files.read_bytes(os.path.join(self.git_dir, name)) + b"\n"
+        return message.decode(errors="replace")
+
     @cached_property
     def merge_heads(self) -> tuple[str, ...]:
         """The other parents of the merge being committed."""
@@ -125,7 +195,13 @@ class Repo:
     def _can_ask_about(self, path: str) -> bool:
         """git gives up on the whole list over one path outside the repo or beyond a symlink."""
         parts = path.split("/")
-        if not parts[0] or ".." in parts or "\0" in path or os.path.splitdrive(path)[0]:
+        if (
+            len(path) > MAX_PATH_LENGTH
+            or not parts[0]
+            or ".." in parts
+            or "\0" in path
+            or os.path.splitdrive(path)[0]
+        ):
             return False
-        folders = (os.path.join(self.root, *parts[:depth]) for depth in range(1, len(parts)))
-        return not any(os.path.islink(folder) for folder in folders)
+        folders = accumulate(parts[:-1], os.path.join, initial=self.root)
+        return not any(map(os.path.islink, takewhile(os.path.lexists, islice(folders, 1, None))))

@@ -1,17 +1,21 @@
 """The repo's files at one moment: in a commit or in git's index."""
 
+import os
 import posixpath
-import re
+from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate, takewhile
 
+from lorelint import files
 from lorelint.errors import IncompleteError, UnreadableError
-from lorelint.git.repo import Repo
+from lorelint.git.blobs import MissingObjectError
+from lorelint.git.repo import MAX_PATH_LENGTH, Repo
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _MAX_LINK_HOPS = 40
 EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
-_EMPTY_DOC = rf" (?:{'|'.join(EMPTY_BLOBS)})[^\0]*\.md"
+_DOC_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", "lorelint.yaml", "lorelint-baseline.json")
 
 # Mode and blob id. A plain tuple, since a large repo has one for each of its files on every commit.
 TreeEntry = tuple[str, str]
@@ -69,8 +73,26 @@ class Snapshot:
     @cached_property
     def symlinks(self) -> dict[str, str]:
         """Each symlink's target, as written."""
-        links = [(path, oid) for path, (mode, oid) in self.entries.items() if mode == SYMLINK]
-        return {path: self.repo.blobs.read(oid).decode(errors="replace") for path, oid in links}
+        links = {}
+        for path, (mode, oid) in self.entries.items():
+            if mode == SYMLINK:
+                # One that a partial clone lacks counts as a file that cannot be read.
+                with suppress(MissingObjectError):
+                    links[path] = self.repo.blobs.read(oid).decode(errors="replace")
+        return links
+
+    @cached_property
+    def filtered_docs(self) -> set[str]:
+        """Those that git stores in another form than the disk shows, as LFS and git-crypt do."""
+        names = [path for path in self.entries if path.endswith(".gitattributes")]
+        places = [os.path.join(self.root, name) for name in {".gitattributes", *names}]
+        for place in [*places, os.path.join(self.repo.git_dir, "info", "attributes")]:
+            with suppress(UnreadableError):
+                if b"filter=" in files.read_bytes(place):
+                    return self.repo.filtered(
+                        [path for path in self.entries if path.lower().endswith(_DOC_ENDINGS)]
+                    )
+        return set()
 
     @cached_property
     def folders(self) -> set[str]:
@@ -81,14 +103,20 @@ class Snapshot:
         return found
 
     def _read_file(self, path: str) -> bytes:
-        return self.repo.blobs.read(self.entries[path][1])
+        oid = self.entries[path][1]
+        stored = self.repo.blobs.read(oid)
+        if path not in self.filtered_docs or (data := self.repo.smudged(path, oid)) is None:
+            return stored
+        if len(data) > files.MAX_FILE_BYTES:
+            raise UnreadableError(files.TOO_LARGE)
+        return data
 
     def _first_link(self, path: str) -> str | None:
-        if not path.startswith(tuple(self.symlinks)):
+        if not self.symlinks:
             return None
-        parts = path.split("/")
-        prefixes = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
-        return next((prefix for prefix in prefixes if prefix in self.symlinks), None)
+        prefixes = accumulate(path.split("/"), "{}/{}".format)
+        possible = takewhile(lambda prefix: len(prefix) <= MAX_PATH_LENGTH, prefixes)
+        return next((prefix for prefix in possible if prefix in self.symlinks), None)
 
 
 class CommitSnapshot(Snapshot):
@@ -119,8 +147,23 @@ class StagedSnapshot(Snapshot):
                 raise IncompleteError(f"{path} has a merge conflict. Resolve it and stage it first.")
             entries[path] = (header[:6], header[7:-2])
         # `git add -N` lists a file as empty, but leaves it out of the commit.
-        if re.search(_EMPTY_DOC, listing):
-            query = ("diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "-z")
-            for path in self.repo.records(*query):
-                del entries[path]
+        if any(oid in listing for oid in EMPTY_BLOBS) and self._may_have_intents():
+            for _, path in self._differing("--ita-visible-in-index") ^ self._differing(
+                "--ita-invisible-in-index"
+            ):
+                entries.pop(path, None)
         return entries
+
+    def _may_have_intents(self) -> bool:
+        """Version 2 of the index has no room for that mark, and git writes it whenever it can."""
+        path = os.environ.get("GIT_INDEX_FILE") or os.path.join(self.repo.git_dir, "index")
+        is_split = any(name.startswith("sharedindex.") for name in os.listdir(self.repo.git_dir))
+        with suppress(OSError), open(os.path.join(self.root, path), "rb") as index:
+            return is_split or index.read(8) != b"DIRC\0\0\0\2"
+        return True
+
+    def _differing(self, option: str) -> set[tuple[str, str]]:
+        """The kind of change and the path, for each file that differs from HEAD."""
+        query = ("diff-index", "--cached", option, "-z", "--name-status", "--no-renames")
+        fields = self.repo.records(*query, self.repo.head or self.repo.empty_tree, "--")
+        return set(zip(fields[::2], fields[1::2], strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from lorelint import files
+from lorelint.git.blobs import MissingObjectError
 from lorelint.git.repo import NotARepositoryError, Repo
 from lorelint.git.snapshot import SYMLINK, Snapshot, TreeEntry
 
@@ -51,11 +52,34 @@ class WorkTree(Snapshot):
     def is_sparse(self, path: str) -> bool:
         return path in self.entries and path in self._sparse
 
+    def how_to_bring(self, path: str) -> str:
+        """Why a tracked file is not on disk, and the command that puts it there."""
+        import shlex
+
+        name = shlex.quote(path)
+        if not self.is_sparse(path):
+            ways = f"`git restore -- {name}`, or `git rm -- {name}` to start afresh"
+            return f"git has it, but the disk does not. Run {ways}."
+        if not self._is_set("core.sparseCheckout"):
+            command = f"git update-index --no-skip-worktree -- {name} && git restore -- {name}"
+        else:
+            place = path.rpartition("/")[0] if self._is_set("core.sparseCheckoutCone") else f"/{path}"
+            command = (
+                f"git sparse-checkout add {shlex.quote(place)}" if place else "git sparse-checkout reapply"
+            )
+        return f"git has it, but this sparse checkout leaves it out. Run `{command}`."
+
+    @property
+    def has_sparse_files(self) -> bool:
+        return bool(self.entries and self._sparse)
+
     def is_symlink(self, path: str) -> bool:
         return path in self.symlinks or os.path.islink(self.disk_path(path))
 
     def content_id(self, path: str) -> str | None:
-        return None
+        """A filter may drop text on the way into git, so only git can say that such a doc is unchanged."""
+        is_known = self.is_tracked(path) and path in self.filtered_docs and path not in self._modified
+        return self.entries[path][1] if is_known else None
 
     def include(self, path: str) -> None:
         """Add a file, or the files below a folder, even if git ignores them."""
@@ -78,11 +102,21 @@ class WorkTree(Snapshot):
                 links.update(self._tracked_link(path, entry[1]))
         return links
 
+    @cached_property
+    def _modified(self) -> set[str]:
+        return set(self.repo.records("ls-files", "-z", "--modified"))
+
+    def _is_set(self, setting: str) -> bool:
+        return self.repo.run("config", "--bool", setting, ok=(0, 1)).strip() == "true"
+
     def _tracked_link(self, path: str, oid: str) -> dict[str, str]:
         if os.path.islink(self.disk_path(path)):
             return {path: os.readlink(self.disk_path(path)).replace(os.sep, "/")}
         # Where git cannot make symlinks, it writes the target into a plain file.
-        target = self.repo.blobs.read(oid)
+        try:
+            target = self.repo.blobs.read(oid)
+        except MissingObjectError:
+            return {}
         if path in self._sparse or os.path.getsize(self.disk_path(path)) == len(target):
             return {path: target.decode(errors="replace")}
         return {}

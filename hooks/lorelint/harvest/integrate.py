@@ -72,9 +72,7 @@ def _free_report_name(project: Project, session: Session) -> str:
     """An earlier report may hold the only copy of its blocked findings."""
     stem = f"report-{file_name(session.id, _LONGEST_SESSION_ID)}"
     names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
-    return next(
-        name for name in names if not os.path.lexists(project.writable_path(_report_path(project, name)))
-    )
+    return next(name for name in names if not project.exists(_report_path(project, name)))
 
 
 def _report_path(project: Project, name: str) -> str:

@@ -4,7 +4,6 @@ A plan depends only on the findings and on what is there, and what is already as
 So a run that was cut short is finished by running it again.
 """
 
-import os
 import posixpath
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -118,7 +117,7 @@ class Planner:
         try:
             if self._draft.read(target) == text:
                 return
-            is_taken = target in self._draft.texts or os.path.lexists(self._project.writable_path(target))
+            is_taken = target in self._draft.texts or self._project.exists(target)
         except UsageError as error:
             raise _HeldError(f"{error}.") from None
         if is_taken or self._project.snapshot.is_symlink(target):

@@ -1,4 +1,4 @@
-"""The `decision` policy: a record's status and notes are free, amendments may be added, and the rest stays."""
+"""The `decision` policy: status and notes are free, amendments may be added, and the rest stays."""
 
 import re
 from collections.abc import Iterator
@@ -37,6 +37,7 @@ _POINTER = re.compile(
 _STATUS_IN_TITLE = re.compile(
     r"[(\[](?:super[sc]eded|deprecated|amended|withdrawn)[^()\[\]]*[)\]]", re.IGNORECASE
 )
+_BOLD_LABEL = re.compile(r"(?:> )?\*\*([^*]+)")
 _LINK_DEFINITION = re.compile(r" {0,3}(\[[^\]^]+\]):")
 _RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*")
 # Of the ways to read a run of identical lines, so many are followed.
@@ -93,6 +94,7 @@ class Record:
                 lines.update(range(section.heading_line, section.lines.stop))
             elif _LINKS_TITLE.match(section.title) and self._is_outermost(section):
                 lines.update(_lines_of_notes(list(items_in(self._texts(section.lines)))))
+        lines.update(self._closing_amendment())
         # What was free stays so, though an edit beside it may hide what it is.
         was_free = {old.squeezed.get(number) for number in old.free_lines}
         defined = {found[1].lower() for line in old.document.lines if (found := _LINK_DEFINITION.match(line))}
@@ -115,7 +117,8 @@ class Record:
             if self._is_amendment(section) or (
                 _LINKS_TITLE.match(section.title) and self._is_outermost(section)
             ):
-                before.update(range(section.heading_line, section.lines.stop))
+                items = items_in(self._texts(section.lines))
+                before.update([section.heading_line, *(item.lines.start for item in items)])
             elif self._is_outermost(section):
                 before.add(section.heading_line)
         places, offset, previous = set(), 0, 0
@@ -126,6 +129,15 @@ class Record:
                 places.add(offset)
             offset, previous = offset + len(text), number
         return places | {0, offset}
+
+    def _closing_amendment(self) -> range:
+        """From a bold label that stands for a heading, as in `**Update (2026-01-02):** x`, to the end."""
+        sections, lines = self.document.sections, self.document.lines
+        for number in sections[-1].lines if sections else ():
+            label = _BOLD_LABEL.match(lines[number - 1])
+            if label and _AMENDMENT_TITLE.match(label[1]) and not lines[number - 2].strip():
+                return range(number, len(lines) + 1)
+        return range(0)
 
     def _is_free_column(self, title: str) -> bool:
         table = self._header.table
@@ -164,12 +176,15 @@ def first_changed_line(old_document: Document, new_document: Document) -> int | 
     sealed, places, addable = "".join(old.sealed.values()), old.open_places(), new.addable_lines(old)
     # How much of the sealed text has been seen. A line that may be an addition may be old text as well.
     offsets = {0}
+    added_from = None
     for number, text in new.squeezed.items():
         as_old = {offset + len(text) for offset in offsets if sealed.startswith(text, offset)}
         as_added = offsets & places if number in addable else set()
+        if not as_old and not as_added:
+            # If this line is old text after all, what was taken for an addition was an edit.
+            return added_from if added_from and text in sealed else number
         offsets = set(sorted(as_old | as_added)[-_MAX_READINGS:])
-        if not offsets:
-            return number
+        added_from = None if as_old or number in new.free_lines else added_from or number
     return None if len(sealed) in offsets else max(new_document.line_count, 1)
 
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from lorelint.config.settings import CONFIG_FILE, Config
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Run
+from lorelint.globs import is_inside
 from lorelint.immutable.audit import Audit, Violation
-from lorelint.immutable.seal import sealed_project
+from lorelint.immutable.seal import amended_paths, sealed_projects
 from lorelint.knowledge.project import Project
 from lorelint.text import plural
 
@@ -21,16 +22,24 @@ _CLEAR_OUT = 4
 def report(run: Run) -> Iterator[Diagnostic]:
     if run.scope == "all":
         _note_empty_collections(run)
-    sealed = sealed_project(run)
-    if sealed is None:
-        if run.scope == "all" and run.project.collections:
-            run.note("immutable had nothing to compare: there are no commits yet.")
-        return
+    seals = sealed_projects(run)
+    if not seals and run.scope == "all" and run.project.collections:
+        run.note("immutable had nothing to compare: there are no commits yet.")
+    reported: set[str] = set()
+    for sealed in seals:
+        found = [each for each in _against(run, sealed, sealed is seals[-1]) if each.path not in reported]
+        reported.update(each.path for each in found)
+        yield from found
+
+
+def _against(run: Run, sealed: Project, is_last: bool) -> Iterator[Diagnostic]:
     audit = Audit(sealed, run.project, [parent.commit for parent in run.parents if parent.commit])
     violations = list(audit.violations())
-    if run.scope == "all":
+    if run.scope == "all" and is_last:
         _note_coverage(run, audit, bool(violations))
     _note_lost_evidence(run, sealed, bool(violations))
+    is_uncommitted = run.scope in ("staged", "edit")
+    prepared = amended_paths(run.project.repo.prepared_message()) if violations and is_uncommitted else []
     renames = {old: new for parent in run.parents for old, new in parent.renames.items()}
     removals = Counter(each.doc.collection for each in violations if each.path is None)
     for violation in violations:
@@ -41,7 +50,11 @@ def report(run: Run) -> Iterator[Diagnostic]:
         severity = sealed.config.severity_of(diagnostic._replace(path=doc.path))
         if severity == "off":
             continue
-        if run.scope in ("staged", "edit") and os.environ.get(AMEND_VARIABLE) == "1":
+        if any(is_inside(name, path) for name in (doc.path, diagnostic.path) for path in prepared):
+            run.note(
+                "Amending a sealed doc. Keep the Lore-Amend line that git has put in the commit message."
+            )
+        elif is_uncommitted and os.environ.get(AMEND_VARIABLE) == "1":
             run.note(f"Amending a sealed doc. Put this in the commit message: {trailer}")
         else:
             yield diagnostic._replace(severity=severity)
@@ -103,6 +116,8 @@ def _remedies(run: Run, violation: Violation, trailer: str) -> Iterator[str]:
     yield _restoring(violation)
     if doc.collection and breach.kind == "removed":
         yield "Or supersede it: a doc with `status: superseded` on the default branch may be deleted."
+    elif doc.policy == "decision":
+        yield "Or add a section `## Amendment` at the end, or supersede it with a new record."
     elif doc.collection:
         yield "Or supersede it: write a new doc, and put `status: superseded` in this one's frontmatter."
     locally = "" if run.scope == "base" else f"commit with {AMEND_VARIABLE}=1, and "

@@ -9,6 +9,7 @@ from lorelint.config.load import load_config
 from lorelint.config.settings import CONFIG_FILE, Config
 from lorelint.engine.run import Run
 from lorelint.errors import UsageError
+from lorelint.git.blobs import MISSING
 from lorelint.git.log import read_log
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, Snapshot
@@ -44,19 +45,45 @@ def guarded_logs(project: Project) -> Iterator[Guarded]:
             yield Guarded(path, "append-only", None)
 
 
-def sealed_project(run: Run) -> Project | None:
-    """None before the first commit."""
+def sealed_projects(run: Run) -> list[Project]:
+    """The commits whose docs are sealed, each with its own configuration. None before the first commit."""
     repo = run.project.repo
     tips = run.parents[0].project.snapshot.commits if run.scope == "base" else run.project.snapshot.commits
     if not tips:
-        return None
+        return []
     nearest = run.parents[0].project.snapshot if run.parents else CommitSnapshot(repo, tips[0])
-    config = _config_at(run, nearest)
-    commit = _seal_point(run, config.default_branch, tips)
-    if commit == tips[0]:
-        return Project(nearest, config, sibling=run.project)
-    snapshot = CommitSnapshot(repo, commit)
-    return Project(snapshot, _config_at(run, snapshot), sibling=run.project)
+    config = _config_at(run, nearest, run.project.config)
+    commits = [_seal_point(run, config.default_branch, tips)]
+    if run.seals_base:
+        commits.append(tips[0])
+    elif run.scope == "all" and config.default_branch:
+        commits += _seal_point_evaded(run, config.default_branch, commits[0])
+    projects = []
+    for commit in dict.fromkeys(commits):
+        snapshot = nearest if commit == tips[0] else CommitSnapshot(repo, commit)
+        own_config = config if commit == tips[0] else _config_at(run, snapshot, config)
+        projects.append(Project(snapshot, own_config, sibling=run.project))
+    return projects
+
+
+def _seal_point_evaded(run: Run, configured: str, seal_point: str) -> list[str]:
+    """A branch that names itself the default would be compared with itself, so the real one must agree."""
+    repo, tips = run.project.repo, run.project.snapshot.commits
+    usual, named = repo.default_branch(), repo.default_branch(configured)
+    if usual is None or usual == named:
+        return []
+    current = repo.run("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1)).strip()
+    if seal_point != tips[0] and not (current and f"/{configured}".endswith(f"/{current}")):
+        return []
+    fork_point = repo.merge_base(usual, *tips)
+    if fork_point is None or fork_point == seal_point:
+        return []
+    agreed = _config_at(run, CommitSnapshot(repo, repo.commit(usual)), Config()).default_branch
+    if agreed == configured:
+        return []
+    name = usual.split("/", 2)[2]
+    run.note(f"`default_branch: {configured}` is not set on {name}, so the docs on {name} are sealed too.")
+    return [_seal_point(run, agreed, tips)]
 
 
 def _seal_point(run: Run, configured: str, tips: tuple[str, ...]) -> str:
@@ -78,13 +105,18 @@ def _seal_point(run: Run, configured: str, tips: tuple[str, ...]) -> str:
     return commit or tips[0]
 
 
-def _config_at(run: Run, snapshot: Snapshot) -> Config:
+def _config_at(run: Run, snapshot: Snapshot, if_missing: Config) -> Config:
     current = run.project.snapshot.content_id(CONFIG_FILE)
     if current and current == snapshot.content_id(CONFIG_FILE):
         return run.project.config
     try:
         return load_config(snapshot)
-    except UsageError:
+    except UsageError as error:
+        if MISSING in str(error):
+            run.note(
+                f"This clone lacks the {CONFIG_FILE} of {snapshot.commits[0][:7]}, so a later one applies."
+            )
+            return if_missing
         # Otherwise the commit that mends a broken file could never pass.
         run.note(f"{CONFIG_FILE} is not valid at {snapshot.commits[0][:7]}, so the default policies apply.")
         return Config()
@@ -101,10 +133,14 @@ def amendments_since(repo: Repo, seal_point: str, tips: Sequence[str]) -> list[A
     if list(tips) == [seal_point]:
         return []
     query = ("--topo-order", "--regexp-ignore-case", "--grep=Lore-Amend:")
+    log = read_log(repo, [*tips, f"^{seal_point}"], *query)
+    return [Amendment(commit.id, path) for commit in log for path in amended_paths(commit.message)]
+
+
+def amended_paths(message: str) -> list[str]:
+    """Both a path and a reason may hold a colon, so each reading of a line is given."""
     return [
-        Amendment(commit.id, posixpath.normpath(path.strip("`\"' ")))
-        for commit in read_log(repo, [*tips, f"^{seal_point}"], *query)
-        for line in _AMEND_LINE.findall(commit.message)
-        # Both a path and a reason may hold a colon, so the path may end at any of them.
-        for path in (line[: colon.start()] for colon in re.finditer(r":[ \t]+\S", line))
+        posixpath.normpath(line[: colon.start()].strip("`\"' "))
+        for line in _AMEND_LINE.findall(message)
+        for colon in re.finditer(r":[ \t]+\S", line)
     ]

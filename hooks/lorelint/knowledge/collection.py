@@ -15,7 +15,8 @@ INDEX_FILE = "INDEX.md"
 LOG_FILE = "CONTRADICTIONS.md"
 # What ADR tools keep beside the records, and what teams go on editing.
 _NOT_A_DECISION = (
-    r"(?:readme|index|_index|toc|claude|agents|gemini|(?:adr[-_]?)?(?:[0x]+[-_])?(?:adr[-_])?template)\."
+    r"(?:readme|(?:0+[-_])?index|_index|toc|claude|agents|gemini"
+    r"|(?:adr[-_]?)?(?:[0x]+[-_])?(?:adr[-_])?template)\."
 )
 
 

@@ -11,12 +11,20 @@ from lorelint.errors import UsageError
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.worktree import PlainFolder, WorkTree
-from lorelint.knowledge.collection import Collection
+from lorelint.knowledge.collection import INDEX_FILE, Collection
 from lorelint.knowledge.imports import imported_files, possible_imports
 from lorelint.knowledge.layout import Found, Layout, include_ignored_knowledge
 from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
 from lorelint.knowledge.reader import Reader
 from lorelint.markdown.document import Document
+
+
+class AbsentFileError(UsageError):
+    """git has a file that the disk lacks. Writing it would replace text that nobody has seen."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(f"will not write {path}: {reason}")
+        self.reason = reason
 
 
 class Project:
@@ -82,10 +90,12 @@ class Project:
 
     def exists(self, path: str) -> bool:
         """Whether git or the disk has something at `path`. Ask this before you take a name for free."""
-        return os.path.lexists(os.path.join(self.root, path)) or self._disk.is_absent(path)
+        return os.path.lexists(os.path.join(self.root, path)) or self._disk.is_absent(
+            self._disk.resolve(path) or path
+        )
 
     def writable_path(self, path: str) -> str:
-        """Where on disk to write `path`. Refuses source docs, and any way out of the repo.
+        """Where on disk to write `path`. Refuses source docs, absent files, and ways out of the repo.
 
         An absolute path stands for a place that the user named on the command line.
         """
@@ -97,6 +107,8 @@ class Project:
             raise UsageError(f"will not write {path}: it leads into git's own folder")
         if real in self.layout.source_docs:
             raise UsageError(f"will not write {path}: {real} is a source doc")
+        if self._disk.is_sparse(real) and self._disk.is_absent(real):
+            raise AbsentFileError(path, self._disk.how_to_bring(real))
         return os.path.join(self.root, real)
 
     def write(self, path: str, text: str) -> bool:
@@ -106,7 +118,7 @@ class Project:
         return changed
 
     def append(self, path: str, text: str) -> None:
-        files.append_text(self.writable_path(path), text)
+        files.append_text(self._extendable_path(path), text)
         self._saw_write(path)
 
     def locked(self) -> AbstractContextManager[None]:
@@ -117,12 +129,21 @@ class Project:
 
     def read_from_disk(self, path: str) -> str | None:
         """What is at a path that will be written, right now. Raises UnreadableError."""
-        on_disk = self.writable_path(path)
+        on_disk = self._extendable_path(path)
         return files.decode(files.read_bytes(on_disk)) if os.path.exists(on_disk) else None
 
     @cached_property
     def _disk(self) -> WorkTree:
         return self.snapshot if isinstance(self.snapshot, WorkTree) else WorkTree(self.repo)
+
+    def _extendable_path(self, path: str) -> str:
+        """A file that only the disk has lost is not empty, so what builds on it would drop its text."""
+        on_disk = self.writable_path(path)
+        real = self._disk.resolve(path) or path
+        # An index is made anew from its docs.
+        if self._disk.is_absent(real) and os.path.basename(real) != INDEX_FILE:
+            raise AbsentFileError(path, self._disk.how_to_bring(real))
+        return on_disk
 
     def _saw_write(self, path: str) -> None:
         files.remove_drafts(self.writable_path(path))

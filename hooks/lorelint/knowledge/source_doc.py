@@ -15,7 +15,7 @@ MAX_TOPIC_LENGTH = 200
 # How far down a `Date:` or `Status:` line, or the title, is still looked for.
 _HEAD_LINES = 25
 _HEAD_CHARACTERS = 1000
-# `Superseded by [7](0007.md)`, `**Amended by:** ADR-7`, `partly superseded`, `superseded in part (2026) by x.md`.
+# `Superseded by [7](0007.md)`, `**Amended by:** ADR-7`, `partly superseded`, `superseded in part by x.md`.
 _SUCCESSION = re.compile(
     r"(?P<part>(?:partly|partially|in part)[ _-])?(?P<verb>super[sc]eded|amended|replaced(?=[*_ -]+by))"
     r"(?P<in_part>[*_ ,(-]+(?:in[ _-]part|partly|partially)\)?)?"
@@ -24,7 +24,7 @@ _SUCCESSION = re.compile(
     r"(?:\[+(?P<label>[^\]]+)\]+(?:\(<?(?P<link>[^)>]+)>?\))?|(?P<name>(?:adr[ #]*)?[\w#./-]*[^\W_]))?)?",
     re.IGNORECASE,
 )
-# What may stand before `superseded` when the whole record is meant: markup, a date, `This ADR is`, `Deprecated,`.
+# What may precede `superseded` when the whole record is meant: markup, a date, `This ADR is`.
 _WHOLE = re.compile(
     r"[\W\d_]*+(?:(?:note|warning|important|caution|status|deprecated|obsolete)\b[\W\d_]*+)*+"
     r"(?:this \w+ (?:is|was|has been) (?:now )?[*_]*)?",
