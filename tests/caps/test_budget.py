@@ -25,7 +25,9 @@ def test_what_is_no_import(repo, text):
 
 
 def test_imports_resolve_from_their_file_and_stop_after_four_hops(repo):
-    repo.write({"CLAUDE.md": "See @docs/1.md.\n", **{f"docs/{n}.md": f"@{n + 1}.md\n" for n in range(1, 7)}})
+    repo.write(
+        {"CLAUDE.md": "See @docs/1.md for more.\n", **{f"docs/{n}.md": f"@{n + 1}.md\n" for n in range(1, 7)}}
+    )
     assert list(loaded(repo)["claude"]) == ["CLAUDE.md", *(f"docs/{n}.md" for n in range(1, 5))]
 
 
@@ -49,7 +51,7 @@ def test_each_agent_loads_its_own_files(repo):
     assert loaded(repo) == {
         "claude": {".claude/rules/always.md": 3, "CLAUDE.md": 1},
         "codex": {"AGENTS.md": 2},
-        "cursor": {".cursor/rules/always.mdc": 4, "AGENTS.md": 2},
+        "cursor": {".cursor/rules/always.mdc": 4, "AGENTS.md": 2, "CLAUDE.md": 1},
     }
 
 

@@ -45,7 +45,10 @@ def test_cap_is_exact(repo, path, at_cap, over, rule):
     repo.stage({path: at_cap})
     assert repo.problems("caps", "--staged") == []
     repo.stage({path: over})
-    assert repo.problems("caps", "--staged") == [(f"caps/{rule}", path, None)]
+    last_line = over.count("\n")
+    assert repo.problems("caps", "--staged") == [
+        (f"caps/{rule}", path, last_line if rule == "cut-off" else None)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +100,7 @@ def test_symlinked_file_counts_once(repo):
 def test_codex_chain_adds_up_from_the_root_and_is_reported_once(repo):
     half = one_line(20_000)
     repo.write({"AGENTS.md": half, "a/AGENTS.md": half, "a/b/AGENTS.md": "x\n", "c/AGENTS.md": "x\n"})
-    assert repo.problems("caps") == [("caps/cut-off", "a/AGENTS.md", None)]
+    assert repo.problems("caps") == [("caps/cut-off", "a/AGENTS.md", 1)]
 
 
 def test_claude_rule_with_globs_is_always_loaded_and_says_why(repo):

@@ -18,9 +18,12 @@ RUNNER_SNIPPETS = {
 _RUNNER_FILES = {"lefthook": "its configuration", "husky": ".husky/pre-commit"}
 _NOUNS: dict[Kind, str] = {
     "instructions": "instruction file",
-    "skill": "instruction file",
-    "memory": "instruction file",
     "rule": "rule",
+    "skill": "skill",
+    "skill-file": "skill reference",
+    "sub-agent": "sub-agent",
+    "command": "command",
+    "memory": "memory file",
     "learnings": "learnings file",
 }
 _RECORDS = {"decision": "decision record", "frozen": "research doc", "checklist": "plan"}

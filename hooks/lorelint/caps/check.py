@@ -6,43 +6,40 @@ from collections.abc import Iterable, Iterator
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
 from lorelint.git.worktree import WorkTree
-from lorelint.knowledge.agents import AGENTS
+from lorelint.knowledge.agents import changes_what_is_read
 from lorelint.knowledge.layout import learnings_on_disk
 from lorelint.knowledge.project import Project
-
-# Deleting one of these makes an agent load another file instead.
-_SHADOWING_FILES = tuple(
-    name.lstrip("/")
-    for agent in AGENTS.values()
-    for files in agent.files + agent.borrowed
-    for name in files.unless
-)
 
 
 def check(run: Run) -> Iterator[Diagnostic]:
     if run.scope == "staged":
         yield from _ignored_learnings(run.project)
-    if run.scope == "all" or _changes_what_loads(run.project, run.touched):
-        from lorelint.caps import limits, moves
+    if run.scope != "all" and not _changes_what_loads(run.project, run.touched):
+        return
+    from lorelint.caps import change, limits
 
-        if run.scope != "all" and _changes_only_learnings(run):
-            introduced = run.introduced(lambda each: limits.exceeded_by_learnings(each, run.touched))
-        else:
-            introduced = run.introduced(limits.exceeded)
-        yield from limits.without_echoes(moves.without_moved(run, introduced))
+    if run.scope == "all":
+        found = [*limits.exceeded(run.project), *change.paths_over_budget(run)]
+    elif _changes_budgets(run):
+        found = change.worsened(run, lambda project: limits.exceeded(project, run.touched))
+        found += change.paths_over_budget(run)
+    else:
+        found = change.worsened(run, lambda project: limits.exceeded_alone(project, run.touched))
+    yield from limits.without_echoes(found)
 
 
-def _changes_only_learnings(run: Run) -> bool:
-    """An agent's commonest commit. It needs no rule's scope, which spares it the YAML parser."""
-    project = run.project
-    learnings = {found.path for found in project.layout.found if found.kind == "learnings"}
-    outside_budgets = learnings.difference(*project.imports.values(), project.snapshot.symlinks)
-    return not _changes_what_loads(project, run.touched - outside_budgets)
+def _changes_budgets(run: Run) -> bool:
+    """An agent's commonest commits, to its learnings and its skills, do not."""
+    project, layout = run.project, run.project.layout
+    in_budgets = {each.path for each in layout.found if each.kind in ("instructions", "rule")}
+    others = {each.path for each in layout.found} - in_budgets
+    outside_budgets = others.difference(*project.imports.values(), project.snapshot.symlinks)
+    return _changes_what_loads(project, run.touched - outside_budgets)
 
 
 def _changes_what_loads(project: Project, paths: Iterable[str]) -> bool:
     return any(
-        path in project.loaded_paths or path in project.snapshot.symlinks or path.endswith(_SHADOWING_FILES)
+        path in project.loaded_paths or path in project.snapshot.symlinks or changes_what_is_read(path)
         for path in paths
     )
 

@@ -4,41 +4,51 @@ import json
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from lorelint.caps.cut_off import Cut, find_cuts
 from lorelint.caps.settings import Caps
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.diagnostic import Diagnostic, Place
-from lorelint.knowledge.agents import AGENTS, CHAIN_BYTES, Limit, Use
-from lorelint.knowledge.budget import budgets
+from lorelint.knowledge.agents import CALLED_KINDS, CHAIN_BYTES
+from lorelint.knowledge.budget import AgentContext, Budget, budgets, loaded_lines
 from lorelint.knowledge.capped_sections import CORE, capped_sections
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
+from lorelint.text import plural, printable
 
 
-def exceeded(project: Project) -> Iterator[Diagnostic]:
+def exceeded(project: Project, touched: Collection[str] | None = None) -> Iterator[Diagnostic]:
+    """With `touched`, a skill, sub-agent or command is measured only if it is among those."""
+    layout = project.layout
+    skipped = frozenset() if touched is None else layout.called_paths.difference(touched)
     for doc in project.living_docs.values():
-        if document := project.document(doc.path):
-            yield from _file_caps(doc, document, project.config.caps_for(doc.path))
-    yield from _cut_off(project)
-    yield from _budgets(project)
+        is_skipped = doc.path in skipped and all(scope.when == "on-demand" for scope in doc.scopes)
+        if not is_skipped and (document := project.document(doc.path)):
+            yield from file_caps(project, doc, document)
+    cuts = find_cuts(project, (found for found in layout.found if found.path not in skipped))
+    yield from map(_cut_off, cuts)
+    for budget in budgets(project):
+        yield from _budget(budget)
 
 
-def exceeded_by_learnings(project: Project, among: frozenset[str]) -> Iterator[Diagnostic]:
-    paths = {found.path for found in project.layout.found if found.kind == "learnings"}
-    for document in project.documents(sorted(paths & among)):
-        doc = LivingDoc(document.path, "learnings", ())
-        yield from _file_caps(doc, document, project.config.caps_for(doc.path))
+def exceeded_alone(project: Project, touched: Collection[str]) -> Iterator[Diagnostic]:
+    """For files that are in no budget. It needs no rule's scope, which spares it their frontmatter."""
+    kinds = ("learnings", "memory", *CALLED_KINDS)
+    found = [each for each in project.layout.found if each.path in touched and each.kind in kinds]
+    for path, kind in {each.path: each.kind for each in found}.items():
+        if document := project.document(path):
+            yield from file_caps(project, LivingDoc(path, kind, ()), document)
+    yield from map(_cut_off, find_cuts(project, found))
 
 
 def without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
     """When one file overflows the limit on a chain, so does every chain below it. The first is enough."""
-    overflowing = {each.path for each in diagnostics if each.subject == CHAIN_BYTES.key}
+    chains = [each for each in diagnostics if each.subject == CHAIN_BYTES.key]
+    overflowing = {each.path for each in chains}
     for diagnostic in diagnostics:
-        if diagnostic.subject != CHAIN_BYTES.key or overflowing.isdisjoint(
-            p.path for p in diagnostic.related
-        ):
+        if diagnostic not in chains or overflowing.isdisjoint(place.path for place in diagnostic.related):
             yield diagnostic
 
 
@@ -57,94 +67,92 @@ def learnings_lines(document: Document, caps: Caps) -> Iterator[Diagnostic]:
             yield found._replace(line=parts[0].heading_line)
 
 
-def _file_caps(doc: LivingDoc, document: Document, caps: Caps) -> Iterator[Diagnostic]:
-    path, lines, size = doc.path, document.line_count, document.byte_count
+def file_caps(project: Project, doc: LivingDoc, document: Document) -> Iterator[Diagnostic]:
+    path, caps = doc.path, project.config.caps_for(doc.path)
     if doc.kind == "learnings":
         yield from learnings_lines(document, caps)
         remedy = f"Shorten its longest entries. {_curate(path)}"
-        yield from _over("bytes", path, size, caps, "learnings_bytes", "This file", remedy)
+        yield from _over("bytes", path, document.byte_count, caps, "learnings_bytes", "This file", remedy)
         return
+    if not doc.has_caps:
+        return
+    lines = loaded_lines(document, doc.drops_comments)
+    split = f"`lorelint split {printable(shlex.quote(path))}` proposes the sections to move out."
     if always := [scope for scope in doc.scopes if scope.when == "always"]:
-        keys = {AGENTS[each.agent].always_loaded_cap if each.agent else "" for each in always}
-        key = (len(keys) == 1 and keys.pop()) or "always_loaded_lines"
-        remedy = (
-            always[0].caveat or "Cut it, or move what only some tasks need into a scoped rule or a skill."
-        )
-        yield from _over("always-loaded", path, lines, caps, key, "This always-loaded file", remedy)
+        remedy = always[0].caveat or f"Keep only what every task needs: {split}"
+        is_sure = any(scope.is_sure for scope in always)
+        what = "This always-loaded file"
+        for found in _over("always-loaded", path, len(lines), caps, doc.line_cap_key, what, remedy):
+            yield found._replace(severity=None if is_sure else "warning")
     elif doc.kind != "memory":
-        remedy = "Split it by topic, or move reference material to a file that it links to."
-        yield from _over("on-demand", path, lines, caps, "on_demand_lines", "This file", remedy)
+        remedy = f"Split it by topic, or link to its reference material: {split}"
+        yield from _over("on-demand", path, len(lines), caps, doc.line_cap_key, "This file", remedy)
     remedy = "Move data and long examples to a file that it links to."
+    size = len("".join(lines.values()).encode())
     yield from _over("bytes", path, size, caps, "living_doc_bytes", "This file", remedy)
 
 
-def _cut_off(project: Project) -> Iterator[Diagnostic]:
-    chains: dict[tuple[str, Limit], dict[str, Document]] = {}
-    for found in project.layout.found:
-        for use in project.layout.uses(found):
-            for limit in use.files.limits:
-                document = project.document(found.path)
-                if document is None:
-                    continue
-                if limit.of == "chain":
-                    chains.setdefault((use.agent.title, limit), {})[use.folder] = document
-                else:
-                    yield from _cut_file(project, document, use, limit)
-    for (title, limit), by_folder in chains.items():
-        yield from _cut_chains(project, title, limit, by_folder)
+def path_budget(project: Project, context: AgentContext, path: str) -> Diagnostic:
+    """It is shown on the largest file that `path` brings in."""
+    budget = context.budget([path])
+    always = {file.path for file in context.budget().files}
+    added = sorted((file for file in budget.files if file.path not in always), key=lambda file: -file.tokens)
+    sizes = ", ".join(f"{printable(file.path)} ({file.tokens:,})" for file in added[:3])
+    tokens, cap = budget.tokens, project.config.caps_for(path).path_budget_tokens
+    message = (
+        f"To work on {path}, {context.agent.title} loads about {tokens:,} tokens from "
+        f"{plural(len(budget.files), 'file')}; the cap is {cap:,}."
+    )
+    command = f"lorelint budget {printable(shlex.quote(path))}"
+    remedy = f"Cut the largest, or narrow their globs: {sizes}. `{command}` lists them all."
+    hint = f"{remedy}\nOr allow it in {CONFIG_FILE}:\ncaps: {{path_budget_tokens: {tokens}}}"
+    related = tuple(Place(file.path) for file in added)
+    return Diagnostic(
+        "caps/path-budget", added[0].path, None, message, hint, related, context.agent.name, tokens
+    )
 
 
-def _cut_file(project: Project, document: Document, use: Use, limit: Limit) -> Iterator[Diagnostic]:
-    text = _without_comments(document) if limit.of == "body" else document.text
-    size = {"lines": text.count("\n"), "bytes": len(text.encode()), "characters": len(text)}[limit.unit]
-    advice = "Move detail to topic files beside it." if use.files.kind == "memory" else "Split the rule."
-    remedy = f"{use.agent.title} drops the rest without a word. {advice}"
-    caps = project.config.caps_for(document.path)
-    return _over("cut-off", document.path, size, caps, limit.key, f"This {use.files.kind}", remedy)
+def _cut_off(cut: Cut) -> Diagnostic:
+    limit, kind, title = cut.limit, cut.use.files.kind, cut.use.agent.title
+    what, effect = f"This {kind}", f"{title} stops reading at line {cut.line:,}."
+    if limit.of == "description":
+        what, effect = f"This {kind}'s description", f"{title} cuts it off there."
+        remedy = "Shorten it, and put first when to use it."
+    elif limit.of == "chain":
+        above = f", with the {posixpath.basename(cut.above[0])} files above it," if cut.above else ""
+        what = f"This file{above}"
+        remedy = "It drops the rest without a word, deepest file first. Cut this file or one above it."
+    elif kind == "memory":
+        remedy = f"It drops the rest without a word. {_curate(cut.path)}"
+    else:
+        what = "This rule" if kind == "rule" else "This file"
+        remedy = "It drops the rest without a word. Split it into several rules."
+    return Diagnostic(
+        "caps/cut-off",
+        cut.path,
+        cut.line,
+        f"{what} is {cut.size:,} {limit.unit}; the cap is {cut.cap:,}. {effect}",
+        _with_override(remedy, cut.path, limit.key, cut.size) if limit.key else remedy,
+        tuple(Place(path) for path in cut.above if path != cut.path),
+        limit.key or limit.unit,
+        cut.size,
+        severity=None if cut.use.is_sure and limit.of != "description" else "warning",
+    )
 
 
-def _without_comments(document: Document) -> str:
-    body = document.body
-    for node in document.nodes:
-        block = document.text[node.start : node.end]
-        if node.kind == "HtmlBlock" and re.fullmatch(r"\s*<!--.*-->\s*", block, re.DOTALL):
-            body = body.replace(block, "", 1)
-    return body.lstrip("\n")
-
-
-def _cut_chains(
-    project: Project, title: str, limit: Limit, by_folder: dict[str, Document]
-) -> Iterator[Diagnostic]:
-    remedy = f"{title} drops the rest without a word, deepest file first. Cut this file or one above it."
-    for folder, last in by_folder.items():
-        parts = folder.split("/") if folder else []
-        folders = ("/".join(parts[:depth]) for depth in range(len(parts)))
-        above = [by_folder[each] for each in folders if each in by_folder]
-        size = sum(document.byte_count for document in [*above, last])
-        what = (
-            f"This file, with the {posixpath.basename(above[0].path)} files above it,"
-            if above
-            else "This file"
+def _budget(budget: Budget) -> Iterator[Diagnostic]:
+    largest = budget.files[:3]
+    sizes = ", ".join(f"{printable(file.path)} ({file.lines:,})" for file in largest)
+    caveats = "".join(f" {printable(file.path)}: {file.caveat}" for file in budget.files if file.caveat)
+    remedy = f"Cut or scope the largest: {sizes}. `lorelint budget` lists them all.{caveats}"
+    what = f"What {budget.agent.title} always loads"
+    is_sure = sum(file.lines for file in budget.files if file.is_sure) > budget.cap
+    caps = Caps(budget_lines=budget.cap)
+    for found in _over("budget", budget.entry_path, budget.lines, caps, "budget_lines", what, remedy):
+        related = tuple(Place(file.path) for file in largest)
+        yield found._replace(
+            subject=budget.agent.name, related=related, severity=None if is_sure else "warning"
         )
-        caps = project.config.caps_for(last.path)
-        for diagnostic in _over("cut-off", last.path, size, caps, limit.key, what, remedy):
-            yield diagnostic._replace(related=tuple(Place(each.path) for each in above if each is not last))
-
-
-def _budgets(project: Project) -> Iterator[Diagnostic]:
-    for budget in budgets(project):
-        largest = budget.files[:3]
-        sizes = ", ".join(f"{file.path} ({file.lines:,})" for file in largest)
-        caveats = "".join(f" {file.path}: {file.caveat}" for file in budget.files if file.caveat)
-        remedy = f"Cut or scope the largest: {sizes}. `lorelint budget` lists them all.{caveats}"
-        what = f"What {budget.agent.title} always loads"
-        caps = Caps(budget_lines=budget.cap)
-        for diagnostic in _over(
-            "budget", budget.entry_path, budget.lines, caps, "budget_lines", what, remedy
-        ):
-            yield diagnostic._replace(
-                subject=budget.agent.name, related=tuple(Place(file.path) for file in largest)
-            )
 
 
 def _over(
@@ -152,13 +160,16 @@ def _over(
 ) -> Iterator[Diagnostic]:
     cap: int = getattr(caps, key)
     if size > cap:
-        unit = key.rpartition("_")[2]
-        override = f"overrides:\n  {json.dumps(path, ensure_ascii=False)}: {{caps: {{{key}: {size}}}}}"
-        hint = f"{remedy}\nOr allow it in {CONFIG_FILE}:\n{override}"
-        message = f"{what} is {size:,} {unit}; the cap is {cap:,}."
+        message = f"{what} is {size:,} {key.rpartition('_')[2]}; the cap is {cap:,}."
+        hint = _with_override(remedy, path, key, size)
         yield Diagnostic(f"caps/{rule}", path, None, message, hint, subject=key, size=size)
+
+
+def _with_override(remedy: str, path: str, key: str, size: int) -> str:
+    override = f"overrides:\n  {json.dumps(path, ensure_ascii=False)}: {{caps: {{{key}: {size}}}}}"
+    return f"{remedy}\nOr allow it in {CONFIG_FILE}:\n{override}"
 
 
 def _curate(path: str) -> str:
     agent = shlex.quote(posixpath.basename(posixpath.dirname(path)))
-    return f"Run `lorelint curate {agent} --apply` to archive what no longer earns its place."
+    return f"Run `lorelint curate {printable(agent)} --apply` to archive what no longer earns its place."

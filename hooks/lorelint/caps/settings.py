@@ -13,7 +13,9 @@ class Caps(NamedTuple):
     on_demand_lines: int = 500
     living_doc_bytes: int = 40 * 1024
     budget_lines: int = 1000
+    path_budget_tokens: int = 30_000
     memory_lines: int = agents.MEMORY_LINES.size
     memory_bytes: int = agents.MEMORY_BYTES.size
     codex_chain_bytes: int = agents.CHAIN_BYTES.size
     windsurf_characters: int = agents.RULE_CHARACTERS.size
+    description_characters: int = agents.DESCRIPTION_CHARACTERS.size

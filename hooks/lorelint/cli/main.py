@@ -15,7 +15,7 @@ from lorelint.text import printable
 COMMANDS = {
     "check": "Check agent knowledge: the staged change, a branch, or everything",
     "index": "Score source docs and rewrite INDEX.md",
-    "budget": "Show what each agent always loads",
+    "budget": "Show what each agent loads, always or for certain files",
     "contradictions": "Ask a model for contradictions between docs",
     "research": "Run index, then contradictions",
     "curate": "Decide which learnings or rules still earn their place",

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from datetime import date
 
+from lorelint.errors import UsageError
 from lorelint.knowledge.project import Project
 from lorelint.text import printable
 
@@ -25,6 +26,16 @@ def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
     parser.add_argument("--format", choices=formats, default=formats[0], help="default: %(default)s")
 
 
+def typed_path(project: Project, typed: str) -> str:
+    """What a path that was typed in the current folder is called in the repo. It need not exist."""
+    from lorelint.knowledge.folders import relative_to
+
+    path = relative_to(project.root, typed)
+    if path is None:
+        raise UsageError(f"{typed} is outside the repo.")
+    return path
+
+
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"note: {printable(note)}", file=sys.stderr)
@@ -32,7 +43,7 @@ def print_notes(notes: Iterable[str]) -> None:
 
 def unreadable_notes(project: Project) -> list[str]:
     outside = dict.fromkeys(project.layout.outside, "is behind a tracked symlink that leaves the repo")
-    reasons = {**outside, **project.reader.unreadable}
+    reasons = {**outside, **project.layout.refused, **project.reader.unreadable}
     return [f"{path} was not read: it {reason}." for path, reason in reasons.items()]
 
 

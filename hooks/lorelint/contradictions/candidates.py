@@ -12,6 +12,7 @@ from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.cues import common_ground, cues_of, disagreement, rival_terms, substance
 from lorelint.contradictions.sources import DocStatement, Source
 from lorelint.globs import is_inside
+from lorelint.knowledge.agents import CALLED_KINDS
 from lorelint.wording.negation import NEGATIONS
 from lorelint.wording.postings import Postings
 from lorelint.wording.word_lists import FILLER, STOP_WORDS
@@ -194,7 +195,7 @@ def _reach(source: Source) -> float:
     """Agents obey living docs, look things up in records, and are done with a plan once it is carried out."""
     if source.living is None:
         return 0.55 if source.is_plan else 0.75
-    return 0.75 if source.path.endswith("SKILL.md") else 1
+    return 0.75 if source.living.kind in CALLED_KINDS else 1
 
 
 def _can_meet(a: Source, b: Source) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lorelint.ids import digest
 from lorelint.knowledge import source_doc
+from lorelint.knowledge.agents import AGENTS
 from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
 from lorelint.knowledge.living import LivingDoc, Scope
@@ -50,10 +51,14 @@ class Source:
         if self.living is None:
             return "plan" if self.is_plan else "record"
         folder = posixpath.basename(posixpath.dirname(self.path))
-        if self.living.kind == "learnings" or self.path.endswith("/MEMORY.md"):
+        if self.living.kind in ("learnings", "memory"):
             return f"learnings of the agent {folder}"
-        if self.path.endswith("/SKILL.md"):
+        if self.living.kind == "skill":
             return f"the skill {folder}"
+        if self.living.kind == "skill-file":
+            return "a reference file of a skill"
+        if self.living.kind in ("sub-agent", "command"):
+            return f"the {self.living.kind} {posixpath.basename(self.path).partition('.')[0]}"
         return " and ".join(dict.fromkeys(map(_describe, self.living.scopes)))
 
     @cached_property
@@ -91,7 +96,7 @@ def _is_generated(project: Project, path: str) -> bool:
 
 
 def _describe(scope: Scope) -> str:
-    reader = "any agent" if scope.agent in (None, "generic", "codex") else scope.agent
+    reader = "any agent" if scope.agent is None or AGENTS[scope.agent].is_generic else scope.agent
     if scope.globs:
         return (
             f"rules for {reader} in {', '.join(posixpath.join(scope.folder, glob) for glob in scope.globs)}"

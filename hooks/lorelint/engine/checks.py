@@ -117,6 +117,9 @@ def _note_unread_files(run: Run) -> None:
     for path in project.layout.outside:
         if run.concerns(path):
             run.note(f"{path} was not read: it is behind a tracked symlink that leaves the repo.")
+    for path, reason in project.layout.refused.items():
+        if run.concerns(path) or run.concerns(CONFIG_FILE):
+            run.note(f"{path} was not read: it {reason}.")
     if CONFIG_FILE not in project.snapshot.entries and os.path.exists(
         os.path.join(project.root, CONFIG_FILE)
     ):

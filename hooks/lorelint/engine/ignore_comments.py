@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from lorelint.catalogue import CHECK_NAMES
+from lorelint.catalogue import CHECK_NAMES, RULES
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
@@ -18,7 +18,7 @@ def is_ignored(project: Project, diagnostic: Diagnostic) -> bool:
     document = project.document(diagnostic.path) if is_markdown(diagnostic.path) else None
     if document is None or not _has_comment(document):
         return False
-    if diagnostic.line:
+    if diagnostic.line and not RULES[diagnostic.rule].is_about_file:
         nearby = document.lines[max(diagnostic.line - 2, 0) : diagnostic.line]
     else:
         nearby = [node.value for node in document.nodes if node.kind in ("Html", "InlineHtml")]

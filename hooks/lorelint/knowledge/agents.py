@@ -4,7 +4,6 @@ docs/reference/agents.md gives the evidence for every row. Every commit imports 
 """
 
 import posixpath
-import re
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,8 @@ from lorelint import globs
 
 Kind = Literal["instructions", "rule", "skill", "skill-file", "sub-agent", "command", "memory", "learnings"]
 When = Literal["always", "scoped", "on-demand"]
+# These are read only when they are called for. A repo may have hundreds.
+CALLED_KINDS: tuple[Kind, ...] = ("skill", "skill-file", "sub-agent", "command")
 
 
 class Scoping(NamedTuple):
@@ -38,8 +39,8 @@ class Limit(NamedTuple):
     unit: Literal["lines", "bytes", "characters"]
     # The key under `caps` that changes it, if there is one.
     key: str = ""
-    # A chain is the file together with its like in the folders above it.
-    of: Literal["file", "body", "chain"] = "file"
+    # A body has no frontmatter. A chain is the file together with its like in the folders above it.
+    of: Literal["file", "body", "chain", "description"] = "file"
 
 
 class Files(NamedTuple):
@@ -48,28 +49,55 @@ class Files(NamedTuple):
     glob: str
     scoping: Scoping = Scoping()
     limits: tuple[Limit, ...] = ()
-    # Not read where one of these exists: in the same folder or, after a `/`, at the root.
+    # If set, a file whose name ends otherwise is passed over.
+    ending: str = ""
+    # The frontmatter keys without which it is passed over.
+    needs: tuple[str, ...] = ()
+    # Not read where one of these files or folders exists: beside it or, after a `/`, at the root.
     unless: tuple[str, ...] = ()
+    # False where the evidence is second-hand, so that nothing fails on its account.
+    is_sure: bool = True
+
+
+class Imports(NamedTuple):
+    hops: int
+    # `@path` in prose; `@path` anywhere outside backticks; or `#[[file:path]]`, which starts at the root.
+    syntax: Literal["prose", "raw", "brackets"]
+    # Punctuation that is known to spoil a path that it follows. Of any other, that is second-hand.
+    spoiled_by: str = ""
+
+
+class Setting(NamedTuple):
+    """A key in an agent's own settings file that changes what it reads."""
+
+    path: str
+    key: str
+    # Names in place of its instruction files; names for folders with none; more files; or files to drop.
+    gives: Literal["names", "fallback-names", "files", "excludes"]
 
 
 class Agent(NamedTuple):
     name: str
     title: str
-    files: tuple[Files, ...]
+    files: tuple[Files, ...] = ()
     # Other agents' files, which it reads too. They do not show that it is in use.
     borrowed: tuple[Files, ...] = ()
-    # The folder of its settings.
+    # The folder of its settings, and whether that folder alone shows that it is in use.
     home: str = ""
-    # Whether it is in use wherever that folder is, even with none of its files.
     is_shown_by_home: bool = False
+    settings: tuple[Setting, ...] = ()
+    imports: Imports | None = None
+    drops_comments: bool = False
+    # False if it reads frontmatter line by line, so that this need not be YAML.
+    parses_yaml: bool = True
+    always_loaded_cap: str = "always_loaded_lines"
     # Its files are an open format, written for any agent.
     is_generic: bool = False
-    import_hops: int = 0
-    # Whether `*.py` matches in every folder.
-    globs_match_anywhere: bool = True
-    always_loaded_cap: str = "always_loaded_lines"
-    # The folder that holds a plugin's manifest.
+    # False where all the evidence is second-hand.
+    is_sure: bool = True
+    # The folder that holds a plugin's manifest, and the plugin's files, from its root.
     plugin_folder: str = ""
+    plugin_files: tuple[Files, ...] = ()
     # The files that may hold its hooks.
     hook_files: tuple[str, ...] = ()
     # Variables that stand for a folder in a path, each with what that folder is the root of.
@@ -81,31 +109,53 @@ MEMORY_LINES = Limit(200, "lines", "memory_lines", "body")
 MEMORY_BYTES = Limit(25_000, "bytes", "memory_bytes", "body")
 CHAIN_BYTES = Limit(32 * 1024, "bytes", "codex_chain_bytes", "chain")
 RULE_CHARACTERS = Limit(12_000, "characters", "windsurf_characters")
+DESCRIPTION_CHARACTERS = Limit(1536, "characters", "description_characters", "description")
 
-_CLAUDE_FILES = ("/CLAUDE.md", "/.claude/CLAUDE.md", "/CLAUDE.local.md")
-_AGENTS_FILE = Files("instructions", "AGENTS.md")
-_BY_PATHS = Scoping(("paths",), ignored_key="globs")
+_EVERY_FILE = ("**", "**/*")
+_BY_PATHS = Scoping(("paths",), everything=_EVERY_FILE, ignored_key="globs")
 _BY_TRIGGER = Scoping(
     ("paths", "globs"), ("trigger", "alwaysApply"), ("always_on", "true"), ("manual", "model_decision")
 )
+_ON_DEMAND = Scoping(otherwise="on-demand")
+_NAMED = ("name", "description")
+_MEMORY = (MEMORY_LINES, MEMORY_BYTES)
+_DESCRIBED = (DESCRIPTION_CHARACTERS,)
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IF_NO_CLAUDE_FILE = (*_CLAUDE_FILES, *(f"/{name}" for name in _CLAUDE_FILES))
+_ROOT_AGENTS_FILE = Files("instructions", "AGENTS.md")
+_AGENTS_FILES = Files("instructions", "**/AGENTS.md")
+_SHARED_SKILLS = Files("skill", ".agents/skills/*/SKILL.md", needs=_NAMED)
+_PLUGIN_SUB_AGENTS = Files("sub-agent", "agents/**/*.md")
 
 _TABLE = (
     Agent(
         "claude",
         "Claude Code",
         (
-            Files("instructions", "**/CLAUDE.md"),
-            Files("instructions", "**/.claude/CLAUDE.md"),
-            Files("instructions", "**/CLAUDE.local.md"),
-            Files("rule", "**/.claude/rules/**/*", _BY_PATHS),
-            Files("memory", ".claude/agent-memory/*/MEMORY.md", limits=(MEMORY_LINES, MEMORY_BYTES)),
+            *(Files("instructions", f"**/{name}") for name in _CLAUDE_FILES),
+            Files("instructions", "**/.claude/AGENTS.md", unless=_IF_NO_CLAUDE_FILE),
+            Files("rule", "**/.claude/rules/**/*", _BY_PATHS, ending=".md"),
+            Files("skill", "**/.claude/skills/*/SKILL.md", limits=_DESCRIBED),
+            Files("command", "**/.claude/commands/**/*.md", limits=_DESCRIBED),
+            Files("sub-agent", "**/.claude/agents/**/*.md", needs=_NAMED),
+            Files("memory", ".claude/agent-memory/*/MEMORY.md", limits=_MEMORY),
+            Files("memory", ".claude/agent-memory-local/*/MEMORY.md", limits=_MEMORY),
         ),
-        borrowed=(Files("instructions", "**/AGENTS.md", unless=_CLAUDE_FILES),),
+        borrowed=(_AGENTS_FILES._replace(unless=_IF_NO_CLAUDE_FILE),),
         home=".claude",
         is_shown_by_home=True,
-        import_hops=4,
-        globs_match_anywhere=False,
+        settings=(
+            Setting(".claude/settings.json", "claudeMdExcludes", "excludes"),
+            Setting(".claude/settings.local.json", "claudeMdExcludes", "excludes"),
+        ),
+        imports=Imports(4, "prose", spoiled_by=":,"),
+        drops_comments=True,
         plugin_folder=".claude-plugin",
+        plugin_files=(
+            Files("skill", "**/SKILL.md", limits=_DESCRIBED),
+            Files("command", "commands/**/*.md", limits=_DESCRIBED),
+            _PLUGIN_SUB_AGENTS,
+        ),
         hook_files=(".claude/settings.json", ".claude/settings.local.json"),
         variables=(
             ("CLAUDE_PROJECT_DIR", "project"),
@@ -117,10 +167,13 @@ _TABLE = (
         "codex",
         "Codex",
         (
-            Files("instructions", "**/AGENTS.md", limits=(CHAIN_BYTES,), unless=("AGENTS.override.md",)),
+            _AGENTS_FILES._replace(limits=(CHAIN_BYTES,), unless=("AGENTS.override.md",)),
             Files("instructions", "**/AGENTS.override.md", limits=(CHAIN_BYTES,)),
+            Files("skill", ".codex/skills/*/SKILL.md", needs=_NAMED, is_sure=False),
         ),
+        borrowed=(_SHARED_SKILLS._replace(is_sure=False),),
         home=".codex",
+        settings=(Setting(".codex/config.toml", "project_doc_fallback_filenames", "fallback-names"),),
         is_generic=True,
         plugin_folder=".codex-plugin",
     ),
@@ -130,15 +183,20 @@ _TABLE = (
         (
             Files(
                 "rule",
-                "**/.cursor/rules/**/*.mdc",
+                "**/.cursor/rules/**/*",
                 Scoping(("globs",), ("alwaysApply",), ("true",), otherwise="on-demand"),
+                ending=".mdc",
             ),
-            Files("rule", "**/.cursor/rules/**/*", Scoping(otherwise="on-demand")),
+            Files("instructions", ".cursorrules", is_sure=False),
+            Files("command", ".cursor/commands/**/*.md", is_sure=False),
+            Files("sub-agent", ".cursor/agents/*.md", is_sure=False),
         ),
-        borrowed=(_AGENTS_FILE,),
+        borrowed=(_AGENTS_FILES, Files("instructions", "CLAUDE.md", is_sure=False)),
         home=".cursor",
+        parses_yaml=False,
         always_loaded_cap="cursor_always_loaded_lines",
         plugin_folder=".cursor-plugin",
+        plugin_files=(Files("command", "commands/**/*.md"), _PLUGIN_SUB_AGENTS),
     ),
     Agent(
         "copilot",
@@ -148,38 +206,188 @@ _TABLE = (
             Files(
                 "rule",
                 ".github/instructions/**/*",
-                Scoping(("applyTo",), otherwise="on-demand", everything=("**", "**/*")),
+                Scoping(("applyTo",), otherwise="on-demand", everything=_EVERY_FILE),
+                ending=".instructions.md",
             ),
+            Files("command", ".github/prompts/**/*.prompt.md", is_sure=False),
+            Files("sub-agent", ".github/agents/*.agent.md", is_sure=False),
+            Files("sub-agent", ".github/agents/*.md", is_sure=False),
         ),
-        borrowed=(_AGENTS_FILE,),
+        borrowed=(
+            _ROOT_AGENTS_FILE,
+            *(Files("instructions", name) for name in _CLAUDE_FILES),
+            Files("rule", ".claude/rules/**/*", _BY_PATHS, ending=".md"),
+        ),
     ),
-    Agent("gemini", "Gemini CLI", (Files("instructions", "**/GEMINI.md"),), home=".gemini", import_hops=5),
+    Agent(
+        "gemini",
+        "Gemini CLI",
+        (
+            Files("instructions", "**/GEMINI.md"),
+            Files("skill", ".gemini/skills/*/SKILL.md", needs=_NAMED),
+            Files("command", ".gemini/commands/**/*.toml"),
+        ),
+        borrowed=(_SHARED_SKILLS,),
+        home=".gemini",
+        settings=(Setting(".gemini/settings.json", "context.fileName", "names"),),
+        imports=Imports(5, "raw", spoiled_by=".,;:!?()\"'*_>#"),
+    ),
     Agent(
         "windsurf",
         "Windsurf",
-        (Files("rule", "**/.windsurf/rules/**/*", _BY_TRIGGER, (RULE_CHARACTERS,)),),
-        borrowed=(_AGENTS_FILE,),
+        (
+            Files("rule", "**/.windsurf/rules/**/*", _BY_TRIGGER, (RULE_CHARACTERS,)),
+            Files("rule", "**/.devin/rules/**/*", _BY_TRIGGER, (RULE_CHARACTERS,), is_sure=False),
+            Files("instructions", ".windsurfrules", limits=(Limit(6000, "characters"),), is_sure=False),
+        ),
+        borrowed=(_ROOT_AGENTS_FILE,),
         home=".windsurf",
+        parses_yaml=False,
     ),
     Agent(
         "generic",
         "An agent that reads .agents/rules",
-        (Files("rule", "**/.agents/rules/**/*", _BY_TRIGGER),),
-        borrowed=(_AGENTS_FILE,),
+        (
+            Files("rule", "**/.agents/rules/**/*", _BY_TRIGGER),
+            Files("rule", "**/.agent/rules/**/*", _BY_TRIGGER),
+        ),
+        borrowed=(_ROOT_AGENTS_FILE, Files("instructions", "GEMINI.md")),
         home=".agents",
+        parses_yaml=False,
         is_generic=True,
+        is_sure=False,
     ),
+    Agent(
+        "cline",
+        "Cline",
+        (
+            Files("instructions", ".clinerules"),
+            Files("command", ".clinerules/workflows/*.md", is_sure=False),
+            Files("rule", ".clinerules/*.md", Scoping(("paths",))),
+            Files("rule", ".clinerules/*.txt", Scoping(("paths",))),
+        ),
+        borrowed=(
+            _ROOT_AGENTS_FILE,
+            Files("instructions", ".cursorrules"),
+            Files("instructions", ".windsurfrules"),
+        ),
+    ),
+    Agent(
+        "roo",
+        "Roo Code",
+        (
+            Files("rule", ".roo/rules/**/*"),
+            Files("rule", ".roo/rules-*/**/*", _ON_DEMAND),
+            Files("instructions", ".roorules", unless=(".roo/rules",)),
+            Files("rule", ".roorules-*", _ON_DEMAND),
+        ),
+        borrowed=(_ROOT_AGENTS_FILE, Files("instructions", "AGENT.md", unless=("AGENTS.md",))),
+        home=".roo",
+    ),
+    Agent(
+        "kiro",
+        "Kiro",
+        (
+            Files(
+                "rule",
+                ".kiro/steering/**/*.md",
+                Scoping(("fileMatchPattern",), ("inclusion",), ("always",), ("manual", "auto")),
+            ),
+        ),
+        borrowed=(_AGENTS_FILES,),
+        home=".kiro",
+        imports=Imports(1, "brackets"),
+        is_sure=False,
+    ),
+    Agent(
+        "amazon-q",
+        "Amazon Q",
+        (
+            Files("rule", ".amazonq/rules/**/*.md", unless=(".kiro",)),
+            Files("instructions", "AmazonQ.md", is_sure=False),
+        ),
+        borrowed=(_ROOT_AGENTS_FILE, Files("instructions", "README.md")),
+        home=".amazonq",
+    ),
+    Agent(
+        "junie",
+        "Junie",
+        (
+            Files("instructions", ".junie/AGENTS.md"),
+            Files("instructions", ".junie/guidelines.md", unless=(".junie/AGENTS.md", "AGENTS.md")),
+            Files("rule", ".junie/guidelines/**/*.md", unless=(".junie/AGENTS.md", "AGENTS.md")),
+        ),
+        borrowed=(_ROOT_AGENTS_FILE._replace(unless=(".junie/AGENTS.md",)),),
+        home=".junie",
+        is_sure=False,
+    ),
+    Agent(
+        "opencode",
+        "OpenCode",
+        borrowed=(_ROOT_AGENTS_FILE, Files("instructions", "CLAUDE.md", unless=("AGENTS.md",))),
+        home=".opencode",
+        is_shown_by_home=True,
+        settings=(
+            Setting("opencode.json", "instructions", "files"),
+            Setting("opencode.jsonc", "instructions", "files"),
+        ),
+        is_sure=False,
+    ),
+    Agent("aider", "Aider", settings=(Setting(".aider.conf.yml", "read", "files"),)),
+    Agent(
+        "augment",
+        "Augment",
+        (
+            Files(
+                "rule",
+                ".augment/rules/**/*.md",
+                Scoping((), ("type",), ("always_apply", "always"), ("agent_requested", "manual")),
+            ),
+        ),
+        home=".augment",
+        is_sure=False,
+    ),
+    Agent(
+        "qwen",
+        "Qwen Code",
+        (Files("instructions", "QWEN.md"), Files("rule", ".qwen/rules/**/*.md", Scoping(("paths",)))),
+        home=".qwen",
+        is_sure=False,
+    ),
+    Agent(
+        "kilo",
+        "Kilo",
+        (Files("rule", ".kilo/rules/**/*", _ON_DEMAND),),
+        home=".kilo",
+        settings=(
+            Setting("kilo.json", "instructions", "files"),
+            Setting("kilo.jsonc", "instructions", "files"),
+        ),
+        is_sure=False,
+    ),
+    Agent("zed", "Zed", (Files("instructions", ".rules"),), is_sure=False),
+    Agent(
+        "warp",
+        "Warp",
+        (Files("instructions", "WARP.md"),),
+        borrowed=(_ROOT_AGENTS_FILE._replace(unless=("WARP.md",)),),
+        is_sure=False,
+    ),
+    Agent("goose", "Goose", (Files("instructions", ".goosehints"),), (_ROOT_AGENTS_FILE,), is_sure=False),
 )
 AGENTS = {agent.name: agent for agent in _TABLE}
 # The agent whose sub-agents keep learnings, and for which plugins' rules and harvested cards are written.
 HOST = AGENTS["claude"]
 HOST_RULES = Files("rule", "rules/*.md", _BY_PATHS)
-# Files that are no one agent's own.
-SHARED_FILES = (Files("skill", f"**/{SKILL_FILE}"),)
+# Files that are no one agent's own. The last is spec-kit's.
+SHARED_FILES = (
+    Files("skill", f"**/{SKILL_FILE}"),
+    Files("instructions", "AGENT.md"),
+    Files("instructions", ".specify/memory/constitution.md"),
+)
 # How to read a rule that configuration names in a folder of no known agent.
 ANY_SCOPING = _BY_TRIGGER
-# From a plugin's root.
-PLUGIN_FILES = (Files("sub-agent", "agents/**/*.md"), Files("command", "commands/**/*.md"))
+MANIFESTS = ("plugin.json", "marketplace.json")
 PLUGIN_HOOK_FILE = "hooks/hooks.json"
 
 
@@ -189,23 +397,51 @@ class Use(NamedTuple):
     agent: Agent
     files: Files
     # The folder that the file applies below; empty for the whole repo.
-    folder: str
+    folder: str = ""
     is_borrowed: bool = False
+    # The root of the plugin that ships it. The agent then reads it only where that plugin is installed.
+    plugin: str | None = None
+
+    @property
+    def is_sure(self) -> bool:
+        return self.agent.is_sure and self.files.is_sure
+
+
+def listed_globs(*kinds: Kind) -> list[str]:
+    """Those of the agents' own files; with no kind, all."""
+    listed = [*(files for agent in _TABLE for files in agent.files), *SHARED_FILES]
+    return list(dict.fromkeys(files.glob for files in listed if files.kind in kinds or not kinds))
 
 
 def default_globs(*kinds: Kind) -> tuple[str, ...]:
-    listed = [*(files for agent in _TABLE for files in agent.files), *SHARED_FILES]
-    return tuple(dict.fromkeys(files.glob for files in listed if files.kind in kinds))
+    """Without those, like `.claude/CLAUDE.md`, that a file name in any folder covers."""
+    listed = listed_globs(*kinds)
+    anywhere = {glob: f"**/{posixpath.basename(glob)}" for glob in listed}
+    return tuple(glob for glob in listed if anywhere[glob] == glob or anywhere[glob] not in listed)
 
 
 def instruction_names() -> set[str]:
     """The file names that mean something to an agent in any folder, such as `AGENTS.md`."""
-    names = (glob.removeprefix("**/") for glob in default_globs("instructions"))
-    return {name for name in names if "/" not in name and name.endswith(".md")}
+    return {glob.removeprefix("**/") for glob in default_globs("instructions") if glob.startswith("**/")}
 
 
 def is_skill(path: str) -> bool:
     return posixpath.basename(path) == SKILL_FILE
+
+
+def changes_what_is_read(path: str) -> bool:
+    """Whether to add, edit or delete this file can make an agent read other files."""
+    return path.endswith(_deciding_names())
+
+
+@cache
+def _deciding_names() -> tuple[str, ...]:
+    rivals = (name.lstrip("/") for _, _, files, _ in _rows() for name in files.unless)
+    settings = (setting.path for agent in _TABLE for setting in agent.settings)
+    manifests = (
+        f"{agent.plugin_folder}/{name}" for agent in _TABLE if agent.plugin_folder for name in MANIFESTS
+    )
+    return tuple({*rivals, *settings, *manifests})
 
 
 @cache
@@ -236,7 +472,8 @@ def folder_of(name: str, glob: str) -> str | None:
 
 def longest_literal(glob: str) -> str:
     """Text that is in every match. Looking for it first spares a commit the compiling of most globs."""
-    return "" if re.search(r"[?\[{\\]", glob) else max(re.split(r"/?\*\*/?|\*", glob), key=len)
+    is_plain = set(glob).isdisjoint("?[{\\")
+    return max(glob.replace("**/", "*").split("*"), key=len) if is_plain else ""
 
 
 def _matches(name: str, glob: str) -> bool:

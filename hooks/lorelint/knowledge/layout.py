@@ -1,21 +1,25 @@
 """Which files are knowledge, of what kind and for which agents, told from their paths."""
 
+import codecs
 import glob
 import os
 import posixpath
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from lorelint.config.settings import Config
-from lorelint.errors import IncompleteError
+from lorelint.errors import IncompleteError, UnreadableError
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import compile_globs, is_inside, matches
 from lorelint.knowledge import agents
+from lorelint.knowledge.agent_settings import AgentSettings
 from lorelint.knowledge.agents import AGENTS, HOST, Agent, Kind, Use
 from lorelint.knowledge.collection import configured_collections
-from lorelint.knowledge.reader import MARKDOWN_SUFFIXES
+from lorelint.knowledge.reader import is_markdown
+from lorelint.knowledge.settings import Locations
 
 MAX_DOCS = 50_000
 # Where a memory folder lies: `memory`, `.firm/memory`, or a plugin's folder in the agent's own.
@@ -33,47 +37,74 @@ class Layout:
     def __init__(self, snapshot: Snapshot, config: Config) -> None:
         self._snapshot = snapshot
         self._config = config
-        markdown = [path for path in snapshot.entries if path.lower().endswith(MARKDOWN_SUFFIXES)]
+        self._settings = AgentSettings(snapshot)
+        self._uses: dict[str, list[Use]] = {}
+        self.plugins = self._settings.plugins
+        self._plugin_files = cache(self._settings.plugin_files)
+        markdown = list(filter(is_markdown, snapshot.entries))
         self.collections = configured_collections(snapshot, config, markdown)
         self.source_docs = frozenset(doc for collection in self.collections for doc in collection.docs)
         self.found: list[Found] = []
         # Knowledge behind a tracked symlink that leaves the repo, which is never read.
         self.outside = [path for path in config.collections if snapshot.resolve(path) is None]
+        # Symlinks to files that do not exist.
+        self.dangling: list[str] = []
         names = markdown + _through_linked_folders(snapshot, markdown)
         kinds = self._classify([name for name in names if name not in self.source_docs])
         for name, kind in sorted(kinds.items()):
             path = snapshot.resolve(name)
             if path is None:
                 self.outside.append(name)
-            elif snapshot.is_file(path) and not config.excludes(path):
+            elif not snapshot.is_file(path):
+                self.dangling.append(name)
+            elif not config.excludes(path):
                 self.found.append(Found(kind, name, path))
         refuse_too_many(len(self.found) + len(self.source_docs))
 
+    @cached_property
+    def refused(self) -> dict[str, str]:
+        """Why a settings file, or a file that configuration names, is not read. The words follow "it"."""
+        locations, usual = self._config.locations, Locations()
+        keys = (key for key in locations._fields if key != "vendored")
+        patterns = [
+            each for key in keys for each in getattr(locations, key) if each not in getattr(usual, key)
+        ]
+        patterns = [each for each in patterns if not each.endswith("*")]
+        reasons = {}
+        for name in _matching(patterns, list(self._snapshot.entries)) if patterns else ():
+            if is_left_out(name, self._config):
+                if name in patterns:
+                    reasons[name] = "is under `exclude` or `locations.vendored`"
+            elif not is_markdown(name):
+                reasons[name] = "is not Markdown, nor a file of an agent that lorelint knows"
+            elif name in patterns and name in self.source_docs:
+                reasons[name] = "is a source doc, so it cannot be a living doc too"
+        return reasons | self._settings.unreadable
+
     def owner(self, found: Found) -> Use | None:
-        """The agent that the file is written for, even if another file keeps it from being read."""
-        return next((use for use in self._listed_uses(found) if not use.is_borrowed), None)
+        """The agent that the file is written for, even if something keeps that agent from reading it."""
+        return next((use for use in self._listed_uses(found.name) if not use.is_borrowed), None)
 
     def uses(self, found: Found) -> list[Use]:
         """Every agent that would read the file, whether or not the repo uses that agent."""
-        return [use for use in self._listed_uses(found) if not self._is_shadowed(use)]
+        return [use for use in self._listed_uses(found.name) if self._is_read(found.name, use)]
 
     @cached_property
     def agents_in_use(self) -> list[Agent]:
+        """A plugin's files show nothing: they are for the repos that install it."""
         owners = (self.owner(found) for found in self.found)
-        names = {use.agent.name for use in owners if use and not use.folder and use.files.kind != "memory"}
+        names = {use.agent.name for use in owners if use and use.plugin is None}
+        names.update(agent.name for agent, _ in self._settings.named_files)
         return [agent for agent in AGENTS.values() if agent.name in names or self._has_home(agent)]
 
     @cached_property
-    def plugins(self) -> dict[str, Agent]:
-        """Each plugin's root, which is empty for the repo's own, and the agent that it is written for."""
-        manifests = [path for path in self._snapshot.entries if path.endswith("/plugin.json")]
-        plugins: dict[str, Agent] = {}
-        for agent in AGENTS.values():
-            for manifest in manifests:
-                root, folder = posixpath.split(posixpath.dirname(manifest))
-                if folder == agent.plugin_folder:
-                    plugins.setdefault(root, agent)
-        return plugins
+    def called_paths(self) -> frozenset[str]:
+        """Skills, sub-agents and commands under all their names, unless they are also more than that."""
+        called: set[str] = set()
+        others: set[str] = set()
+        for kind, name, path in self.found:
+            (called if kind in agents.CALLED_KINDS else others).update((name, path))
+        return frozenset(called - others)
 
     def plugin_root(self, path: str) -> str | None:
         """That of the innermost plugin that holds `path`, which need not exist."""
@@ -86,16 +117,14 @@ class Layout:
         """
         if agents.is_skill(path):
             return "skill", posixpath.basename(posixpath.dirname(path))
-        places = [(use.files, use.folder) for use in agents.uses_of(path)]
-        if (root := self.plugin_root(path)) is not None:
-            places += [(files, root) for files in agents.PLUGIN_FILES]
-        for files, folder in places:
-            below = path[len(folder) :].lstrip("/")
-            pattern = files.glob.removeprefix("**/")
-            if files.kind in ("command", "sub-agent") and matches(below, (pattern,)):
-                start, end = pattern.partition("*")[0], pattern.rpartition("*")[2]
-                parts = below.removeprefix(start).removesuffix(end).split("/")
-                return files.kind, ":".join(parts) if files.kind == "command" else parts[-1]
+        for use in self._listed_uses(path):
+            if use.files.kind in ("command", "sub-agent") and not _is_readme(path):
+                pattern = use.files.glob.removeprefix("**/")
+                if "*" not in pattern:
+                    pattern = posixpath.join(posixpath.dirname(pattern), "*.md")
+                start = posixpath.join(use.plugin or use.folder, pattern.partition("*")[0])
+                parts = path.removeprefix(start).removesuffix(pattern.rpartition("*")[2]).split("/")
+                return use.files.kind, ":".join(parts) if use.files.kind == "command" else parts[-1]
         return None
 
     @cached_property
@@ -109,30 +138,111 @@ class Layout:
 
     def _classify(self, names: list[str]) -> dict[str, Kind]:
         locations = self._config.locations
-        kinds: dict[str, Kind] = dict.fromkeys(_matching(locations.rules, names), "rule")
-        plugin_rules = _matching(locations.plugin_rules, names)
-        if plugin_rules and self._uses_host():
+        listed: list[tuple[Kind, Sequence[str]]] = [
+            ("command", locations.commands),
+            ("sub-agent", locations.sub_agents),
+            ("rule", locations.rules),
+            ("instructions", locations.instructions),
+        ]
+        kinds = self._in_plugins(names)
+        if (plugin_rules := _matching(locations.plugin_rules, names)) and self._uses_host():
             kinds |= dict.fromkeys(plugin_rules, "rule")
-        kinds |= {name: _instruction_kind(name) for name in _matching(locations.instructions, names)}
+        for kind, patterns in listed:
+            kinds |= {name: _kind_of(name, kind) for name in _matching(patterns, names)}
         kinds |= dict.fromkeys(_matching(locations.learnings, names), "learnings")
+        kinds = {
+            name: kind
+            for name, kind in kinds.items()
+            if not (kind in ("command", "sub-agent") and _is_readme(name))
+        }
+        kinds = _beside_skills(names, kinds) | kinds
+        if named := [files.glob for _, files in self._settings.named_files]:
+            others = [name for name in self._snapshot.entries if name not in self.source_docs]
+            for name in _matching(named, others):
+                kinds.setdefault(name, "instructions")
         return {name: kind for name, kind in kinds.items() if not is_left_out(name, self._config)}
 
-    def _listed_uses(self, found: Found) -> list[Use]:
-        uses = [use for use in agents.uses_of(found.name) if use.files.kind == found.kind]
-        if not uses and found.kind == "rule" and matches(found.name, self._config.locations.plugin_rules):
-            return [Use(HOST, agents.HOST_RULES, "")]
-        return uses
+    def _in_plugins(self, names: list[str]) -> dict[str, Kind]:
+        kinds: dict[str, Kind] = {}
+        for root in self.plugins:
+            for files in self._plugin_files(root):
+                if files.kind != "skill":
+                    start = posixpath.join(root, files.glob.partition("*")[0])
+                    inside = (name for name in names if name.startswith(start) and name.endswith(".md"))
+                    kinds |= {name: files.kind for name in inside if self._is_part(name, start, files.kind)}
+        return kinds
 
-    def _is_shadowed(self, use: Use) -> bool:
-        paths = (posixpath.join(use.folder, name).lstrip("/") for name in use.files.unless)
-        return any(map(self._snapshot.is_file, paths))
+    def _is_part(self, name: str, start: str, kind: Kind) -> bool:
+        """A repo that is a plugin may have code in `agents/`, with docs of its own."""
+        if kind != "sub-agent" or "/" not in name.removeprefix(start):
+            return True
+        try:
+            return self._snapshot.read(name).removeprefix(codecs.BOM_UTF8).startswith(b"---")
+        except UnreadableError:
+            return False
+
+    def _listed_uses(self, name: str) -> list[Use]:
+        if name not in self._uses:
+            uses = [*agents.uses_of(name)] or self._plugin_uses(name)
+            for agent, files in self._settings.named_files:
+                if (folder := agents.folder_of(name, files.glob)) is not None:
+                    uses = [use for use in uses if use.agent is not agent]
+                    uses.append(Use(agent, files, folder, any(not use.is_borrowed for use in uses)))
+            self._uses[name] = uses
+        return self._uses[name]
+
+    def may_be_no_rule(self, found: Found) -> bool:
+        """Whether it lies where a plugin's rules would, in a repo that nothing shows to be a plugin."""
+        locations = self._config.locations
+        is_listed = self.owner(found) is not None or matches(found.name, locations.rules)
+        return found.kind == "rule" and not is_listed
+
+    def _plugin_uses(self, name: str) -> list[Use]:
+        rules = self._config.locations.plugin_rules
+        # To configure the key is to say that they are a plugin's rules.
+        if ("" in self.plugins or rules != Locations().plugin_rules) and _matching(rules, [name]):
+            return [Use(HOST, agents.HOST_RULES)]
+        root = self.plugin_root(name)
+        if root is None:
+            return []
+        below = name[len(root) :].lstrip("/")
+        fitting = (
+            each for each in self._plugin_files(root) if agents.folder_of(below, each.glob) is not None
+        )
+        return [Use(self.plugins[root], files, plugin=root) for files in islice(fitting, 1)]
+
+    def is_dropped(self, name: str, use: Use) -> bool:
+        """Whether the file's name or the agent's settings keep it from loading."""
+        if not name.endswith(use.files.ending):
+            return True
+        if use.files.kind not in ("instructions", "rule"):
+            return False
+        is_renamed = use.files in use.agent.files and self._settings.has_renamed_instructions(use.agent)
+        return (is_renamed and (use.agent, use.files) not in self._settings.named_files) or (
+            self._settings.excludes(use.agent, name)
+        )
+
+    def _is_read(self, name: str, use: Use) -> bool:
+        snapshot = self._snapshot
+        rivals = (posixpath.join(use.folder, each).lstrip("/") for each in use.files.unless)
+        is_shadowed = any(
+            snapshot.is_file(path) or (not path.endswith(".md") and path in snapshot.folders)
+            for path in rivals
+        )
+        return not is_shadowed and not self.is_dropped(name, use)
 
     def _uses_host(self) -> bool:
-        return self._has_home(HOST) or HOST.files[0].glob.removeprefix("**/") in self._snapshot.entries
+        names = (files.glob.removeprefix("**/") for files in HOST.files)
+        return self._has_home(HOST) or any(name in self._snapshot.entries for name in names)
 
     def _has_home(self, agent: Agent) -> bool:
+        if not agent.is_shown_by_home:
+            return False
         folders = (f"{agent.home}/", f"{agent.plugin_folder}/")
-        return agent.is_shown_by_home and any(path.startswith(folders) for path in self._snapshot.entries)
+        entries = self._snapshot.entries
+        return any(each.path in entries for each in agent.settings) or any(
+            path.startswith(folders) for path in entries
+        )
 
 
 def refuse_too_many(docs: int) -> None:
@@ -147,10 +257,23 @@ def is_left_out(path: str, config: Config) -> bool:
     return is_vendored or config.excludes(path)
 
 
-def _instruction_kind(name: str) -> Kind:
+def _kind_of(name: str, configured: Kind) -> Kind:
+    """The table knows better than the key of `locations` that a file is listed under."""
     if agents.is_skill(name):
         return "skill"
-    return "memory" if any(use.files.kind == "memory" for use in agents.uses_of(name)) else "instructions"
+    return next((use.files.kind for use in agents.uses_of(name)), configured)
+
+
+def _is_readme(name: str) -> bool:
+    return posixpath.basename(name).lower() == "readme.md"
+
+
+def _beside_skills(names: list[str], kinds: dict[str, Kind]) -> dict[str, Kind]:
+    """Where the whole repo is one skill, only the folder of references is taken for part of it."""
+    folders = tuple(
+        name.removesuffix(agents.SKILL_FILE) or "references/" for name in kinds if kinds[name] == "skill"
+    )
+    return {name: "skill-file" for name in names if name.startswith(folders)}
 
 
 def _matching(patterns: Iterable[str], names: list[str]) -> list[str]:
@@ -182,12 +305,11 @@ def learnings_on_disk(root: str, config: Config) -> list[str]:
 def include_ignored_knowledge(tree: WorkTree, config: Config) -> None:
     """It is looked for only at its usual places, so that no ignored tree is walked."""
     locations = config.locations
-    patterns = locations.instructions + locations.rules + locations.plugin_rules
-    usual = [
-        *(pattern.removeprefix("**/") for pattern in patterns),
-        f"{HOST.home}/skills/*/{agents.SKILL_FILE}",
-    ]
-    for path in _matching(patterns, _on_disk(tree.root, usual)):
+    patterns = [*locations.instructions, *locations.rules, *locations.plugin_rules]
+    patterns += [*locations.sub_agents, *locations.commands]
+    usual = [pattern.removeprefix("**/") for pattern in [*patterns, *agents.listed_globs()]]
+    settings = [setting.path for agent in AGENTS.values() for setting in agent.settings]
+    for path in [*_matching(patterns, _on_disk(tree.root, usual)), *settings]:
         tree.include(path)
     for path in learnings_on_disk(tree.root, config):
         tree.include(path)

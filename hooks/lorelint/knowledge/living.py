@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lorelint.config.settings import Config
-from lorelint.knowledge.agents import ANY_SCOPING, Kind, Scoping, Use, When
+from lorelint.knowledge.agents import AGENTS, ANY_SCOPING, Agent, Kind, Scoping, Use, When
 from lorelint.knowledge.imports import DirectImports, follow_imports
 from lorelint.knowledge.layout import Found, Layout, is_left_out
 from lorelint.knowledge.reader import Reader, is_markdown
@@ -21,6 +21,8 @@ class Scope(NamedTuple):
     globs_key: str = ""
     # Why a rule loads more often than its author may think.
     caveat: str = ""
+    # False where it is second-hand that the agent loads it.
+    is_sure: bool = True
 
 
 class LivingDoc(NamedTuple):
@@ -33,20 +35,46 @@ class LivingDoc(NamedTuple):
     def is_always_loaded(self) -> bool:
         return any(scope.when == "always" for scope in self.scopes)
 
+    @property
+    def has_caps(self) -> bool:
+        """Long text belongs beside a skill. A folder named `rules` may hold the rules of chess."""
+        is_unclaimed = all(scope.when == "on-demand" and scope.agent is None for scope in self.scopes)
+        return not (is_unclaimed and self.kind in ("skill-file", "rule"))
+
+    @property
+    def line_cap_key(self) -> str:
+        """The key under `caps` for its lines."""
+        names = {scope.agent for scope in self.scopes if scope.when == "always"}
+        keys = {AGENTS[name].always_loaded_cap if name else "always_loaded_lines" for name in names}
+        if len(keys) == 1:
+            return keys.pop()
+        return "always_loaded_lines" if keys else "on_demand_lines"
+
+    @property
+    def drops_comments(self) -> bool:
+        """Whether no agent that it is written for gets its block comments."""
+        names = {scope.agent for scope in self.scopes}
+        return bool(names) and all(name and AGENTS[name].drops_comments for name in names)
+
 
 def scope_of(reader: Reader, layout: Layout, found: Found) -> Scope:
     """For the agent that the file is written for."""
     if owner := layout.owner(found):
+        if layout.is_dropped(found.name, owner):
+            return Scope(owner.agent.name, "on-demand", owner.folder)
         return scope_for(reader, found, owner)
     document = reader.document(found.path) if found.kind == "rule" else None
-    return _by_frontmatter(document, ANY_SCOPING) if document else Scope(None, "on-demand")
+    if document is None:
+        return Scope(None, "on-demand")
+    scope = _by_frontmatter(document, ANY_SCOPING)
+    return Scope(None, "on-demand") if scope.when == "always" and layout.may_be_no_rule(found) else scope
 
 
 def scope_for(reader: Reader, found: Found, use: Use) -> Scope:
     scoping = use.files.scoping
-    if found.kind == "instructions":
+    if use.files.kind == "instructions":
         scope = Scope(None, scoping.otherwise)
-    elif found.kind == "rule" and (document := reader.document(found.path)):
+    elif use.files.kind == "rule" and (document := reader.document(found.path)):
         scope = _by_frontmatter(document, scoping)
         if scope.when == "always" and not scope.globs_key and document.field(scoping.ignored_key):
             advice = f"write `{scoping.globs_keys[0]}:` to scope this rule"
@@ -54,7 +82,7 @@ def scope_for(reader: Reader, found: Found, use: Use) -> Scope:
     else:
         return Scope(None, "on-demand")
     when = "scoped" if use.folder and scope.when == "always" else scope.when
-    return scope._replace(agent=use.agent.name, when=when, folder=use.folder)
+    return scope._replace(agent=use.agent.name, when=when, folder=use.folder, is_sure=use.is_sure)
 
 
 def _by_frontmatter(document: Document, scoping: Scoping) -> Scope:
@@ -72,20 +100,21 @@ def _by_frontmatter(document: Document, scoping: Scoping) -> Scope:
     return Scope(None, "on-demand" if mode else scoping.otherwise)
 
 
-def import_hops(found: Found, layout: Layout) -> int:
-    """How deep any agent that opens this file follows its imports. It needs no frontmatter."""
+def importers(found: Found, layout: Layout) -> list[Agent]:
+    """The agents that would open this file and follow its imports. It needs no frontmatter."""
     if found.kind not in ("instructions", "rule"):
-        return 0
-    uses = [use for use in layout.uses(found) if not (use.is_borrowed and use.folder)]
-    return max((use.agent.import_hops for use in uses), default=0)
+        return []
+    return [use.agent for use in layout.uses(found) if use.agent.imports]
 
 
 def find_imports(reader: Reader, layout: Layout, direct: DirectImports) -> dict[Found, dict[str, str]]:
-    """For each file that imports any: what it pulls in, and through which file."""
-    closures = {
-        each: follow_imports(reader, each.path, import_hops(each, layout), direct) for each in layout.found
-    }
-    return {found: closure for found, closure in closures.items() if closure}
+    """For each file that imports any: what it pulls in, for any agent, and through which file."""
+    closures: dict[Found, dict[str, str]] = {}
+    for found in layout.found:
+        for agent in importers(found, layout):
+            if closure := follow_imports(reader, found.path, agent.imports, direct):
+                closures[found] = closure | closures.get(found, {})
+    return closures
 
 
 def find_living_docs(
@@ -95,11 +124,15 @@ def find_living_docs(
 
     def add(path: str, kind: Kind, scope: Scope) -> None:
         known = docs.get(path, LivingDoc(path, kind, ()))
-        if path not in layout.source_docs and scope not in known.scopes:
-            docs[path] = known._replace(scopes=(*known.scopes, scope))
+        if known.kind == "skill-file":
+            known = known._replace(kind=kind)
+        if path not in layout.source_docs:
+            docs[path] = known._replace(scopes=tuple(dict.fromkeys((*known.scopes, scope))))
 
     for found in layout.found:
-        add(found.path, found.kind, scope_of(reader, layout, found))
+        # An agent's settings may name code, which counts in its budget but is no doc.
+        if is_markdown(found.name):
+            add(found.path, found.kind, scope_of(reader, layout, found))
     for found, closure in imports.items():
         for path in closure:
             if is_markdown(path) and not is_left_out(path, config):

@@ -119,8 +119,8 @@ class RuleSieve:
         learnings = {found.path for found in project.layout.found if found.kind == "learnings"}
         paths = sorted(
             path
-            for path in project.loaded_paths - learnings
-            if is_markdown(path) and not path.endswith("SKILL.md")
+            for path in project.loaded_paths - learnings - project.layout.called_paths
+            if is_markdown(path)
         )
         pieces = [(path, each) for path in paths for each in _BREAK.split(project.reader.text(path) or "")]
         self._paths = [path for path, _ in pieces]

@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
-from lorelint.globs import is_inside, matches
-from lorelint.knowledge.agents import AGENTS, HOST
+from lorelint.globs import GlobLimitError, compile_globs, is_inside, matches
+from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
 
@@ -60,12 +62,41 @@ def overlap(doc: LivingDoc, other: LivingDoc) -> bool:
 @cache
 def patterns_of(scope: Scope) -> tuple[str, ...]:
     """The files that it applies to, from the root."""
-    anywhere = "**/" if scope.agent is None or AGENTS[scope.agent].globs_match_anywhere else ""
-    globs = [glob.removeprefix("./").lstrip("/") for glob in scope.globs] or ["**/*"]
-    globs = [
-        glob + "**/*" if glob.endswith("/") else glob if "/" in glob else anywhere + glob for glob in globs
-    ]
-    return tuple(posixpath.join(scope.folder, plain_glob(glob)) for glob in globs)
+    return tuple(_pattern(glob, scope.folder) for glob in scope.globs or ["**/*"])
+
+
+def paths_within(scope: Scope, paths: Sequence[str]) -> dict[str, str]:
+    """Those of the sorted paths that make a scoped doc load, each with the glob or folder that does it."""
+    if not scope.globs:
+        return dict.fromkeys(_starting_with(scope.folder + "/", paths), scope.folder + "/")
+    found: dict[str, str] = {}
+    for glob in scope.globs:
+        pattern = _pattern(glob.removeprefix("!"), scope.folder)
+        try:
+            # As in .gitignore, a glob that names a folder covers all that is in it.
+            is_match = compile_globs((pattern, pattern + "/**/*")).fullmatch
+        except GlobLimitError:
+            continue
+        for path in filter(is_match, _starting_with(_literal_start(pattern), paths)):
+            if glob.startswith("!"):
+                found.pop(path, None)
+            else:
+                found.setdefault(path, glob)
+    return found
+
+
+def _pattern(glob: str, folder: str) -> str:
+    """`*.py` matches in every folder, and `./*.py` at the top only."""
+    pattern = glob.removeprefix("./").lstrip("/") if "/" in glob or glob == "**" else "**/" + glob
+    return posixpath.join(folder, plain_glob(pattern + "**/*" if glob.endswith("/") else pattern))
+
+
+def _starting_with(start: str, paths: Sequence[str]) -> Sequence[str]:
+    return paths[bisect_left(paths, start) : bisect_left(paths, start + chr(sys.maxunicode))]
+
+
+def _literal_start(pattern: str) -> str:
+    return re.split(r"[*?\[{\\]", pattern)[0]
 
 
 def plain_glob(glob: str) -> str:
@@ -92,7 +123,7 @@ def _within(pattern: str, scope: Scope) -> bool:
     """A pattern is tried as if it were a path, with `**` standing for no folder and for several."""
     if not scope.globs:
         return is_inside(pattern, scope.folder)
-    if not pattern.startswith(tuple(re.split(r"[*?\[{]", each)[0] for each in patterns_of(scope))):
+    if not pattern.startswith(tuple(map(_literal_start, patterns_of(scope)))):
         return False
     samples = (re.sub(r"\*\*(?:/|$)", folders, pattern) for folders in ("", "*/*/"))
     return pattern in patterns_of(scope) or all(

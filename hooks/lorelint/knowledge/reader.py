@@ -3,13 +3,25 @@
 from lorelint import files
 from lorelint.errors import UnreadableError
 from lorelint.git.snapshot import Snapshot
+from lorelint.globs import matches
+from lorelint.knowledge.agents import listed_globs
 from lorelint.markdown.document import Document
 
 MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
+# Agents' files at the root with no such suffix, like `.clinerules/*.txt`, and how their paths start.
+_PLAIN_FILES = tuple(
+    f"{glob}.txt" if glob.endswith("/*") else glob
+    for glob in listed_globs()
+    if not glob.startswith("**/") and not glob.endswith(MARKDOWN_SUFFIXES)
+)
+_PLAIN_STARTS = tuple(glob.partition("*")[0] for glob in _PLAIN_FILES)
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith(MARKDOWN_SUFFIXES)
+    """Also true of the files that an agent takes as its instructions under another suffix, or none."""
+    if path.lower().endswith(MARKDOWN_SUFFIXES):
+        return True
+    return path.startswith(_PLAIN_STARTS) and matches(path, _PLAIN_FILES)
 
 
 class Reader:

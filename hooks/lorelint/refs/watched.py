@@ -30,9 +30,9 @@ class Watched:
 
     @cached_property
     def instructions(self) -> set[str]:
-        return self._living - {
-            each.path for each in self._project.layout.found if each.kind in ("rule", "learnings")
-        }
+        found = self._project.layout.found
+        own = {each.path for each in found if each.kind in ("instructions", "skill", "memory")}
+        return self._living - ({each.path for each in found} - own)
 
     def is_living(self, doc: str) -> bool:
         return doc in self._truly_living

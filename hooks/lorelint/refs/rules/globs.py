@@ -6,6 +6,7 @@ from functools import cached_property
 
 from lorelint import globs
 from lorelint.errors import UsageError
+from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.layout import Found
 from lorelint.knowledge.living import Scope, scope_of
 from lorelint.knowledge.project import Project
@@ -75,11 +76,10 @@ def _patterns(scope: Scope) -> tuple[str, ...]:
     patterns = []
     for written in scope.globs:
         pattern = written.removeprefix("./").strip("/")
-        # Only Claude Code is known to hold `*.md` to the root.
-        anywhere = "**/" * (scope.agent != "claude" and "/" not in pattern)
+        anywhere = "" if "/" in pattern else "**/"
         full = f"{scope.folder}/{anywhere}{pattern}".lstrip("/")
         patterns += [full, f"{full}/**/*"] if written[0] != "!" else []
-        patterns += [pattern] if scope.folder and scope.agent != "claude" else []
+        patterns += [pattern] if scope.folder and scope.agent != HOST.name else []
     return tuple(patterns)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lorelint.knowledge.imports import imports_in
-from lorelint.knowledge.living import import_hops
+from lorelint.knowledge.living import importers
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.history.history import History
 from lorelint.refs.reference import Mention, Reference
@@ -25,7 +25,7 @@ class ImportRule(LinkRule):
     @cached_property
     def _importers(self) -> set[str]:
         layout = self.project.layout
-        own = {each.path for each in layout.found if import_hops(each, layout)}
+        own = {each.path for each in layout.found if importers(each, layout)}
         return own.union(*self.project.imports.values())
 
 

@@ -1,0 +1,141 @@
+"""What agents' own settings files and plugins' manifests say about the files that they read."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from lorelint import files
+from lorelint.errors import UnreadableError
+from lorelint.git.snapshot import Snapshot
+from lorelint.globs import GlobLimitError, compile_globs, matches
+from lorelint.knowledge.agents import AGENTS, MANIFESTS, Agent, Files, Kind, Setting
+
+# A string, which is kept, or else what strict JSON lacks: `// this`, `/* this */` and the comma in `[1,]`.
+_JSON_EXTRAS = r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*\n)*+[\]}])'
+_MANIFEST_KEYS: dict[Kind, str] = {"command": "commands", "sub-agent": "agents"}
+
+
+class AgentSettings:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        # Why a file that was needed could not be read.
+        self.unreadable: dict[str, str] = {}
+        self._manifests: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
+
+    @cached_property
+    def named_files(self) -> list[tuple[Agent, Files]]:
+        """What settings tell an agent to read besides, or instead of, its usual files."""
+        return [
+            (agent, each)
+            for agent in AGENTS.values()
+            for setting in agent.settings
+            if setting.gives != "excludes"
+            for each in _files_of(agent, setting, self._paths(setting.path, setting.key))
+        ]
+
+    def has_renamed_instructions(self, agent: Agent) -> bool:
+        return any(each.gives == "names" and self._paths(each.path, each.key) for each in agent.settings)
+
+    def excludes(self, agent: Agent, name: str) -> bool:
+        """The agent holds these globs against absolute paths."""
+        absolute = posixpath.join(self._snapshot.root.replace("\\", "/"), name)
+        settings = (each for each in agent.settings if each.gives == "excludes")
+        return any(
+            matches(absolute, globs) for each in settings if (globs := self._paths(each.path, each.key))
+        )
+
+    @cached_property
+    def plugins(self) -> dict[str, Agent]:
+        """Each plugin's root, which is empty for the repo's own, and the agent that it is written for."""
+        listed = [path for path in self._snapshot.entries if path.endswith(MANIFESTS)]
+        plugins: dict[str, Agent] = {}
+        for agent in AGENTS.values():
+            for path in listed:
+                root, folder = posixpath.split(posixpath.dirname(path))
+                if folder != agent.plugin_folder:
+                    continue
+                if path.endswith("/plugin.json"):
+                    self._manifests.setdefault(root, path)
+                    plugins.setdefault(root, agent)
+                    continue
+                for source in self._values(path, "plugins.source"):
+                    if source.startswith("./") or source == ".":
+                        plugins.setdefault(posixpath.normpath(f"/{root}/{source}").strip("/"), agent)
+        return plugins
+
+    def plugin_files(self, root: str) -> list[Files]:
+        """From the plugin's root: its usual files, and those that its manifest names."""
+        found = list(self.plugins[root].plugin_files)
+        for usual in self.plugins[root].plugin_files:
+            if root in self._manifests and usual.kind in _MANIFEST_KEYS:
+                for path in self._paths(self._manifests[root], _MANIFEST_KEYS[usual.kind]):
+                    found.append(usual._replace(glob=path if path.endswith(".md") else f"{path}/**/*.md"))
+        return found
+
+    def _paths(self, path: str, key: str) -> tuple[str, ...]:
+        paths = tuple(posixpath.normpath(each) for each in self._values(path, key) if each)
+        try:
+            compile_globs(tuple(each for each in paths if "{" in each))
+        except GlobLimitError as error:
+            self.unreadable[path] = f"is over a limit: {error}"
+            return ()
+        return paths
+
+    def _values(self, path: str, key: str) -> list[str]:
+        """The strings under a dotted key. Lists on the way are flattened."""
+        if not self._snapshot.is_file(path):
+            return []
+        try:
+            found = [self._load(path, key)]
+        except UnreadableError as error:
+            self.unreadable[path] = str(error)
+            return []
+        except (ValueError, RecursionError) as error:
+            self.unreadable[path] = f"cannot be parsed: {error}"
+            return []
+        for part in key.split("."):
+            inner = (each.get(part) for each in found if isinstance(each, dict))
+            found = [item for each in inner for item in (each if isinstance(each, list) else [each])]
+        return [each for each in found if isinstance(each, str)]
+
+    def _load(self, path: str, key: str) -> object:
+        """Most commits find that the key is not there, and need no parser."""
+        if path not in self._texts:
+            self._texts[path] = files.decode(self._snapshot.read(path))
+        text = self._texts[path]
+        if key.rpartition(".")[2] not in text:
+            return None
+        if path.endswith(".yml"):
+            return {key: _yaml_list(text, key)}
+        if path.endswith(".toml"):
+            import tomllib
+
+            return tomllib.loads(text)
+        import json
+
+        try:
+            return json.loads(text)
+        except ValueError:
+            return json.loads(re.sub(_JSON_EXTRAS, r"\1", text, flags=re.DOTALL))
+
+
+def _files_of(agent: Agent, setting: Setting, values: tuple[str, ...]) -> Iterator[Files]:
+    usual = [each for each in agent.files if each.kind == "instructions"]
+    earlier = [posixpath.basename(each.glob) for each in usual]
+    for value in values:
+        if setting.gives == "files":
+            yield Files("instructions", value)
+        else:
+            unless = tuple(earlier) if setting.gives == "fallback-names" else ()
+            yield usual[0]._replace(glob=f"**/{value}", unless=unless)
+            earlier.append(value)
+
+
+def _yaml_list(text: str, key: str) -> list[str]:
+    """`key: a`, `key: [a, b]`, or `- a` on the lines below. Every commit asks, so no library is loaded."""
+    uncommented = re.sub(r"(?m)(?:^|[ \t])#.*", "", text)
+    block = re.search(rf"(?m)^{key}[ \t]*:(.*(?:\n(?:[ \t\]-].*)?$)*)", uncommented)
+    items = (each.strip().removeprefix("- ") for each in re.split(r"[\[\],\n]", block[1] if block else ""))
+    return [value for each in items if (value := each.strip("\"' "))]
