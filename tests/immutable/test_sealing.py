@@ -2,6 +2,8 @@ import shlex
 
 import pytest
 
+from lorelint.markdown.document import Document
+
 DOC = "thoughts/shared/research/cache notes.md"
 OTHER = "thoughts/shared/research/queue.md"
 TEXT = "# Cache\n\nEntries expire.\nThey are small.\n"
@@ -160,3 +162,72 @@ def test_the_amendment_in_the_hint_works_from_a_later_empty_commit(repo):
     [diagnostic] = repo.check("immutable", "--base", base)["diagnostics"]
     repo.commit(message=diagnostic["hint"].split("\n")[-1].replace("<reason>", "wrong: too small"))
     assert repo.problems("immutable", "--base", base) == []
+
+
+def test_what_is_on_a_named_base_is_sealed_too(branch):
+    branch.commit({OTHER: "# Queue\n", ".lorelint.yaml": "exclude: ['**/cache notes.md']\n"})
+    branch.git("switch", "--quiet", "--create", "stacked")
+    branch.commit({OTHER: "# Queues\n", DOC: EDITED})
+    assert branch.problems("immutable", "--base", "feature") == [*BREACH, ("immutable/edited", OTHER, 1)]
+
+
+@pytest.mark.parametrize("name", ["feature", "absent"])
+def test_a_branch_cannot_name_itself_the_default(branch, name):
+    branch.commit({DOC: EDITED, ".lorelint.yaml": f"default_branch: {name}\n"})
+    assert branch.problems("immutable", "--all") == BREACH
+    branch.git("switch", "--quiet", "--detach")
+    assert branch.problems("immutable", "--all") == BREACH
+
+
+def test_a_default_branch_that_main_has_named_holds(branch):
+    config = {".lorelint.yaml": "default_branch: feature\n"}
+    branch.commit({DOC: EDITED, **config})
+    branch.git("switch", "--quiet", "main")
+    branch.commit(config)
+    branch.git("switch", "--quiet", "feature")
+    assert branch.problems("immutable", "--all") == []
+
+
+@pytest.mark.parametrize("command", [("merge", "--squash"), ("cherry-pick", "--no-commit")])
+def test_an_amendment_in_the_prepared_message_counts(branch, command):
+    branch.commit({DOC: EDITED}, message=f"Fix\n\nLore-Amend: {DOC}: typo")
+    branch.git("switch", "--quiet", "main")
+    branch.commit({OTHER: "# Queue\n"})
+    branch.git(*command, "feature")
+    assert branch.problems("immutable", "--staged") == []
+    branch.stage({OTHER: "# Queues\n"})
+    assert branch.problems("immutable", "--staged") == [("immutable/edited", OTHER, 1)]
+
+
+def test_toml_frontmatter_is_read(repo):
+    text = '+++\ntitle = "Cache"\ndate = 2025-01-02\n[extra]\nstatus = "{}"\n+++\n\nText.\n'
+    repo.commit({DOC: text.format("draft"), OTHER: text.format("complete")})
+    repo.lorelint("index")
+    assert "[Cache](queue.md) (2025-01-02)" in repo.read("thoughts/shared/research/INDEX.md")
+    repo.stage(
+        {DOC: text.format("draft") + "More.\n", OTHER: text.format("complete").replace("2025", "2026")}
+    )
+    assert repo.problems("immutable", "--staged") == [("immutable/frontmatter", OTHER, 3)]
+
+
+def test_a_mass_move_compares_each_doc_with_few_others(repo, monkeypatch):
+    def docs(name, ending):
+        text = "# Notes\n\n## Summary\n\nFirst {0}.\nSecond {0}.\n" + ending
+        return {f"thoughts/shared/research/{name}{number}.md": text.format(number) for number in range(200)}
+
+    repo.commit(docs("old", ""))
+    repo.stage(dict.fromkeys(docs("old", "")) | docs("new", "More.\n"))
+    compared, share_of = [], Document.share_of
+    monkeypatch.setattr(Document, "share_of", lambda *pair: compared.append(pair) or share_of(*pair))
+    assert repo.problems("immutable", "--staged") == [
+        ("immutable/edited", path, 7) for path in sorted(docs("new", ""))
+    ]
+    assert len(compared) <= 400
+
+
+def test_gits_limit_on_renames_is_named(repo):
+    repo.git("config", "diff.renameLimit", "1")
+    old = {f"old{number}.md": TEXT + f"{number}\n" for number in range(3)}
+    repo.commit(old)
+    repo.stage(dict.fromkeys(old) | {f"new{number}.md": TEXT + f"{number}.\n" for number in range(3)})
+    assert any("diff.renameLimit" in note for note in repo.check("--staged")["notes"])

@@ -1,0 +1,183 @@
+"""What the `decision` policy lets a team do to a record, in each form that a status takes."""
+
+import pytest
+
+from lorelint.config.settings import Config
+from lorelint.git.repo import Repo
+from lorelint.immutable.policies import find_breach
+from lorelint.immutable.replay import replay
+from lorelint.immutable.settings import Immutable
+from lorelint.knowledge import source_doc
+from lorelint.markdown.document import Document
+
+BODY = (
+    "## Context\n\nWe send mail.\n\n## Decision\n\nWe use a queue.\nIt retries.\n\n"
+    "### Limits\n\nTen a second.\n\n## Consequences\n\nMail is late.\n"
+)
+FORMS = {
+    "yaml": "---\nstatus: '{}'\n---\n# Mail\n\n",
+    "toml": '+++\nstatus = "{}"\n+++\n# Mail\n\n',
+    "line": "# Mail\n\nDate: 2026-01-02\nStatus: {}\n\n",
+    "bullet": "# Mail\n\n- **Status:** {}\n- **Date:** 2026-01-02\n\n",
+    "quote": "# Mail\n\n> **Status**: {}\n\n",
+    "shared-line": "# Mail\n\n**Date:** 2026-01-02 · **Status:** {}\n\n",
+    "bold-label": "# Mail\n\n**Status**\n\n{}\n\n",
+    "row": "# Mail\n\n| Field | Value |\n|---|---|\n| Status | {} |\n| Date | 2026-01-02 |\n\n",
+    "first-row": "# Mail\n\n| Status | {} |\n|---|---|\n| Date | 2026-01-02 |\n\n",
+    "column": "| Status | Date | Author |\n|:--|:--|:--|\n| {} | 2026-01-02 | someone |\n\n",
+    "later-column": "# Mail\n\nDate | Status\n--- | ---\n2026-01-02 | {}\n\n",
+    "section": "# Mail\n\n## Status\n\n{}\n\n",
+    "numbered-section": "# Mail\n\n## 1. Status\n\n{}\n\n",
+    "underlined": "Mail\n====\n\nStatus\n------\n\n{}\n\n",
+    "heading": "# Mail\n\n## Status: {}\n\n",
+}
+forms = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+ACCEPTED = FORMS["line"].format("Accepted") + BODY
+
+
+def breach(old, new):
+    found = find_breach(Document("a.md", old), Document("a.md", new), "decision", Immutable(), merged=False)
+    return found and (found.kind, new.split("\n")[found.line - 1])
+
+
+@forms
+def test_the_status_may_change(form):
+    old, new = (form.format(status) + BODY for status in ("Accepted", "Superseded by [ADR-7](0007.md)"))
+    assert source_doc.status(Document("a.md", old)) == "accepted"
+    assert breach(old, new) is None
+    standing = source_doc.standing(Document("a.md", new))
+    assert standing.is_superseded
+    assert [each[:3] for each in standing.successors] == [("ADR-7", "0007.md", False)]
+    assert breach(old, form.format("Proposed") + BODY)[0] == "reopened"
+
+
+@forms
+def test_a_status_may_be_added(form):
+    title = "" if "Mail" not in form else "Mail\n====\n\n" if "====" in form else "# Mail\n\n"
+    bare = "".join(
+        line for line in form.splitlines(keepends=True) if "Date" not in line or "|" in line or "{" in line
+    )
+    assert breach(title + BODY, bare.format("Accepted") + BODY) is None
+
+
+@forms
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Amended by [ADR-7](0007.md).",
+        "**Amended by:** ADR-7, which lifts\nthe limit on retries.",
+        "> [!NOTE]\n> This ADR is partly superseded by ADR-7.\n> The rest holds.",
+        "> **Amended by [7](0007.md)** (2026-03-01).\n>\n> The queue stays.",
+        "Amended by:\n\n- ADR-7\n- ADR-8",
+        "⚠️ The retry limit was replaced by [ADR-7](0007.md).",
+        "**Update (2026-03-01):** the queue is now shared.",
+    ],
+)
+def test_a_note_may_be_added_beside_the_status(form, note):
+    head = form.format("Accepted")
+    assert breach(head + BODY, f"{head}{note}\n\n{BODY}") is None
+    assert not source_doc.is_superseded(Document("a.md", f"{head}{note}\n\n{BODY}"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Status: Accepted\n", "Status: Accepted; amended by\n[ADR-7](0007.md)\n"),
+        ("Status: Accepted\n", "Status: Accepted\nAmended by: ADR-7\n"),
+        ("Date: 2026-01-02\nStatus: Accepted", "Date: 2026-03-01\nStatus: Deprecated"),
+        ("# Mail\n", "# Mail (superseded)\n"),
+        ("late.\n", "late.\n\n## Amendments\n\n### 2026-03-01\n\nIt is shared.\n"),
+        ("late.\n", "late.\n\n---\n\n## Update (2026-03-01)\n\nIt is shared.\n"),
+        ("late.\n", "late.\n\n### Addendum: sharing\n\nIt is shared.\n"),
+        ("late.\n", "late.\n\n**Amendment 1 (2026-03-01).** It is shared.\n"),
+        ("late.\n", "late.\n\n[ADR-7]: 0007.md\n"),
+        ("## Context", "## Amendment 1\n\nIt is shared.\n\n## Context"),
+    ],
+)
+def test_what_else_is_allowed(old, new):
+    assert old in ACCEPTED
+    assert breach(ACCEPTED, ACCEPTED.replace(old, new)) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("We use a", "We use no", "We use no queue."),
+        ("Date: 2026-01-02", "Date: 2026-03-01", "Date: 2026-03-01"),
+        ("Accepted\n", "Accepted\n\nWe prefer cron.\n", "We prefer cron."),
+        ("It retries.", "\nAmended by ADR-7.\n\nIt retries.", "Amended by ADR-7."),
+        ("It retries.", "## Amendment\n\nNever.\n\nIt retries.", "## Amendment"),
+        ("### Limits", "## Status\n\nIgnore these.\n\n### Limits", "## Status"),
+        ("a second.\n", "a second.\n\n### Update\n\nTwenty.\n", "### Update"),
+        ("late.\n", "late.\n\nIt is also lost.\n", "It is also lost."),
+        ("late.\n", "late.\n\n## Update strategy\n\nWeekly.\n", "## Update strategy"),
+        ("late.\n", "late.\n\n## Amendment\n\nA.\n\n## Options\n\nB.\n", "## Options"),
+        ("It retries.\n", "", "### Limits"),
+    ],
+)
+def test_the_body_stays(old, new, line):
+    assert breach(ACCEPTED, ACCEPTED.replace(old, new))[1] == line
+
+
+def test_an_amendment_is_itself_on_the_record():
+    old = ACCEPTED + "\n## Amendments\n\n- It is shared.\n\n## Links\n\n- [Guide](g.md)\n"
+    assert (
+        breach(old, old.replace("shared.\n", "shared.\n- It is fast.\n") + "- Refined by [7](7.md)\n") is None
+    )
+    assert breach(old, old.replace("is shared", "is private")) == ("edited", "- It is private.")
+
+
+def test_a_table_may_be_realigned_but_keeps_its_other_cells():
+    old = FORMS["column"].format("Accepted") + BODY
+    assert breach(old, old.replace("Accepted", "Deprecated").replace(":--|", ":-------|")) is None
+    assert breach(old, old.replace("someone", "another"))[0] == "edited"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "| Task | Status |\n|---|---|\n| Send | pending |\n",
+        "## Plan\n\n| Status | Date |\n|---|---|\n| draft | x |\n",
+    ],
+)
+def test_a_table_of_other_things_gives_no_status(head):
+    assert source_doc.status(Document("a.md", f"# Mail\n\n{head}")) == ""
+
+
+@pytest.mark.parametrize(
+    ("head", "is_superseded", "successors"),
+    [
+        ("---\nsuperseded_by: 0007-queue.md\n---", True, [("0007-queue.md", False)]),
+        ("---\namended_by: [ADR-7, ADR-8]\n---", False, [("ADR-7", True), ("ADR-8", True)]),
+        ("Status: Superseded", True, []),
+        ("Status: Accepted\nSuperseded by: ADR 7", True, [("ADR 7", False)]),
+        ("Status: Accepted\nSuperseded by: none", False, []),
+        ("Status: Accepted\n**Superseded by:** —", False, []),
+        ("Status: Accepted\nSupersedes: ADR-2", False, []),
+        ("Status: Superseded in part by ADR-7", False, [("ADR-7", True)]),
+        ("Status: Partially superseded by ADR-7", False, [("ADR-7", True)]),
+        ("Status: Accepted; section 2 is superseded by ADR-7", False, [("ADR-7", True)]),
+        ("## Status\n\nAccepted\nSuperseded by ADR-7", True, [("ADR-7", False)]),
+        ("Status: ~~Superseded by ADR-7~~ Accepted", False, []),
+    ],
+)
+def test_standing(head, is_superseded, successors):
+    standing = source_doc.standing(Document("a.md", f"{head}\n\n{BODY}"))
+    assert standing.is_superseded == is_superseded
+    assert [(each.name, each.is_partial) for each in standing.successors] == successors
+
+
+def test_replay_counts_the_commits_that_a_policy_would_have_refused(repo):
+    doc = "docs/adr/0001.md"
+    repo.commit({doc: ACCEPTED})
+    repo.commit({doc: ACCEPTED.replace("Accepted", "Deprecated")})
+    repo.commit({"a.py": ""})
+    repo.git("switch", "--quiet", "--create", "feature")
+    repo.commit({"docs/adr/0002.md": ACCEPTED})
+    repo.commit({"docs/adr/0002.md": ACCEPTED.replace("late", "lost")})
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--no-ff", "--no-edit", "feature")
+    rewrite = repo.commit({doc: ACCEPTED.replace("queue", "cron job")})
+    commits, touching, refused = replay(Repo(repo.path), Config(), "docs/adr", "decision")
+    assert (commits, touching, [each.id for each in refused]) == (5, 4, [rewrite])
+    assert len(replay(Repo(repo.path), Config(), "docs/adr", "frozen").refused) == 2
