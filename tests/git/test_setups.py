@@ -63,12 +63,12 @@ def test_a_file_that_is_only_intended_is_not_in_the_commit(cited, variant):
 
 @pytest.mark.parametrize(
     ("attribute", "clean", "smudge"),
-    [("filter=f", "gzip -n", "gzip -d"), ("filter=f", "grep -v Private", "cat"), ("ident", "cat", "cat")],
+    [("filter=f", "gzip -n", "gzip -d"), ("ident", "cat", "cat")],
 )
 def test_filtered_docs_are_judged_by_their_text(repo, attribute, clean, smudge):
     repo.git("config", "filter.f.clean", clean)
     repo.git("config", "filter.f.smudge", smudge)
-    text = "---\nstatus: complete\n---\n# Cache\n\n$Id$\nPrivate\n"
+    text = "---\nstatus: complete\n---\n# Cache\n\n$Id$\n"
     repo.commit(
         {".gitattributes": f"*.md {attribute}\n", DOC: text, "CLAUDE.md": "See [a](a.py).\n", "a.py": ""}
     )
@@ -83,6 +83,12 @@ def test_filtered_docs_are_judged_by_their_text(repo, attribute, clean, smudge):
     assert (
         rules(repo, "immutable", "refs", "--staged") == rules(repo, "immutable", "refs", "--all") == expected
     )
+
+
+def test_a_filter_that_drops_text_has_not_edited_the_doc(repo):
+    repo.git("config", "filter.f.clean", "grep -v Private")
+    repo.commit({".gitattributes": "*.md filter=f\n", DOC: "# Cache\n\nPrivate\n"})
+    assert rules(repo, "immutable", "--all") == []
 
 
 def leave_out(repo, way):

@@ -95,6 +95,12 @@ class Record:
             elif _LINKS_TITLE.match(section.title) and self._is_outermost(section):
                 lines.update(_lines_of_notes(list(items_in(self._texts(section.lines)))))
         lines.update(self._closing_amendment())
+        if not old.free_lines:
+            # A first status may come as a row, and bring its table.
+            rows = {
+                number for number, line in self._texts(self._header.lines).items() if line.startswith("|")
+            }
+            lines.update(rows if rows & self.free_lines else ())
         # What was free stays so, though an edit beside it may hide what it is.
         was_free = {old.squeezed.get(number) for number in old.free_lines}
         defined = {found[1].lower() for line in old.document.lines if (found := _LINK_DEFINITION.match(line))}

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lorelint.knowledge.dates import date_problem, parse_date
-from lorelint.knowledge.record_header import HeaderItem, RecordHeader, items_in, status_section
+from lorelint.knowledge.record_header import HeaderItem, RecordHeader, is_table_rule, items_in, status_section
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import parse
 from lorelint.text import one_line
@@ -99,8 +99,11 @@ def status_items(document: Document) -> list[HeaderItem]:
     section = {number: document.lines[number - 1] for number in status_section(document)[1:]}
     if found := [item for item in items_in(section) if item.text.strip("-=")]:
         return found
-    early = (item for item in items_in(dict(_head(document))) if _labelled_value(item.text, "status"))
-    return [item._replace(text=item.status or "") for item in early][:1]
+    head = dict(_head(document))
+    for item in items_in(head):
+        if _labelled_value(item.text, "status") and not is_table_rule(head.get(item.lines.stop, "")):
+            return [item._replace(text=item.status or "")]
+    return []
 
 
 def standing(document: Document) -> Standing:
