@@ -16,6 +16,7 @@ COMMANDS = {
     "check": "Check agent knowledge: the staged change, a branch, or everything",
     "index": "Score source docs and rewrite INDEX.md",
     "budget": "Show what each agent loads, always or for certain files",
+    "verify": "Ask a model whether the docs are true of the code",
     "contradictions": "Ask a model for contradictions between docs",
     "research": "Run index, then contradictions",
     "curate": "Decide which learnings or rules still earn their place",

@@ -1,0 +1,15 @@
+"""Puts users' text into a prompt as data, and tells what that costs."""
+
+import re
+
+_BYTES_PER_TOKEN = 4
+
+
+def framed(tag: str, text: str) -> str:
+    """No text can close the frame, or open another."""
+    inert = re.sub(rf"(?i)<(?=\s*/?\s*{tag}\b)", r"<\\", text)
+    return f"<{tag}>\n{inert}\n</{tag}>"
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode(errors="replace")) // _BYTES_PER_TOKEN)

@@ -1,0 +1,1 @@
+"""Asks a model whether what the living docs say is true of the code."""

@@ -1,0 +1,139 @@
+"""What a model is told before it asks: the repo's shape, and where a section's paths and names are."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+from lorelint.errors import UnreadableError
+from lorelint.markdown.escape import truncated
+from lorelint.refs.extract.manifests import family_of, names_in
+from lorelint.text import printable
+from lorelint.verify.codebase import Codebase, Role
+from lorelint.verify.lookups import around, children_of, definition_in
+from lorelint.verify.sections import DocSection
+
+# src/jobs.py, docs/, jobs.py, .github/workflows; not an address, a route or a part of `$HOME/x`
+_PATH = re.compile(
+    r"(?<![\w./:~$}>@-])(?<![^*]\*)(?:\.{0,2}[\w-][\w.-]*/(?:[\w.@\[\]-]+/?)*"
+    r"|\.?[A-Za-z_][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|sh|sql|json|ya?ml|toml|mdc?)\b)"
+)
+# retry_limit, retryLimit, RetryPolicy, --dry-run; and in backticks alone, `retry-limit` and `Worker`
+_NAME = re.compile(
+    r"(?<![\w/.-])--[a-z][\w-]+|(?<![\w/-])(?:[A-Za-z][A-Za-z\d]*_\w+|[A-Za-z][a-z\d]+[A-Z][a-z]\w*)(?![\w/])"
+    r"|(?<=`)[A-Za-z][\w-]{3,}(?=(?:\(\))?`)"
+)
+# `npm run build`, `make test`
+_RUNNER = re.compile(r"(?m)(?:\b(?:npm|pnpm|yarn|bun|turbo)|(?:`|^ *)(?:make|just)) (?:run )?([a-z-][\w:-]*)")
+_MOST_PATHS = 25
+_MOST_NAMES = 15
+_FILES_SCANNED = 12
+_MAX_FACT_CHARACTERS = 100
+_MAX_TREE_CHARACTERS = 1_500
+_MAX_SCRIPTS_CHARACTERS = 1_500
+
+
+class Briefing:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._name_facts: dict[str, str] = {}
+
+    @cached_property
+    def tree(self) -> dict[str, str]:
+        """By folder, a line that lists it: all of the root, and the folders of each folder in it."""
+        codebase = self._codebase
+        inner = defaultdict(list)
+        for folder in sorted(codebase.folders):
+            if folder.count("/") == 1:
+                top, name = folder.split("/")
+                inner[top].append(name + "/")
+        root = sorted(children_of("", codebase.paths), key=lambda name: not name.endswith("/"))
+        width = _MAX_TREE_CHARACTERS // max(len(inner), 5)
+        lines = {top: truncated(f"{top}/: {' '.join(names)}", width) for top, names in inner.items()}
+        lines = {"": truncated("/: " + " ".join(root), _MAX_TREE_CHARACTERS // 2), **lines}
+        return {folder: printable(line) for folder, line in lines.items()}
+
+    def tree_lines_for(self, section: DocSection) -> list[str]:
+        """Those that a verdict on the section may rest on."""
+        is_drawing = "├" in section.text
+        return [
+            line
+            for folder, line in self.tree.items()
+            if (folder + "/" in section.text if folder else is_drawing)
+        ]
+
+    def facts(self, doc: str, text: str, is_wanted: Callable[[str], bool] = bool) -> list[str]:
+        """About the paths, names and scripts in `text`, which is part of `doc`."""
+        paths = dict.fromkeys(path.rstrip(".") for path in _PATH.findall(text))
+        names = dict.fromkeys(_NAME.findall(_PATH.sub(" ", text)))
+        facts = [self._path_fact(doc, path) for path in islice(filter(is_wanted, paths), _MOST_PATHS)]
+        facts += map(self._name_fact, islice(filter(is_wanted, names), _MOST_NAMES))
+        if any(map(is_wanted, _RUNNER.findall(text))):
+            facts += self._scripts(posixpath.dirname(doc))
+        return [printable(fact) for fact in facts if fact]
+
+    def _path_fact(self, doc: str, written: str) -> str:
+        codebase, path = self._codebase, written.removeprefix("./").rstrip("/")
+        if codebase.exists(path):
+            return f"{written} exists"
+        if codebase.exists(beside := posixpath.normpath(posixpath.join(posixpath.dirname(doc), path))):
+            return f"{written} is {beside}"
+        namesakes = self._by_name.get(posixpath.basename(path), [])
+        if places := [each for each in namesakes if each.endswith("/" + path)]:
+            return f"{written} is {places[0]}" + (", among others" if places[1:] else "")
+        # `read/write` is prose.
+        if "." not in path and not written.endswith("/") and path.split("/")[0] not in self._by_name:
+            return ""
+        try:
+            codebase.place(path)
+        except UnreadableError as error:
+            return f"{written} {error}"
+        return f"{written} NOT FOUND" + (f"; there is {namesakes[0]}" if namesakes else "")
+
+    def _name_fact(self, name: str) -> str:
+        if name not in self._name_facts:
+            self._name_facts[name] = f"{name} {self._whereabouts(name)}"
+        return self._name_facts[name]
+
+    def _whereabouts(self, name: str) -> str:
+        codebase = self._codebase
+        # Code often declares a flag without its dashes.
+        holders = list(codebase.holders_of_name(name)) or list(codebase.holders_of_name(name.lstrip("-")))
+        in_code = [path for path in holders if codebase.role(path) < Role.LIVING_DOC]
+        if not in_code:
+            if files := self._by_name.get(name) or self._by_name.get(name + ".md"):
+                return f"is {files[0]}"
+            in_tests = any(codebase.role(path) is Role.TEST for path in holders)
+            return "is only in tests" if in_tests else "NOT FOUND in code"
+        in_code.sort(key=lambda path: name.lower() not in path.lower())
+        for path in in_code[:_FILES_SCANNED] if name.isidentifier() else ():
+            lines = codebase.text(path).split("\n")
+            if codebase.role(path) is Role.SOURCE and (index := definition_in(lines, name)) is not None:
+                return f"at {path}:{index + 1}: {around(name, lines[index], _MAX_FACT_CHARACTERS)}"
+        return f"in {in_code[0]}" + (" and elsewhere" if in_code[1:] else "")
+
+    def _scripts(self, folder: str) -> Iterator[str]:
+        """Of the manifests beside the doc, and at the root."""
+        for path in self._manifests:
+            if posixpath.dirname(path) in ("", folder) and (family := family_of(path)):
+                with suppress(UnreadableError):
+                    data = self._codebase.text(self._codebase.place(path)).encode()
+                    names = sorted(names_in(family, data) or ())
+                    listed = truncated(" ".join(names), _MAX_SCRIPTS_CHARACTERS)
+                    yield f"{path} has the {family}s: {listed or '(none)'}"
+
+    @cached_property
+    def _manifests(self) -> list[str]:
+        return list(filter(family_of, self._codebase.paths))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        """Files and folders by their last part, the shallowest first."""
+        by_name = defaultdict(list)
+        places = [*self._codebase.paths, *self._codebase.folders]
+        for path in sorted(places, key=lambda path: (path.count("/"), path)):
+            by_name[posixpath.basename(path)].append(path)
+        return dict(by_name)

@@ -1,0 +1,192 @@
+"""Checks what a model alleges against the doc and the code. Only what holds becomes a finding."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lorelint.errors import UnreadableError, UsageError
+from lorelint.ids import make_id
+from lorelint.markdown.document import Document
+from lorelint.markdown.escape import truncated
+from lorelint.markdown.quotes import find_quote, fold
+from lorelint.markdown.sentences import sentence_ends
+from lorelint.text import one_line
+from lorelint.verify.codebase import Codebase, Role
+from lorelint.verify.lookups import REGEX_SIGNS
+from lorelint.verify.reply import Allegation, Proof
+from lorelint.verify.sections import DocSection
+
+# It marks a new line in a prompt, and a model may copy it.
+NEW_MARK = "▶ "
+_MAX_WHY_CHARACTERS = 600
+_MAX_PROOF_CHARACTERS = 300
+_LEAST_PROOF_CHARACTERS = 3
+# What an answer puts before a line of code: `12: `, or a diff's `+`.
+_LINE_PREFIX = re.compile(r"(?m)^\s*(?:\d+: ?|\+)")
+
+
+class CodePlace(NamedTuple):
+    """A proof that was checked."""
+
+    kind: str
+    # Empty for the whole repo.
+    path: str
+    # Only a quote has a line. Its text is as the file has it, on one line.
+    line: int | None
+    text: str
+
+
+class FalseStatement(NamedTuple):
+    id: str
+    document: Document
+    # The offsets of the quote in the doc's text.
+    start: int
+    stop: int
+    why: str
+    evidence: tuple[CodePlace, ...]
+    # For the quote. Empty if the model offered none.
+    replacement: str
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def line(self) -> int:
+        return self.document.line_at(self.start)
+
+    @property
+    def last_line(self) -> int:
+        return self.document.line_at(self.stop - 1)
+
+    @property
+    def quote(self) -> str:
+        return self.document.text[self.start : self.stop]
+
+
+def locate(allegation: Allegation, sections: Sequence[DocSection]) -> tuple[DocSection, range] | None:
+    """Where the doc says that. A quote from a part that was not shown goes with the first that was."""
+    quote = allegation.quote.replace(NEW_MARK, "").strip()
+    named = [section for section in sections if _is_named(section.path, allegation.doc)]
+    spans = {document: _spans(document, quote) for document in {section.document for section in named}}
+    found = [(section, span) for section in named for span in spans[section.document]]
+
+    def closeness(each: tuple[DocSection, range]) -> tuple[bool, bool]:
+        line = each[0].document.line_at(each[1].start)
+        return line in each[0].lines, line in each[0].new_lines
+
+    return max(found, key=closeness, default=None)
+
+
+def check(allegation: Allegation, section: DocSection, codebase: Codebase) -> FalseStatement | None:
+    """None unless the quote is in the doc, there is evidence, and all of it holds."""
+    located = locate(allegation, [section])
+    if not located or not allegation.evidence:
+        return None
+    document, span = section.document, located[1]
+    places = [_checked(proof, section, codebase) for proof in dict.fromkeys(allegation.evidence)]
+    if None in places:
+        return None
+    quote = document.text[span.start : span.stop]
+    replacement = _clean(allegation.replacement)
+    return FalseStatement(
+        make_id(document.path, _sentence_at(document, span.start)),
+        document,
+        span.start,
+        span.stop,
+        truncated(one_line(allegation.why), _MAX_WHY_CHARACTERS),
+        tuple(filter(None, places)),
+        "" if one_line(replacement) == one_line(quote) else replacement,
+    )
+
+
+def _is_named(path: str, name: str) -> bool:
+    name = re.sub(r":\d+(?:-\d+)?$", "", name.strip()).removeprefix("./")
+    return not name or f"/{path}".endswith(f"/{name}")
+
+
+def _spans(document: Document, quote: str) -> list[range]:
+    """Letter for letter if the doc has it so, since a replacement takes exactly its place."""
+    exact = _occurrences(document.text, quote)
+    # One word is a quote only where it cannot be mistaken.
+    if exact and (len(exact) == 1 or len(fold(quote).split()) > 1):
+        return exact
+    return [span for each in find_quote(document, quote) for span in _occurrences(document.text, each.text)]
+
+
+def _occurrences(text: str, quote: str, gap: str = r"\s[\s>]*?") -> list[range]:
+    """Whatever the white space, but never starting or ending inside a word or a number."""
+    if not re.search(r"\w", quote):
+        return []
+    before = r"(?<![A-Za-z\d_])" if re.match(r"[A-Za-z\d_]", quote) else ""
+    after = r"(?![A-Za-z\d_])" if re.match(r"[A-Za-z\d_]", quote[-1]) else ""
+    pattern = before + gap.join(map(re.escape, quote.split())) + after
+    return [range(*match.span()) for match in re.finditer(pattern, text)]
+
+
+def _checked(proof: Proof, section: DocSection, codebase: Codebase) -> CodePlace | None:
+    text = proof.text.strip()
+    try:
+        place = codebase.place(proof.path)
+        if proof.kind == "quote":
+            return _quoted(place, text, codebase) if place != section.path else None
+        files = codebase.below(place, codebase.paths)
+        if proof.kind == "exists":
+            return CodePlace("exists", place, None, "") if place and files else None
+        if not files:
+            # Any invented path is missing, so it has to be one that the doc speaks of.
+            is_cited = posixpath.basename(place) in section.text
+            return CodePlace("missing", place, None, "") if is_cited else None
+        if proof.kind == "absent" and _is_absent(text, place, section, codebase):
+            return CodePlace("absent", place, None, truncated(text, _MAX_PROOF_CHARACTERS))
+    except (UnreadableError, UsageError):
+        pass
+    return None
+
+
+def _quoted(path: str, quote: str, codebase: Codebase) -> CodePlace | None:
+    text = codebase.text(path)
+    spans = _occurrences(text, quote, r"\s+") or _occurrences(
+        text, _LINE_PREFIX.sub("", quote).strip(), r"\s+"
+    )
+    if not spans or len(spans[0]) < _LEAST_PROOF_CHARACTERS:
+        return None
+    start, stop = spans[0].start, spans[0].stop
+    shown = truncated(one_line(text[start:stop]), _MAX_PROOF_CHARACTERS)
+    return CodePlace("quote", path, text.count("\n", 0, start) + 1, shown)
+
+
+def _is_absent(text: str, place: str, section: DocSection, codebase: Codebase) -> bool:
+    # A pattern, or text of several lines, is absent from nearly every file without proving anything.
+    if (
+        not text
+        or "\n" in text
+        or place == section.path
+        or (REGEX_SIGNS.search(text) and text not in section.text)
+    ):
+        return False
+    if place in codebase.paths:
+        # Raises for a file that a search would pass over.
+        codebase.text(place)
+    named = (
+        path for path in codebase.below(place, codebase.paths) if text.lower() in path[len(place) :].lower()
+    )
+    holders = {*codebase.holders(text, place), *named} - {section.path}
+    return all(codebase.role(path) is Role.HISTORY for path in holders) and not codebase.unseen_holds(
+        text, place
+    )
+
+
+def _sentence_at(document: Document, offset: int) -> str:
+    """What an id is made from, since a model may quote more or less of it next time."""
+    number = document.line_at(offset)
+    line, column = document.lines[number - 1], offset - document.line_starts[number - 1]
+    ends = sentence_ends(line)
+    start = max((end for end in ends if end <= column), default=0)
+    return fold(line[start : min((end for end in ends if end > column), default=len(line))])
+
+
+def _clean(replacement: str) -> str:
+    lines = replacement.replace(NEW_MARK, "").strip().splitlines()
+    return "\n".join("".join(each for each in line if each.isprintable() or each == "\t") for line in lines)

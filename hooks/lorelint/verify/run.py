@@ -1,0 +1,200 @@
+"""One pass: choose the sections, ask about those that are not verified yet, and gather what is open."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import accumulate
+from typing import NamedTuple
+
+from lorelint.contradictions.logs import Logs
+from lorelint.diagnostic import Diagnostic
+from lorelint.engine.checks import run_checks
+from lorelint.engine.run import Run
+from lorelint.errors import exit_code_for
+from lorelint.knowledge.privacy import private_docs_note
+from lorelint.knowledge.project import Project
+from lorelint.llm.cache import cache_folder
+from lorelint.llm.model import Model
+from lorelint.verify.change import CodeChange
+from lorelint.verify.exchange import Exchange, Spending
+from lorelint.verify.findings import FalseStatement, check
+from lorelint.verify.reply import Allegation
+from lorelint.verify.review import Review, packed
+from lorelint.verify.sections import DocSection
+from lorelint.verify.verdicts import VerdictCache, every_verdict
+
+DEFAULT_MAX_TOKENS = 150_000
+# Of docs in one exchange: about what its look-ups can settle.
+TOKENS_AN_EXCHANGE = 1_000
+_EDITED_TOKENS_AN_EXCHANGE = 3_000
+# Of the sections that a change left alone, it is held against so many. A larger change gets more.
+_LEAST_RANKED_TOKENS = 10_000
+_MOST_RANKED_TOKENS = 20_000
+_RANKED_TOKENS_A_LINE = 25
+
+
+class VerifyOptions(NamedTuple):
+    max_tokens: int = DEFAULT_MAX_TOKENS
+    cache_dir: str | None = None
+    dry_run: bool = False
+
+
+class OpenFindings(NamedTuple):
+    findings: list[FalseStatement]
+    # How many more were found, and are not shown for these reasons.
+    dismissed: int
+    left_to_refs: int
+    older_than_change: int
+
+
+class Verification(NamedTuple):
+    options: VerifyOptions
+    model: str
+    is_change: bool
+    # From this run and from the cache.
+    found: OpenFindings
+    # Findings of this run's replies whose quote or evidence did not hold.
+    dropped: int
+    # Those that the run is about, the most urgent first. For a change, only those that it may affect.
+    sections: list[DocSection]
+    verified: list[DocSection]
+    # For a dry run, the exchanges that the budget is likely to cover.
+    planned: list[Exchange]
+    spending: Spending
+    notes: list[str]
+    is_incomplete: bool
+
+    def exit_code(self, strict: bool = False) -> int:
+        return exit_code_for(self.is_incomplete, strict and bool(self.found.findings))
+
+
+def verify(review: Review, model: Model, options: VerifyOptions) -> Verification:
+    cache = VerdictCache(cache_folder(review.disk.repo, options.cache_dir), model.name, review)
+    sections = (
+        _affected(review.sections, review.change, options.max_tokens) if review.change else review.sections
+    )
+    waiting = [section for section in sections if not cache.is_verified(section)]
+    exchanges = plan_exchanges(review, waiting, cache)
+    spending = Spending(options.max_tokens)
+    planned = spending.foresee(exchanges) if options.dry_run else []
+    if not options.dry_run:
+        spending.hold(model, exchanges, cache.store)
+    settled = {
+        section
+        for each in exchanges
+        if each.is_finished
+        for section in each.sections
+        if section not in each.doubted
+    }
+    logs = Logs(review.disk, [], None)
+    verdicts = ((section, cache.verdict(section)) for section in sections)
+    alleged = ((section, each) for section, verdict in verdicts if verdict for each in verdict.findings)
+    gaps = list(logs.broken.values())
+    if exchanges and not (planned or spending.failures or any(each.is_finished for each in exchanges)):
+        gaps.append(f"No exchange fits in {options.max_tokens:,} tokens. Raise `--max-tokens`.")
+    still_waiting = set(waiting) - settled
+    return Verification(
+        options=options,
+        model=model.name,
+        is_change=review.change is not None,
+        found=_still_open(review, alleged, logs),
+        dropped=sum(each.dropped for each in exchanges),
+        sections=sections,
+        verified=[section for section in sections if section not in still_waiting],
+        planned=planned,
+        spending=spending,
+        notes=[*gaps, *_notes(review), *cache.notes],
+        is_incomplete=bool(gaps or spending.failures or any(map(review.run.concerns, review.unread))),
+    )
+
+
+def open_findings(project: Project, today: date, cache_dir: str | None = None) -> list[FalseStatement]:
+    """What any model has found in the working tree's tracked docs, and still holds. It calls no model."""
+    if not project.in_repo or not (
+        verdicts := [each for each in every_verdict(cache_folder(project.repo, cache_dir)) if each.findings]
+    ):
+        return []
+    review = Review(Run("all", project, [], today), project)
+    sections = {section.key: section for section in review.sections}
+    alleged = (
+        (sections[each.section], found)
+        for each in verdicts
+        if each.section in sections
+        for found in each.findings
+    )
+    return _still_open(review, alleged, Logs(project, [], None)).findings
+
+
+def plan_exchanges(review: Review, sections: Sequence[DocSection], cache: VerdictCache) -> list[Exchange]:
+    if review.change is None:
+        # One that the model could not settle last time goes last, or it would hold the others up for ever.
+        unsettled = [each for each in sections if (verdict := cache.verdict(each)) and not verdict.is_whole]
+        fresh = [each for each in sections if each not in unsettled]
+        groups = packed(fresh, TOKENS_AN_EXCHANGE) + packed(unsettled, TOKENS_AN_EXCHANGE)
+    else:
+        edited = packed([each for each in sections if each.new_lines], _EDITED_TOKENS_AN_EXCHANGE)
+        ranked = [each for each in sections if not each.new_lines]
+        groups = [[*edited[0], *ranked], *edited[1:]] if edited else [ranked]
+    return [Exchange(group, review) for group in groups if group]
+
+
+def _affected(sections: Sequence[DocSection], change: CodeChange, budget: int) -> list[DocSection]:
+    """Those that the change edited, and then those that it is likeliest to have made false."""
+    ranked = change.likeliest_broken([each for each in sections if not each.new_lines])
+    room = min(_LEAST_RANKED_TOKENS + change.size * _RANKED_TOKENS_A_LINE, _MOST_RANKED_TOKENS, budget // 4)
+    totals = accumulate(each.tokens for each in ranked)
+    best = [each for each, total in zip(ranked, totals, strict=True) if total <= room] or ranked[:1]
+    return [each for each in sections if each.new_lines] + best
+
+
+def _still_open(review: Review, alleged: Iterable[tuple[DocSection, Allegation]], logs: Logs) -> OpenFindings:
+    by_id: dict[str, FalseStatement] = {}
+    older = set()
+    for section, allegation in alleged:
+        if found := check(allegation, section, review.codebase):
+            if review.change and not _is_due_to(review.change, found, section):
+                older.add(found.id)
+            else:
+                by_id.setdefault(found.id, found)
+    dismissed = by_id.keys() & logs.dismissed_ids
+    undismissed = [found for found in by_id.values() if found.id not in dismissed]
+    diagnostics = _refs_diagnostics(review.run, {found.path for found in undismissed})
+    findings = [found for found in undismissed if not any(_repeats(found, each) for each in diagnostics)]
+    findings.sort(key=lambda found: (found.path, found.start))
+    return OpenFindings(findings, len(dismissed), len(undismissed) - len(findings), len(older - by_id.keys()))
+
+
+def _is_due_to(change: CodeChange, found: FalseStatement, section: DocSection) -> bool:
+    """Whether the change wrote the statement, or touched what speaks against it."""
+    if not section.new_lines.isdisjoint(range(found.line, found.last_line + 1)):
+        return True
+    return any(
+        change.took_away(place.text) if place.kind == "absent" else change.touches(place.path)
+        for place in found.evidence
+    )
+
+
+def _refs_diagnostics(run: Run, docs: set[str]) -> list[Diagnostic]:
+    if not docs:
+        return []
+    narrowed = Run(run.scope, run.project, run.parents, run.today, run.base)
+    narrowed.paths = tuple(sorted(docs))
+    return run_checks(narrowed, ["refs"], use_baseline=False).diagnostics
+
+
+def _repeats(found: FalseStatement, diagnostic: Diagnostic) -> bool:
+    """A replacement that keeps the dead reference mends something else on its line."""
+    line = diagnostic.line
+    if diagnostic.path != found.path or line is None or not found.line <= line <= found.last_line:
+        return False
+    start, end = diagnostic.columns or (0, 0)
+    reference = found.document.lines[line - 1][start:end] or diagnostic.subject
+    return reference in found.quote and reference not in found.replacement
+
+
+def _notes(review: Review) -> Iterator[str]:
+    for path in review.run.project.layout.outside:
+        yield f"{path} was not read: it is behind a tracked symlink that leaves the repo."
+    for path, reason in review.unread.items():
+        yield f"{path} was not read: it {reason}."
+    if review.private:
+        yield private_docs_note(review.private)
