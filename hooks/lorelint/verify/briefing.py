@@ -1,9 +1,10 @@
 """What a model is told before it asks: the repo's shape, and where a section's paths and names are."""
 
+import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -21,6 +22,8 @@ _PATH = re.compile(
     r"(?<![\w./:~$}>@-])(?<![^*]\*)(?:\.{0,2}[\w-][\w.-]*/(?:[\w.@\[\]-]+/?)*"
     r"|\.?[A-Za-z_][\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|sh|sql|json|ya?ml|toml|mdc?)\b)"
 )
+# Node.js, example.com/docs
+_NO_PATH = re.compile(r"[A-Z][a-z]+\.js$|[\w.-]+\.(?:com|org|net|io|ai|dev)/")
 # retry_limit, retryLimit, RetryPolicy, --dry-run; and in backticks alone, `retry-limit` and `Worker`
 _NAME = re.compile(
     r"(?<![\w/.-])--[a-z][\w-]+|(?<![\w/-])(?:[A-Za-z][A-Za-z\d]*_\w+|[A-Za-z][a-z\d]+[A-Z][a-z]\w*)(?![\w/])"
@@ -33,7 +36,7 @@ _MOST_NAMES = 15
 _FILES_SCANNED = 12
 _MAX_FACT_CHARACTERS = 100
 _MAX_TREE_CHARACTERS = 1_500
-_MAX_SCRIPTS_CHARACTERS = 1_500
+_MAX_SCRIPTS_CHARACTERS = 800
 
 
 class Briefing:
@@ -42,7 +45,7 @@ class Briefing:
         self._name_facts: dict[str, str] = {}
 
     @cached_property
-    def tree(self) -> dict[str, str]:
+    def _tree(self) -> dict[str, str]:
         """By folder, a line that lists it: all of the root, and the folders of each folder in it."""
         codebase = self._codebase
         inner = defaultdict(list)
@@ -56,23 +59,26 @@ class Briefing:
         lines = {"": truncated("/: " + " ".join(root), _MAX_TREE_CHARACTERS // 2), **lines}
         return {folder: printable(line) for folder, line in lines.items()}
 
-    def tree_lines_for(self, section: DocSection) -> list[str]:
-        """Those that a verdict on the section may rest on."""
-        is_drawing = "├" in section.text
-        return [
-            line
-            for folder, line in self.tree.items()
-            if (folder + "/" in section.text if folder else is_drawing)
-        ]
+    def overview(self, docs: Iterable[str]) -> list[str]:
+        """The tree, and the scripts of the manifests at the root and beside `docs`."""
+        folders = sorted({"", *map(posixpath.dirname, docs)})
+        return [*self._tree.values(), *(line for folder in folders for line in self._scripts(folder))]
+
+    def overview_bearing_on(self, section: DocSection) -> list[str]:
+        """The part of it that a verdict may rest on, so that a new script does not outdate every section."""
+        lines = [line for folder, line in self._tree.items() if folder and folder + "/" in section.text]
+        if "├" in section.text:
+            lines.append(self._tree[""])
+        if _RUNNER.search(section.text):
+            lines += self.overview([section.path])[len(self._tree) :]
+        return lines
 
     def facts(self, doc: str, text: str, is_wanted: Callable[[str], bool] = bool) -> list[str]:
-        """About the paths, names and scripts in `text`, which is part of `doc`."""
+        """About the paths and names in `text`, which is part of `doc`."""
         paths = dict.fromkeys(path.rstrip(".") for path in _PATH.findall(text))
         names = dict.fromkeys(_NAME.findall(_PATH.sub(" ", text)))
         facts = [self._path_fact(doc, path) for path in islice(filter(is_wanted, paths), _MOST_PATHS)]
         facts += map(self._name_fact, islice(filter(is_wanted, names), _MOST_NAMES))
-        if any(map(is_wanted, _RUNNER.findall(text))):
-            facts += self._scripts(posixpath.dirname(doc))
         return [printable(fact) for fact in facts if fact]
 
     def _path_fact(self, doc: str, written: str) -> str:
@@ -84,6 +90,8 @@ class Briefing:
         namesakes = self._by_name.get(posixpath.basename(path), [])
         if places := [each for each in namesakes if each.endswith("/" + path)]:
             return f"{written} is {places[0]}" + (", among others" if places[1:] else "")
+        if _NO_PATH.match(written):
+            return ""
         # `read/write` is prose.
         if "." not in path and not written.endswith("/") and path.split("/")[0] not in self._by_name:
             return ""
@@ -116,14 +124,12 @@ class Briefing:
         return f"in {in_code[0]}" + (" and elsewhere" if in_code[1:] else "")
 
     def _scripts(self, folder: str) -> Iterator[str]:
-        """Of the manifests beside the doc, and at the root."""
         for path in self._manifests:
-            if posixpath.dirname(path) in ("", folder) and (family := family_of(path)):
+            if posixpath.dirname(path) == folder and (family := family_of(path)):
                 with suppress(UnreadableError):
-                    data = self._codebase.text(self._codebase.place(path)).encode()
-                    names = sorted(names_in(family, data) or ())
-                    listed = truncated(" ".join(names), _MAX_SCRIPTS_CHARACTERS)
-                    yield f"{path} has the {family}s: {listed or '(none)'}"
+                    text = self._codebase.text(self._codebase.place(path))
+                    listed = _with_commands(text) or " ".join(sorted(names_in(family, text.encode()) or ()))
+                    yield printable(f"The {family}s of {path}: {truncated(listed, _MAX_SCRIPTS_CHARACTERS)}")
 
     @cached_property
     def _manifests(self) -> list[str]:
@@ -137,3 +143,12 @@ class Briefing:
         for path in sorted(places, key=lambda path: (path.count("/"), path)):
             by_name[posixpath.basename(path)].append(path)
         return dict(by_name)
+
+
+def _with_commands(manifest: str) -> str:
+    """A package.json's scripts with what each runs, if that is short."""
+    try:
+        listed = json.dumps(json.loads(manifest)["scripts"], ensure_ascii=False)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+    return listed if len(listed) <= _MAX_SCRIPTS_CHARACTERS else ""

@@ -51,7 +51,7 @@ class Exchange:
         text = prompts.prompt(
             self._shown,
             facts,
-            review.briefing.tree.values(),
+            review.briefing.overview(self.docs),
             self._change,
             self.answers,
             reported,

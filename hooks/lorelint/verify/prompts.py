@@ -49,7 +49,7 @@ There is one more kind of look-up, diff: what the change did to `path`."""
 def prompt(
     sections: dict[int, DocSection],
     facts: Iterable[str],
-    tree: Iterable[str],
+    overview: Iterable[str],
     change: str | None,
     answers: Sequence[tuple[Lookup | None, str]],
     reported: Sequence[str],
@@ -59,7 +59,7 @@ def prompt(
     parts.append(
         _block("The sections to check", (_section(number, each) for number, each in sections.items()), "\n\n")
     )
-    parts.append(_block("The top of the repository", tree))
+    parts.append(_block("The top of the repository, and its scripts", overview))
     parts.append(_block("Their paths and names, looked up for you", dict.fromkeys(facts)))
     parts.append(
         _block("Your look-ups", (f"## {asked(lookup)}\n{answer}" for lookup, answer in answers), "\n\n")

@@ -131,9 +131,10 @@ def _cost_line(done: Verification) -> str:
         return "Dry run: would make no call."
     least = sum(each.tokens for each in done.planned)
     usual = min(sum(each.usual_tokens for each in done.planned), done.options.max_tokens)
+    count = plural(len(_planned(done)), "section")
     return (
-        f"Dry run: would ask {done.model} about {plural(len(_planned(done)), 'section')}, for about {least:,} "
-        f"tokens, or {usual:,} with look-ups, of {done.options.max_tokens:,}."
+        f"Dry run: would ask {done.model} about {count}, for about {least:,} tokens, "
+        f"or {usual:,} with look-ups, of {done.options.max_tokens:,}."
     )
 
 

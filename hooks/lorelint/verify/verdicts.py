@@ -83,7 +83,7 @@ class VerdictCache:
     def _basis(self, section: DocSection, lookups: list[Lookup], docs: list[str]) -> str:
         review = self._review
         answers = (review.lookups.answer(lookup, frozenset(docs)) for lookup in lookups)
-        shown = [*review.briefing.tree_lines_for(section), *review.facts(section), *answers]
+        shown = [*review.briefing.overview_bearing_on(section), *review.facts(section), *answers]
         return digest(*map(without_positions, shown))
 
 
