@@ -1,0 +1,124 @@
+import pytest
+
+from tests.verify.support import (
+    CLAIM,
+    CODE,
+    DOC,
+    FILES,
+    LIMIT,
+    Verified,
+    finding,
+    reporting,
+    say,
+    script,
+    search,
+)
+
+
+def proof(kind, path, text=""):
+    return {"kind": kind, "path": path, "text": text}
+
+
+REPO = FILES | {
+    "CLAUDE.md": DOC + "\nIt calls `park_job` in `src/park.py`.\n",
+    "CHANGELOG.md": "Removed park_job.\n",
+    "src/Drain_Queue.py": "",
+    "src/logo.png": b"\0",
+    "skills/a/notes.md": "Call wake_job.\n",
+    ".gitignore": "dist/\n",
+}
+
+
+@pytest.mark.parametrize(
+    "invented",
+    [
+        finding(quote="Jobs are retried four times."),
+        finding(quote=""),
+        finding(doc="AGENTS.md"),
+        {**finding(), "evidence": []},
+        finding(proof("quote", "src/jobs.py", "RETRY_LIMIT = 8")),
+        finding(proof("quote", "src/jobs.py", "LIMIT = 7")),
+        finding(proof("quote", "src/jobs.py", "")),
+        finding(proof("quote", "src/jobs.py", "7")),
+        finding(proof("quote", "src/other.py", "RETRY_LIMIT = 7")),
+        finding(proof("quote", "CLAUDE.md", "They run in order.")),
+        finding(LIMIT, proof("quote", "src/jobs.py", "invented")),
+        finding(proof("absent", "src", "retry_limit")),
+        finding(proof("absent", "", "wake_job")),
+        finding(proof("absent", "src", "drain_queue")),
+        finding(proof("absent", "src", "")),
+        finding(proof("absent", "src", "retry.*limit")),
+        finding(proof("absent", "nowhere", "park_job")),
+        finding(proof("absent", "src/logo.png", "park_job")),
+        finding(proof("absent", "dist", "park_job")),
+        finding(proof("absent", "../..", "park_job")),
+        finding(proof("missing", "src/jobs.py")),
+        finding(proof("missing", "src/invented.py")),
+        finding(proof("exists", "src/park.py")),
+        finding(proof("hunch", "src/jobs.py")),
+        "It is wrong.",
+    ],
+)
+def test_invented_evidence_is_dropped_and_counted_and_verifies_nothing(repo, invented):
+    repo.commit(REPO)
+    run = Verified(repo, "--strict", answer=reporting(invented))
+    assert (run.code, run.findings, run.json["dropped"], run.share) == (0, [], 1, (0, 1))
+    assert Verified(repo).places == ["CLAUDE.md:5"]
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        (proof("quote", "./src/jobs.py", "3: RETRY_LIMIT  =  7"), "src/jobs.py:3: RETRY_LIMIT = 7"),
+        (
+            proof("quote", "src/jobs.py", "def run(job):\njob.start()"),
+            "src/jobs.py:6: def run(job): job.start()",
+        ),
+        (proof("absent", "src", "park_job"), "`park_job` is nowhere in src"),
+        (proof("absent", "", "park_job"), "`park_job` is nowhere in the repo"),
+        (proof("absent", "*.py", "wake_job"), "`wake_job` is nowhere in *.py"),
+        (proof("missing", "src/park.py"), "src/park.py does not exist"),
+        (proof("exists", "skills/a"), "skills/a exists"),
+    ],
+)
+def test_evidence_that_holds_is_shown_as_the_files_have_it(repo, given, shown):
+    repo.commit(REPO | {"src/jobs.py": CODE.replace("\n", "\r\n")})
+    assert f"    code: {shown}\n" in say(repo, answer=reporting(finding(given))).out
+
+
+def test_nothing_is_called_absent_that_unshown_code_holds(repo):
+    repo.commit(REPO | {".lorelint.yaml": "exclude: [examples]\n", "examples/a.py": "stop_job()\n"})
+    repo.write({"src/new.py": "def park_job(): ...\n"})
+    answer = reporting(*(finding(proof("absent", "", name)) for name in ("park_job", "stop_job")))
+    assert Verified(repo, answer=answer).json["dropped"] == 2
+
+
+def test_a_quote_is_found_whatever_its_markup_and_wrapping(repo):
+    repo.commit(FILES | {"CLAUDE.md": "> Jobs are **retried**\n> three times.\n"})
+    [found] = Verified(repo, answer=reporting(finding())).findings
+    assert (found["line"], found["last_line"], found["quote"]) == (
+        1,
+        2,
+        "Jobs are **retried**\n> three times.",
+    )
+
+
+def test_a_finding_given_in_every_round_is_one(repo):
+    repo.commit(FILES)
+    answer = script(
+        {"lookups": [search("x")], "findings": [finding()]}, {"findings": [finding(quote="retried three")]}
+    )
+    run = Verified(repo, answer=answer)
+    assert len(run.findings) == 1 and f"reported already:\n<repo-text>\n{CLAIM}" in run.prompts[1]
+
+
+def test_two_false_sentences_on_one_line_are_two_findings(repo):
+    repo.commit(FILES)
+    run = Verified(repo, answer=reporting(finding(), finding(quote="They run in order.")))
+    assert len({each["id"] for each in run.findings}) == 2
+
+
+def test_a_dropped_finding_costs_only_its_own_section(repo):
+    repo.commit(FILES | {"CLAUDE.md": DOC + "\n## Other\n\nAll is well.\n"})
+    outcome = say(repo, answer=reporting(finding(proof("absent", "src", "import"))))
+    assert "Dropped 1 " in outcome.out and "Verified 50%: 1 of 2 sections" in outcome.out

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.verify.support import CLAIM, DOC, FILES, finding, reporting, say
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        DOC,
+        DOC.replace("\n", "\r\n"),
+        DOC.replace("\n", "\r\n", 2),
+        DOC.replace("\n", "\r"),
+        "\ufeff" + CLAIM,
+        f"é\f😀\u2028 {CLAIM}\n",
+    ],
+)
+@pytest.mark.parametrize("path", ["CLAUDE.md", 'docs é/a "b"/CLAUDE.md'])
+def test_git_applies_the_patch_and_no_other_byte_changes(repo, tmp_path, saved, path):
+    repo.commit({"src/jobs.py": FILES["src/jobs.py"], path: saved})
+    outcome = say(repo, "--patch", tmp_path / "fix.patch", answer=reporting(finding(doc=path)))
+    assert "Wrote 1 replacement" in outcome.out and repo.read(path) == saved
+    repo.git("apply", str(tmp_path / "fix.patch"))
+    assert repo.read(path) == saved.replace("three", "seven")
+
+
+def test_several_replacements_make_one_patch_and_overlapping_ones_only_the_first(repo, tmp_path):
+    repo.commit(FILES | {"AGENTS.md": f"{CLAIM}\nThey never fail.\n"})
+    answer = reporting(
+        finding(),
+        finding(quote="They run in order.", replacement="They run\nat once.\x1b"),
+        finding(doc="AGENTS.md", quote=f"{CLAIM}\nThey never fail.", replacement="Seven."),
+        finding(doc="AGENTS.md", quote="They never fail.", replacement="They may fail."),
+    )
+    say(repo, "--patch", tmp_path / "fix.patch", answer=answer)
+    repo.git("apply", str(tmp_path / "fix.patch"))
+    assert repo.read("CLAUDE.md").endswith("seven times. They run\nat once.\n")
+    assert repo.read("AGENTS.md") == "Seven.\n"
+
+
+def test_no_replacement_deletes_nothing_and_leaves_no_old_patch(repo):
+    repo.commit(FILES)
+    say(repo, "--patch=fix.patch")
+    outcome = say(
+        repo, "--patch=fix.patch", "--model=b", "--format=json", answer=reporting(finding(replacement=""))
+    )
+    assert (repo.read("fix.patch"), len(outcome.json["findings"])) == ("", 1)
+
+
+@pytest.mark.parametrize("target", ["CLAUDE.md", "src"])
+def test_it_overwrites_nothing_but_a_patch(repo, target):
+    repo.commit(FILES)
+    assert say(repo, "--patch", target).code == 2 and repo.read("CLAUDE.md") == DOC
