@@ -17,6 +17,7 @@ URL = "https://git.example.invalid/team/lorelint"
 FLAGS = ("--repo-url", URL, "--rev", "v1.2.3")
 ENTRY = {"repo": URL, "rev": "v1.2.3", "hooks": [{"id": "lorelint"}]}
 BLOCK = f"  - repo: {URL}\n    rev: v1.2.3\n    hooks:\n      - id: lorelint\n"
+TYPES = "default_install_hook_types: [pre-commit, pre-merge-commit]\n"
 META = "  - repo: meta\n    hooks:\n      - id: identity\n"
 WORKFLOWS = [".github/workflows/lorelint-research.yml", ".github/workflows/lorelint.yml"]
 ADRS = {"docs/adr/0001-use-postgres.md": "# 1. Use Postgres\n\n## Status\n\nAccepted\n"}
@@ -67,7 +68,7 @@ def test_says_what_it_found_and_writes_only_the_hook(repo):
         "  lorelint check --all  see today's problems",
         "  lorelint baseline     accept them for now, so that only new ones fail",
     ]
-    assert (changed(repo), repo.read(CONFIG)) == ([CONFIG], "repos:\n" + BLOCK)
+    assert (changed(repo), repo.read(CONFIG)) == ([CONFIG], f"{TYPES}repos:\n{BLOCK}")
 
 
 def test_a_second_run_changes_nothing_and_needs_no_flags(repo, monkeypatch):
@@ -114,7 +115,40 @@ def test_a_second_run_changes_nothing_and_needs_no_flags(repo, monkeypatch):
 def test_the_hook_is_added_and_no_other_byte_changes(repo, before, after):
     repo.write({CONFIG: before})
     init(repo)
-    assert repo.read(CONFIG) == after
+    line_ending = "\r\n" if "\r" in before else "\n"
+    assert repo.read(CONFIG) == after.replace("repos:", TYPES.replace("\n", line_ending) + "repos:")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (" [pre-commit, 'commit-msg']  # ours", " [pre-commit, 'commit-msg', pre-merge-commit]  # ours"),
+        (" [\n  pre-push,\n]", " [\n  pre-push, pre-commit, pre-merge-commit,\n]"),
+        (" []", " [pre-commit, pre-merge-commit]"),
+        ("\n  - pre-commit  # ours\n# Next", "\n  - pre-commit  # ours\n  - pre-merge-commit\n# Next"),
+        ("\n-   pre-push", "\n-   pre-push\n-   pre-commit\n-   pre-merge-commit"),
+        (" [pre-merge-commit, pre-commit]", " [pre-merge-commit, pre-commit]"),
+    ],
+)
+def test_the_team_s_hook_types_are_added_to(repo, before, after):
+    repo.write({CONFIG: f"default_install_hook_types:{before}\nrepos:\n"})
+    assert "  pre-commit install  " in init(repo)
+    assert repo.read(CONFIG) == f"default_install_hook_types:{after}\nrepos:\n{BLOCK}"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "default_stages: &both [pre-commit, pre-push]\ndefault_install_hook_types: *both\nrepos:\n",
+        "x: &base {default_install_hook_types: [pre-commit]}\n<<: *base\nrepos:\n",
+        "default_install_hook_types: pre-commit\nrepos:\n",
+        f"repos:\n{BLOCK}",
+    ],
+)
+def test_hook_types_that_are_left_alone_are_named_in_the_command(repo, before):
+    repo.write({CONFIG: before})
+    assert "pre-commit install -t pre-commit -t pre-merge-commit " in init(repo)
+    assert repo.read(CONFIG).startswith(before)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +164,7 @@ def test_the_hook_is_added_and_no_other_byte_changes(repo, before, after):
 def test_unusual_layouts(repo, before):
     repo.write({CONFIG: before})
     init(repo)
-    assert repo.read(CONFIG).startswith(before)
+    assert repo.read(CONFIG).replace(TYPES, "").startswith(before)
     assert yaml.safe_load(repo.read(CONFIG))["repos"][1:] == [ENTRY]
 
 
@@ -273,6 +307,14 @@ def test_a_terminal_is_asked(repo, monkeypatch, answer, is_written):
         (["docs/architecture/adr-001-a.md", "docs/architecture/ADR2.md"], {"docs/architecture": "decision"}),
         (["a/adr/0001-a.md", "b/decisions/20260101-b.md"], {"a/adr": "decision", "b/decisions": "decision"}),
         (["docs/plans/2026-01-01-a.md"], {"docs/plans": "checklist"}),
+        (["docs/superpowers/specs/2026-01-01-a-design.md"], {"docs/superpowers/specs": "frozen"}),
+        (["docs/superpowers/plans/2026-01-01-a.md"], {"docs/superpowers/plans": "checklist"}),
+        (["specs/001-login/spec.md", "specs/001-login/contracts/api.md"], {"specs": "checklist"}),
+        ([".kiro/specs/login/requirements.md", ".kiro/specs/login/design.md"], {".kiro/specs": "checklist"}),
+        (
+            ["openspec/changes/archive/2026-01-01-a/specs/a/spec.md", "openspec/specs/a/spec.md"],
+            {"openspec/changes/archive": "frozen"},
+        ),
         (["research/2026-01-01-a.md"], {"research": "frozen"}),
     ],
 )
@@ -283,6 +325,62 @@ def test_folders_that_are_offered(repo, paths, offered):
     assert {each["path"] for each in repo.lorelint("index", "--format", "json").json["collections"]} == set(
         offered
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".adr-dir", "docs/why we did\n"),
+        (".adr-dir", "\ufeff./docs/why we did/ \r\n"),
+        (".adr-dir", "docs\\why we did"),
+        ("docs/.adr-dir", "why we did\n"),
+    ],
+)
+def test_the_folder_that_adr_tools_names_is_offered(repo, file, text):
+    repo.commit({file: text, "docs/why we did/postgres.md": "# Postgres\n"})
+    init(repo, "--yes")
+    assert collections(repo) == {"docs/why we did": "decision"}
+
+
+@pytest.mark.parametrize("text", ["", ".", "..", "/docs", "../repo/../x", "gone", "a\0b", b"\xff"])
+def test_an_adr_dir_that_names_no_folder_of_the_repo(repo, text):
+    repo.commit({".adr-dir": text, "docs/a.md": "# A\n"})
+    init(repo, "--yes")
+    assert changed(repo) == [CONFIG]
+
+
+def test_an_offer_says_which_commits_its_policy_would_have_refused(repo):
+    ((path, text),) = ADRS.items()
+    repo.commit({path: text + "\n## Decision\n\nUse Postgres.\n"})
+    rewrite = repo.commit({path: text + "\n## Decision\n\nUse MySQL.\n"}, "Change our minds")
+    repo.commit({"docs/adr/0002-more.md": text})
+    repo.commit({"app.py": "\n"})
+    assert (
+        "That policy would have refused 1 of the last 4 commits (3 changed the folder).\n"
+        f"  {rewrite[:7]} Change our minds\n"
+    ) in init(repo)
+
+
+def test_files_that_a_sparse_checkout_hides_are_not_replaced(repo):
+    repo.commit({WORKFLOWS[1]: "name: ours\n", "src/app.py": "\n"})
+    repo.git("sparse-checkout", "set", "src")
+    assert f"Left {WORKFLOWS[1]} as it is." in init(repo, "--github")
+    assert not (repo.path / WORKFLOWS[1]).exists()
+
+
+@pytest.mark.parametrize("hidden", [CONFIG, ".lorelint.yaml"])
+def test_nor_is_a_hidden_configuration(repo, hidden):
+    repo.commit({hidden: "# Ours\n", **ADRS})
+    repo.git("sparse-checkout", "set", "--no-cone", "/docs/")
+    outcome = repo.lorelint("init", "--yes", *FLAGS)
+    expected = "git sparse-checkout add" if hidden == CONFIG else "Merge these lines"
+    assert (expected in outcome.out + outcome.err, (repo.path / hidden).exists()) == (True, False), outcome
+
+
+def test_pre_commit_installs_the_merge_hook_from_what_init_wrote(repo, tmp_path):
+    init(repo)
+    assert repo.run(*PRE_COMMIT, "install", env={"PRE_COMMIT_HOME": str(tmp_path / "home")}).code == 0
+    assert (repo.path / ".git/hooks/pre-merge-commit").exists()
 
 
 def test_no_index_is_promised_beside_a_site_s_own(repo):
@@ -302,6 +400,11 @@ def test_unnumbered_records_are_known_by_their_status(repo):
         "src/adr/README.md",
         "docs/decisions/how-we-decide.md",
         "docs/plans/pricing.md",
+        "docs/specs/search.md",
+        "specs/login/spec.md",
+        ".specify/memory/constitution.md",
+        "openspec/specs/001-login/spec.md",
+        "openspec/changes/login/tasks.md",
         "docs/guide/001-intro.md",
         "node_modules/x/adr/0001-a.md",
         "integration-tests/x/adr/0001-a.md",

@@ -13,9 +13,13 @@ from lorelint.errors import UsageError
 from lorelint.knowledge.project import Project
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
+# Unless the configuration names them, `pre-commit install` sets up the first alone, and merges go unchecked.
+HOOK_TYPES = ("pre-commit", "pre-merge-commit")
+_TYPES_KEY = "default_install_hook_types"
 _PREK_FILES = ("prek.toml", ".pre-commit-config.yml")
 _MANIFESTS = ("pyproject.toml", "Cargo.toml")
 _PREK_TABLE = re.compile(r"^\s*\[+((?:tool|(?:package|workspace)\.metadata)\.prek)[.\]]", re.MULTILINE)
+_PREK_MERGE_TYPE = re.compile(rf"^\s*{_TYPES_KEY}[^\]]*pre-merge-commit", re.MULTILINE)
 _PREK_HOOK = re.compile(r"""\bid\s*[:=]\s*["']?lorelint(?!-contradictions)|\blorelint check\b""")
 
 
@@ -45,6 +49,44 @@ def with_hook(text: str, source: HookSource) -> str:
         ]
         raise UsageError("\n".join(advice))
     return edited
+
+
+def missing_hook_types(text: str) -> list[str]:
+    listed = _load(text).get(_TYPES_KEY)
+    return [name for name in HOOK_TYPES if not isinstance(listed, list) or name not in listed]
+
+
+def with_hook_types(text: str) -> str:
+    """The same text, if the setting is written in a way that cannot be added to safely."""
+    before, missing = _load(text), missing_hook_types(text)
+    listed = before.get(_TYPES_KEY, [])
+    root = compose(text, PRE_COMMIT_FILE)
+    if not missing or not isinstance(listed, list) or not isinstance(root, MappingNode):
+        return text
+    at, addition = _hook_types_addition(text, root, missing)
+    edited = text[:at] + addition + text[at:]
+    try:
+        return edited if _load(edited) == {**before, _TYPES_KEY: listed + missing} else text
+    except UsageError:
+        return text
+
+
+def _hook_types_addition(text: str, root: MappingNode, missing: list[str]) -> tuple[int, str]:
+    """Where to insert, and what."""
+    pairs = {key.value: (key, value) for key, value in root.value}
+    names = ", ".join(missing)
+    if _TYPES_KEY not in pairs:
+        start = pairs.get("repos", root.value[0])[0].start_mark
+        separator = ", " if root.flow_style else "\n" + " " * start.column
+        return start.index, f"{_TYPES_KEY}: [{names}]{separator}"
+    types = pairs[_TYPES_KEY][1]
+    if not types.value:
+        return types.end_mark.index - 1, names
+    last = types.value[-1]
+    if types.flow_style:
+        return last.end_mark.index, f", {names}"
+    bullet = text[last.start_mark.index - last.start_mark.column : last.start_mark.index]
+    return text.index("\n", last.end_mark.index), "".join(f"\n{bullet}{name}" for name in missing)
 
 
 def _insert(text: str, root: Node | None, source: HookSource) -> str:
@@ -129,12 +171,21 @@ class PrekConfig(NamedTuple):
     # What the names of its tables start with, in a manifest.
     prefix: str
     has_hook: bool
+    checks_merges: bool
 
     def entry(self, source: HookSource) -> list[str]:
         if not self.path.endswith(".toml"):
-            return ["repos:", *entry_lines(source, 2)]
+            return [f"{_TYPES_KEY}: [{', '.join(HOOK_TYPES)}]", "repos:", *entry_lines(source, 2)]
         url, rev = (json.dumps(each, ensure_ascii=False) for each in source)
-        return [f"[[{self.prefix}repos]]", f"repo = {url}", f"rev = {rev}", 'hooks = [{ id = "lorelint" }]']
+        types = f"{_TYPES_KEY} = {json.dumps(HOOK_TYPES)}"
+        setting = f"# Under [{self.prefix[:-1]}]: {types}" if self.prefix else f"{types}  # above all tables"
+        return [
+            setting,
+            f"[[{self.prefix}repos]]",
+            f"repo = {url}",
+            f"rev = {rev}",
+            'hooks = [{ id = "lorelint" }]',
+        ]
 
 
 def find_prek_config(project: Project) -> PrekConfig | None:
@@ -142,5 +193,10 @@ def find_prek_config(project: Project) -> PrekConfig | None:
         text = project.reader.text(path)
         table = _PREK_TABLE.search(text or "")
         if text is not None and (table or path in _PREK_FILES):
-            return PrekConfig(path, f"{table[1]}." if table else "", bool(_PREK_HOOK.search(text)))
+            return PrekConfig(
+                path,
+                f"{table[1]}." if table else "",
+                bool(_PREK_HOOK.search(text)),
+                bool(_PREK_MERGE_TYPE.search(text)),
+            )
     return None

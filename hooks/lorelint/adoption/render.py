@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from lorelint.adoption.hook_config import PRE_COMMIT_FILE
+from lorelint.adoption.hook_config import HOOK_TYPES, PRE_COMMIT_FILE
 from lorelint.adoption.setup import PLACEHOLDER, POLICY_MEANINGS, Setup, SetupFile
 from lorelint.formats.text import render_lines
+from lorelint.immutable.replay import Replay
 from lorelint.knowledge.agents import Kind
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
+from lorelint.markdown.escape import shortened
 from lorelint.text import plural
 
 HOOK_COMMAND = "lorelint check --staged --write-index"
@@ -28,6 +30,7 @@ _NOUNS: dict[Kind, str] = {
 }
 _RECORDS = {"decision": "decision record", "frozen": "research doc", "checklist": "plan"}
 _PATHS_NAMED = 2
+_COMMITS_NAMED = 3
 
 
 def render_found(project: Project) -> str:
@@ -40,11 +43,30 @@ def render_found(project: Project) -> str:
     return render_lines(["Found:", *_columns(rows)])
 
 
-def render_offer(offer: Collection, gets_index: bool) -> str:
-    records = plural(len(offer.docs), _RECORDS[offer.policy])
+def render_offer(offer: Collection, gets_index: bool, past: Replay, is_partial: bool) -> str:
+    """`is_partial` says that git could not read every old version."""
+    is_spec = not {"specs", "openspec"}.isdisjoint(offer.path.lower().split("/"))
+    noun = "spec doc" if is_spec and offer.policy != "decision" else _RECORDS[offer.policy]
     indexed = " it gets an INDEX.md, and" if gets_index else ","
     effect = f"As a collection{indexed} {POLICY_MEANINGS[offer.policy]}."
-    return render_lines(["", f"{offer.path} holds {records}.", effect])
+    holds = f"{offer.path} holds {plural(len(offer.docs), noun)}."
+    return render_lines(["", holds, effect, *_refusal_lines(past, is_partial)])
+
+
+def _refusal_lines(past: Replay, is_partial: bool) -> Iterator[str]:
+    if not past.commits:
+        yield "There are no past commits to try that policy on."
+        return
+    yield (
+        f"That policy would have refused {len(past.refused)} of the last {plural(past.commits, 'commit')}"
+        f" ({past.touching} changed the folder)."
+    )
+    for commit in past.refused[:_COMMITS_NAMED]:
+        yield f"  {commit.id[:7]} {shortened(commit.subject)}"
+    if len(past.refused) > _COMMITS_NAMED:
+        yield f"  and {len(past.refused) - _COMMITS_NAMED} more"
+    if is_partial:
+        yield "This clone lacks some old versions, so there may be more."
 
 
 def render_setup(setup: Setup, needs_index: bool) -> str:
@@ -61,7 +83,8 @@ def render_setup(setup: Setup, needs_index: bool) -> str:
         lines.append(f"The workflows will not run until you replace {PLACEHOLDER} with its place on GitHub.")
     commands = []
     if setup.runner not in RUNNER_SNIPPETS:
-        commands.append((f"{setup.runner} install", "run the hook on every commit"))
+        types = "" if setup.checks_merges else "".join(f" -t {name}" for name in HOOK_TYPES)
+        commands.append((f"{setup.runner} install{types}", "run the hook on every commit"))
     if needs_index:
         commands.append(("lorelint index", "write each collection's INDEX.md"))
     commands += [

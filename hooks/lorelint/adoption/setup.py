@@ -11,7 +11,9 @@ from lorelint.adoption.hook_config import (
     PrekConfig,
     find_prek_config,
     has_hook,
+    missing_hook_types,
     with_hook,
+    with_hook_types,
     yaml_scalar,
 )
 from lorelint.adoption.source import HookSource
@@ -27,7 +29,7 @@ _LEFTHOOK_FILES = [
     for suffix in ("yml", "yaml", "toml", "json")
 ]
 POLICY_MEANINGS = {
-    "decision": "once accepted, only the status may change",
+    "decision": "once accepted, only its status, notes and addenda may change",
     "frozen": "once merged, the text may not change",
     "checklist": "once under way, only boxes may be ticked",
 }
@@ -50,6 +52,8 @@ class Setup(NamedTuple):
     runner: HookRunner
     # None unless the hook's entry was written, or is to be added by hand.
     source: HookSource | None
+    # Whether the runner's plain `install` sets up the hook for merges too.
+    checks_merges: bool
 
 
 def set_up(
@@ -66,7 +70,12 @@ def set_up(
             project.writable_path(file.path)
         for file in written:
             project.write(file.path, file.text)
-    return Setup(files, runner, find() if any(file.text for file in hook) else None)
+    checks_merges = (
+        prek.checks_merges
+        if prek
+        else runner == "pre-commit" and not missing_hook_types(_hook_config(project) or "")
+    )
+    return Setup(files, runner, find() if any(file.text for file in hook) else None, checks_merges)
 
 
 def _hook_runner(project: Project) -> HookRunner:
@@ -88,15 +97,18 @@ def _settings(project: Project, collections: list[Collection]) -> Iterator[Setup
 
 
 def _hook(project: Project, find: Callable[[], HookSource]) -> SetupFile:
-    try:
-        text = project.read_from_disk(PRE_COMMIT_FILE)
-    except UnreadableError as error:
-        raise UsageError(f"{PRE_COMMIT_FILE} {error}") from None
+    text = _hook_config(project)
     if text and has_hook(text):
         return SetupFile(PRE_COMMIT_FILE, "hooked")
-    return SetupFile(
-        PRE_COMMIT_FILE, "created" if text is None else "extended", with_hook(text or "", find())
-    )
+    edited = with_hook_types(with_hook(text or "", find()))
+    return SetupFile(PRE_COMMIT_FILE, "created" if text is None else "extended", edited)
+
+
+def _hook_config(project: Project) -> str | None:
+    try:
+        return project.read_from_disk(PRE_COMMIT_FILE)
+    except UnreadableError as error:
+        raise UsageError(f"{PRE_COMMIT_FILE} {error}") from None
 
 
 def _prek_hook(config: PrekConfig, find: Callable[[], HookSource]) -> SetupFile:

@@ -10,6 +10,7 @@ from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_OK
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
+from lorelint.immutable.replay import replay
 from lorelint.index.listing import has_namesake
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
@@ -37,7 +38,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _is_accepted(project: Project, offer: Collection, yes: bool) -> bool:
-    sys.stdout.write(render_offer(offer, gets_index=not has_namesake(project, offer)))
+    past = replay(project.repo, project.config, offer.path, offer.policy)
+    gets_index = not has_namesake(project, offer)
+    sys.stdout.write(render_offer(offer, gets_index, past, project.repo.blobs.found_missing))
     if yes:
         return True
     if not sys.stdin.isatty():
