@@ -70,8 +70,8 @@ ACCEPTED = SHAPES["section"].format("Accepted") + BODY
 def test_age_alone_does_not_make_a_decision_stale(repo):
     adopt(repo, {ADR: ACCEPTED, "docs/adr/0002-b.md": ACCEPTED.replace("Accepted", "Deprecated")})
     assert listed(repo) == {
-        "Current": ["- [Use Postgres](0001-use%20postgres.md) (2020-01-05)"],
-        "Likely Stale": ["- [Use Postgres](0002-b.md) (2020-01-05) — _not in force_"],
+        "Current": ["- [Use Postgres](0001-use%20postgres.md) (2020-01-05) · status: accepted"],
+        "Likely Stale": ["- [Use Postgres](0002-b.md) (2020-01-05) — _not in force_ · status: deprecated"],
     }
 
 

@@ -17,9 +17,9 @@ def doc(date=TODAY, tags="", body=""):
 
 
 def test_json_fields(repo):
-    repo.commit(
-        {f"{FOLDER}/a.md": doc("2026-06-21", "cache", "See `gone.py:3`.")}, "Tune cache", "2026-06-21"
-    )
+    files = {f"{FOLDER}/a.md": doc("2026-06-21", "cache", "See `gone.py:3`."), "gone.py": "a\nb\nc\n"}
+    repo.commit(files, "Tune cache", "2026-06-21")
+    repo.commit({"gone.py": None})
     expected = {
         "path": f"{FOLDER}/a.md",
         "date": "2026-06-21",
@@ -82,10 +82,29 @@ def test_common_tag_is_skipped_and_cited_files_stand_in(repo):
         ("[it](src/gone.py#L12-L40) `other/app.py:1`", 2),
     ],
 )
-def test_broken_references(repo, citation, broken):
+def test_without_history_a_citation_that_leads_nowhere_is_broken(repo, tmp_path, citation, broken):
     code = dict.fromkeys(["pkg/src/app.py", "web/(shop)/[slug]/page.tsx", "docs/my notes.txt"], "x\n")
     repo.commit({**code, ".gitignore": "dist/\n", f"{FOLDER}/a.md": doc(body=citation)})
-    assert scored(repo)["a.md"]["broken_refs"] == broken
+    repo.commit()
+    assert scored(repo.clone(tmp_path / "clone", "--depth=1"))["a.md"]["broken_refs"] == broken
+    assert scored(repo)["a.md"]["broken_refs"] == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "broken"),
+    [
+        ("It is in `src/old.py`.", ["src/old.py"]),
+        ("It is [here](../../../src/old.py).", ["../../../src/old.py"]),
+        ("```\n# src/old.py:2\n```", ["src/old.py:2"]),
+        ("The library does it in `requests/adapters.py:120`.", []),
+        ("It is in `src/kept.py:900`.", []),
+    ],
+)
+def test_a_reference_is_broken_when_git_proves_it_gone(repo, body, broken):
+    repo.commit({f"{FOLDER}/a.md": doc(body=body), "src/old.py": "a\nb\n", "src/kept.py": "c\n"})
+    repo.commit({"src/old.py": None})
+    found = scored(repo)["a.md"]
+    assert (found["broken_references"], found["status"]) == (broken, "needs-review" if broken else "current")
 
 
 @pytest.mark.parametrize(
@@ -142,11 +161,13 @@ def test_a_table_with_a_date_column_is_no_date_line(repo):
     assert scored(repo)["a.md"]["date"] == "2026-02-16"
 
 
-def test_a_file_in_a_submodule_is_not_a_broken_reference(repo):
+def test_a_file_in_a_submodule_is_not_a_broken_reference(repo, tmp_path):
+    repo.commit()
     commit = repo.commit({f"{FOLDER}/a.md": doc(body="`libs/core/a.py:1` `libs/core2/a.py:1`")})
-    (repo.path / "libs/core").mkdir(parents=True)
-    repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit},libs/core")
-    assert scored(repo)["a.md"]["broken_refs"] == 1
+    clone = repo.clone(tmp_path / "clone", "--depth=1")
+    (clone.path / "libs/core").mkdir(parents=True)
+    clone.git("update-index", "--add", "--cacheinfo", f"160000,{commit},libs/core")
+    assert scored(clone)["a.md"]["broken_refs"] == 1
 
 
 def test_activity_may_reach_back_for_ever(repo):

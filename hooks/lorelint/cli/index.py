@@ -8,6 +8,7 @@ from lorelint.index.render import render_json, summary_line
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import open_collections
 from lorelint.knowledge.project import Project
+from lorelint.refs.evidence import gather_evidence
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +31,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_json(project: Project, results: list[Refreshed]) -> None:
-    from lorelint.refs.evidence import gather_evidence
-
-    unresolved = {doc.path: doc.broken for result in results for doc in result.scores.docs}
+    unresolved = {doc.path: doc.unresolved for result in results for doc in result.scores.docs}
     evidence, notes = gather_evidence(project, unresolved)
     sys.stdout.write(render_json(results, evidence))
-    print_notes(notes)
+    said = {note for result in results for note in result.scores.notes}
+    print_notes(note for note in notes if note not in said)
 
 
 def finish(project: Project, collections: list[Collection], results: list[Refreshed]) -> int:

@@ -1,15 +1,13 @@
 """What `lorelint index` prints."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from lorelint.formats.json_format import dumps
 from lorelint.index.refresh import Refreshed
 from lorelint.index.scoring import ScoredDoc, Status
+from lorelint.refs.evidence import BrokenReference, DocEvidence
 from lorelint.text import printable
-
-if TYPE_CHECKING:
-    from lorelint.refs.evidence import Broken, Evidence
 
 
 def summary_line(refreshed: Refreshed) -> str:
@@ -18,7 +16,7 @@ def summary_line(refreshed: Refreshed) -> str:
     return printable(f"{scores.collection.path or '.'}: {counts} → {refreshed.written_to or 'not written'}")
 
 
-def render_json(results: list[Refreshed], evidence: Mapping[str, "Evidence"]) -> str:
+def render_json(results: list[Refreshed], evidence: Mapping[str, DocEvidence]) -> str:
     collections = [
         {
             "path": scores.collection.path or ".",
@@ -29,7 +27,7 @@ def render_json(results: list[Refreshed], evidence: Mapping[str, "Evidence"]) ->
     return dumps({"collections": collections})
 
 
-def _fields(doc: ScoredDoc, evidence: "Evidence") -> dict[str, object]:
+def _fields(doc: ScoredDoc, evidence: DocEvidence) -> dict[str, object]:
     return {
         "path": doc.path,
         "date": doc.date.isoformat(),
@@ -40,6 +38,13 @@ def _fields(doc: ScoredDoc, evidence: "Evidence") -> dict[str, object]:
         "broken_refs": len(doc.broken),
         "topic_activity_30d": doc.activity,
         "status": doc.status,
+        "reasons": doc.reasons,
+        "broken_references": [each.reference for each in doc.broken],
+        "stated_status": doc.standing.status or None,
+        "successors": [
+            {"name": each.name, "is_partial": each.is_partial} for each in doc.standing.successors
+        ],
+        "progress": doc.progress and {"done": doc.progress[0], "total": doc.progress[1]},
         "evidence": {
             "broken": [_broken_fields(each) for each in evidence.broken],
             "moved_citations": evidence.moved_citations,
@@ -48,7 +53,7 @@ def _fields(doc: ScoredDoc, evidence: "Evidence") -> dict[str, object]:
     }
 
 
-def _broken_fields(broken: "Broken") -> dict[str, object]:
+def _broken_fields(broken: BrokenReference) -> dict[str, object]:
     commit = broken.since
     return {
         "reference": broken.reference,

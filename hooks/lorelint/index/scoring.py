@@ -5,6 +5,7 @@ import posixpath
 from datetime import date
 from typing import Literal, NamedTuple
 
+from lorelint.config.settings import Config
 from lorelint.git import history
 from lorelint.git.snapshot import SUBMODULE
 from lorelint.index.activity import topic_activity
@@ -14,10 +15,18 @@ from lorelint.knowledge.citations import Citation, PathFinder, citations_in
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.source_doc import Standing
 from lorelint.markdown.document import Document
+from lorelint.refs.evidence import BrokenReference, gone_references, unproved
 from lorelint.text import plural
 
 Status = Literal["current", "needs-review", "likely-stale"]
+_WITHDRAWN = ("deprecated", "rejected", "withdrawn", "obsolete")
+SUPERSEDED = "superseded"
+_SHALLOW = (
+    "The clone is shallow, so activity may be undercounted, and every citation that leads nowhere counts as "
+    "broken. Run `git fetch --unshallow`."
+)
 
 
 class ScoredDoc(NamedTuple):
@@ -27,11 +36,18 @@ class ScoredDoc(NamedTuple):
     tags: list[str]
     word_count: int
     age_days: int
-    # The distinct citations that resolve nowhere.
-    broken: list[Citation]
+    # The distinct citations that resolve nowhere, though some may never have been in the repo.
+    unresolved: list[Citation]
+    # The references that count against the doc.
+    broken: list[BrokenReference]
     activity: int
     status: Status
-    is_superseded: bool
+    # Why it is not simply current.
+    reasons: list[str]
+    is_decision: bool
+    standing: Standing
+    # A plan's ticked boxes, and all its boxes.
+    progress: tuple[int, int] | None
 
 
 class Scores(NamedTuple):
@@ -44,43 +60,85 @@ class Scores(NamedTuple):
         return [doc for doc in self.docs if doc.status == status]
 
 
-def score(project: Project, collection: Collection, today: date) -> Scores:
+def score(project: Project, collection: Collection, today: date, with_history: bool = True) -> Scores:
     """A doc that cannot be read is still listed, under its file name."""
     documents = [project.document(path) or Document(path, "") for path in collection.docs]
     notes = [f"{each.path}: the date {why}." for each in documents if (why := source_doc.unread_date(each))]
     dates = _dates(project, collection, documents, notes)
-    cited, broken = _follow_citations(project, documents)
+    cited, unresolved = _follow_citations(project, documents)
+    if with_history and project.in_repo and project.snapshot.commits and not project.repo.is_shallow:
+        broken, unproved_notes = gone_references(project, list(collection.docs))
+        notes += unproved_notes
+    else:
+        broken = {doc.path: [unproved(doc, each) for each in unresolved[doc.path]] for doc in documents}
     tags = {document.path: source_doc.tags(document) for document in documents}
     activity = topic_activity(project, tags, cited, today)
     if not project.in_repo:
         notes.append("References and activity were not checked: there is no git repository here.")
     elif project.repo.is_shallow:
-        notes.append("The clone is shallow, so activity may be undercounted. Run `git fetch --unshallow`.")
+        notes.append(_SHALLOW)
     docs = []
     for document in documents:
         path = document.path
         day = dates.get(path, today)
-        age = max((today - day).days, 0)
-        status = _classify(age, bool(broken[path]), activity[path], project.config.index)
-        if collection.policy == "decision":
-            status = _classify_decision(document, bool(broken[path]))
-        facts = (source_doc.topic(document), tags[path], len(document.body.split()), age, broken[path])
-        docs.append(ScoredDoc(path, day, *facts, activity[path], status, source_doc.is_superseded(document)))
+        doc = ScoredDoc(
+            path=path,
+            date=day,
+            topic=source_doc.topic(document),
+            tags=tags[path],
+            word_count=len(document.body.split()),
+            age_days=max((today - day).days, 0),
+            unresolved=unresolved[path],
+            broken=broken[path],
+            activity=activity[path],
+            status="current",
+            reasons=[],
+            is_decision=collection.policy == "decision",
+            standing=source_doc.standing(document),
+            progress=_progress(document) if _holds_plans(collection) else None,
+        )
+        docs.append(_classified(doc, project.config))
     return Scores(collection, sorted(docs, key=lambda doc: (-doc.date.toordinal(), doc.path)), notes)
 
 
-def _classify(age: int, has_broken_refs: bool, activity: int, settings: Index) -> Status:
-    if age >= settings.likely_stale_days and not activity:
-        return "likely-stale"
-    return "needs-review" if age >= settings.needs_review_days or has_broken_refs else "current"
+def _classified(doc: ScoredDoc, config: Config) -> ScoredDoc:
+    status, reasons = _by_standing(doc.standing, config) if doc.is_decision else by_age(doc, config.index)
+    if doc.broken:
+        status = "needs-review" if status == "current" else status
+        reasons = [*reasons, plural(len(doc.broken), "broken reference")]
+    return doc._replace(status=status, reasons=reasons)
 
 
-def _classify_decision(document: Document, has_broken_refs: bool) -> Status:
+def by_age(doc: ScoredDoc, settings: Index) -> tuple[Status, list[str]]:
+    reasons = [SUPERSEDED] if doc.standing.is_superseded else []
+    if doc.age_days >= settings.likely_stale_days and not doc.activity:
+        return "likely-stale", [*reasons, "old, with no recent commits on its topic"]
+    if doc.age_days >= settings.needs_review_days:
+        return "needs-review", [*reasons, "old enough to review"]
+    return "current", reasons
+
+
+def _by_standing(standing: Standing, config: Config) -> tuple[Status, list[str]]:
     """A decision stands until it is withdrawn, however old it is."""
-    withdrawn = ("deprecated", "rejected", "withdrawn", "obsolete")
-    if source_doc.is_superseded(document) or source_doc.has_status(source_doc.status(document), withdrawn):
-        return "likely-stale"
-    return "needs-review" if has_broken_refs else "current"
+    if standing.is_superseded:
+        return "likely-stale", [SUPERSEDED]
+    if source_doc.has_status(standing.status, _WITHDRAWN):
+        return "likely-stale", ["not in force"]
+    if source_doc.has_status(standing.status, config.immutable.open_statuses):
+        return "needs-review", ["not yet accepted"]
+    if standing.successors or "supersed" in standing.status.replace("supersedes", ""):
+        return "needs-review", ["changed in part by a later record"]
+    return "current", []
+
+
+def _holds_plans(collection: Collection) -> bool:
+    """Elsewhere, boxes are more often criteria or options than work done."""
+    return collection.policy == "checklist" or "plan" in posixpath.basename(collection.path).lower()
+
+
+def _progress(document: Document) -> tuple[int, int] | None:
+    ticks = [node.value for node in document.nodes if node.kind == "TaskListMarker"]
+    return (ticks.count("x"), len(ticks)) if ticks else None
 
 
 def _dates(

@@ -2,14 +2,15 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
 from lorelint.index import listing
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.collection import Collection
-from lorelint.text import plural
+from lorelint.markdown.escape import unescape_markdown
+from lorelint.text import one_line, plural
 
 _EXAMPLES_SHOWN = 3
 
@@ -90,14 +91,40 @@ def _aged(run: Run, collection: Collection, text: str) -> Iterator[Diagnostic]:
     if run.project.repo.is_shallow:
         run.note("The classes in INDEX.md were not rechecked: the clone is shallow.")
         return
-    from lorelint.index.scoring import score
-
-    listed = {entry.path: entry.status for entry in listing.entries_in(text, collection)}
-    docs = score(run.project, collection._replace(docs=tuple(sorted(listed))), run.today).docs
-    if moved := sum(listed[doc.path] != doc.status for doc in docs):
-        message = f"{plural(moved, 'doc has', 'docs have')} changed class since this index was written."
+    listed = {entry.path: entry for entry in listing.entries_in(text, collection)}
+    collection = collection._replace(docs=tuple(sorted(listed)))
+    count = _count_changed if listing.has_details(text) else _count_aged
+    if changed := count(run, collection, listed):
+        docs = plural(changed, "doc has", "docs have")
+        message = f"{docs} changed class or details since this index was written."
         hint = f"Run `lorelint index {shlex.quote(collection.path)}` when it suits you."
         yield Diagnostic("index/aged", collection.index_path, None, message, hint)
+
+
+def _count_changed(run: Run, collection: Collection, listed: dict[str, listing.IndexEntry]) -> int:
+    from lorelint.index.page import details_of
+    from lorelint.index.scoring import score
+
+    def unformatted(details: Iterable[str]) -> list[str]:
+        return [one_line(unescape_markdown(each)) for each in details]
+
+    return sum(
+        listed[doc.path].status != doc.status
+        or unformatted(listed[doc.path].details) != unformatted(details_of(doc, collection))
+        for doc in score(run.project, collection, run.today).docs
+    )
+
+
+def _count_aged(run: Run, collection: Collection, listed: dict[str, listing.IndexEntry]) -> int:
+    """An index in the first format judged references by another rule, so only time can outdate it."""
+    from lorelint.index.scoring import by_age, score
+
+    rank = list(listing.HEADINGS).index
+    return sum(
+        rank(by_age(doc, run.project.config.index)[0]) > rank(listed[doc.path].status or "current")
+        for doc in score(run.project, collection, run.today, with_history=False).docs
+        if not doc.is_decision
+    )
 
 
 def _foreign(collection: Collection) -> Diagnostic:

@@ -1,7 +1,7 @@
 """For the index: which references in a source doc are broken and since when, and how its lines aged."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from lorelint.git.log import Commit
@@ -13,63 +13,95 @@ from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.verdict import Stale
 
 _RULES = ["link", "import", "path", "line", "symbol", "command"]
+_CITING = ("path", "line")
 
 
-class Broken(NamedTuple):
+class BrokenReference(NamedTuple):
+    # As written, and without its line numbers or anchor.
     reference: str
+    target: str
     line: int
     # None if it never resolved, or if the change that broke it is not committed or not in this clone.
     since: Commit | None = None
     new_place: str = ""
 
 
-class Evidence(NamedTuple):
-    broken: list[Broken]
+class DocEvidence(NamedTuple):
+    broken: list[BrokenReference]
     # Distinct citations whose text is now on other lines, and those whose text has changed or gone.
     moved_citations: int
     changed_citations: int
 
 
+def gone_references(project: Project, docs: list[str]) -> tuple[dict[str, list[BrokenReference]], list[str]]:
+    """For each doc, the paths and links whose targets git saw leave. Notes come second."""
+    by_doc, notes = _proved(project, docs, ["link", "path"])
+    return {doc: _distinct(by_doc[doc]) for doc in docs}, notes
+
+
 def gather_evidence(
     project: Project, unresolved: Mapping[str, list[Citation]]
-) -> tuple[dict[str, Evidence], list[str]]:
+) -> tuple[dict[str, DocEvidence], list[str]]:
     """`unresolved` has every doc, with its citations that lead nowhere today. Notes come second."""
-    documents = project.documents(list(unresolved)) if project.in_repo else []
-    rules = RuleSet(project)
-    mentions = [mention for each in documents for mention in _mentions(rules, each)]
-    stale, notes = rules.judge(mentions) if documents else ([], [])
+    by_doc, notes = _proved(project, list(unresolved), _RULES)
+    evidence = dict.fromkeys(unresolved, DocEvidence([], 0, 0))
+    for document in project.documents(list(unresolved)):
+        evidence[document.path] = _evidence(document, by_doc[document.path], unresolved[document.path])
+    return evidence, notes
+
+
+def _proved(project: Project, docs: list[str], names: list[str]) -> tuple[dict[str, list[Stale]], list[str]]:
+    """The verdicts of those rules that name the change which is to blame."""
     by_doc: dict[str, list[Stale]] = defaultdict(list)
+    documents = project.documents(docs) if project.in_repo else []
+    if not documents:
+        return by_doc, []
+    rules = RuleSet(project)
+    stale, notes = rules.judge([mention for each in documents for mention in _mentions(rules, each, names)])
     for each in stale:
-        by_doc[each.doc] += [each] if each.step else []
-    evidence = dict.fromkeys(unresolved, Evidence([], 0, 0))
-    return evidence | {
-        each.path: _evidence(each, by_doc[each.path], unresolved[each.path]) for each in documents
-    }, notes
+        if each.step:
+            by_doc[each.doc].append(each)
+    return by_doc, notes
 
 
-def _mentions(rules: RuleSet, document: Document) -> list[Mention]:
+def _mentions(rules: RuleSet, document: Document, names: list[str]) -> list[Mention]:
     """The index also counts citations in code blocks and in the labels of links."""
-    mentions = rules.extract({document.path: _RULES})
+    mentions = rules.extract({document.path: names})
     known = {each.reference.end for each in mentions}
     for path, lines, start, end in citations_in(document.text, document.body_start):
         if end not in known:
             reference = Reference("path", document.text[start:end], path, start, lines)
-            mentions += [
-                Mention(rule, document.path, document.line_at(start), reference) for rule in ("path", "line")
-            ]
+            line = document.line_at(start)
+            mentions += [Mention(rule, document.path, line, reference) for rule in names if rule in _CITING]
     return mentions
 
 
-def _evidence(document: Document, stale: list[Stale], unresolved: list[Citation]) -> Evidence:
-    broken: dict[tuple[str, str], Broken] = {}
-    is_moved = {}
+def _distinct(stale: Iterable[Stale]) -> list[BrokenReference]:
+    broken: dict[tuple[str, str], BrokenReference] = {}
     for each in stale:
-        key = (each.reference.target or each.reference.text, each.reference.lines)
-        if each.rule == "refs/line":
-            is_moved[key] = bool(each.new_place)
-        else:
-            broken.setdefault(key, Broken(each.reference.text, each.line, each.commit, each.new_place))
-    for path, lines, start, end in unresolved:
-        broken.setdefault((path, lines), Broken(document.text[start:end], document.line_at(start)))
+        found = BrokenReference(each.reference.text, _target(each), each.line, each.commit, each.new_place)
+        broken.setdefault((found.target, each.reference.lines), found)
+    return list(broken.values())
+
+
+def _target(stale: Stale) -> str:
+    return stale.reference.target or stale.reference.text
+
+
+def unproved(document: Document, citation: Citation) -> BrokenReference:
+    text = document.text[citation.start : citation.end]
+    return BrokenReference(text, citation.path, document.line_at(citation.start))
+
+
+def _evidence(document: Document, stale: list[Stale], unresolved: list[Citation]) -> DocEvidence:
+    is_moved = {
+        (_target(each), each.reference.lines): bool(each.new_place)
+        for each in stale
+        if each.rule == "refs/line"
+    }
+    others = [each for each in stale if each.rule != "refs/line"]
+    proved = {(_target(each), each.reference.lines) for each in others}
+    broken = _distinct(others)
+    broken += [unproved(document, each) for each in unresolved if (each.path, each.lines) not in proved]
     moved = sum(is_moved.values())
-    return Evidence(sorted(broken.values(), key=lambda each: each.line), moved, len(is_moved) - moved)
+    return DocEvidence(sorted(broken, key=lambda each: each.line), moved, len(is_moved) - moved)

@@ -30,7 +30,7 @@ def _stated_day(project: Project, doc: str, line: int) -> date | None:
     document = project.document(doc)
     if document is None:
         return None
-    if doc in project.layout.source_docs:
+    if doc not in project.loaded_paths:
         return source_doc.stated_date(document)
     return max(filter(None, map(parse_date, _PROVENANCE.findall(_entry(document, line)))), default=None)
 
