@@ -44,5 +44,9 @@ class Diagnostic(NamedTuple):
     brief: str = ""
 
     @property
+    def spans_files(self) -> bool:
+        return RULES[self.rule].spans_files
+
+    @property
     def identity(self) -> Identity:
-        return (self.rule, "" if RULES[self.rule].spans_files else self.path, self.subject)
+        return (self.rule, "" if self.spans_files else self.path, self.subject)

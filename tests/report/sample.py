@@ -51,6 +51,19 @@ def build(repo):
     return repo.commit({"src/cache.py": None}, "Drop the cache", date="2026-02-01")
 
 
+def build_large(repo):
+    """Hundreds of rows: 150 docs, of which 50 cite five files that are gone, and 240 problems."""
+    code = {f"src/part_{number}.py": f"x = {number}\n" for number in range(5)}
+    files = {**code, "CLAUDE.md": "See `src/part_0.py`.\n"}
+    for n in range(150):
+        body = f"See `{'`, `'.join(code)}`." if n < 50 else "Text."
+        files[f"{RESEARCH}/2026-08-01-{n}.md"] = doc(f"Note {n}", body)
+    for n in range(119):
+        files[f"app-{n}/CLAUDE.md"] = f"Read [this](gone-{n}.md).\n\nAnd [that](lost-{n}.md).\n"
+    repo.commit(files)
+    repo.commit(dict.fromkeys(code))
+
+
 def build_hostile(repo):
     """The same text as a title, a quote, an explanation, a commit's subject and a doc's line."""
     files = {f"{RESEARCH}/2026-08-0{day}-a.md": doc(text) for day, text in enumerate(HOSTILE, 1)}

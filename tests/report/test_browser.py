@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.report.sample import HOSTILE, build, build_hostile, write_report
+from tests.report.sample import HOSTILE, build, build_hostile, build_large, write_report
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PHONE = {"width": 360, "height": 740}
@@ -110,7 +110,7 @@ def test_searches_every_part_whatever_the_case_or_accents(repo, visit):
     page = visit()
     page.fill("#search", "menu CAFE")
     assert (topics(page), page.inner_text("#matches")) == (["Café menu"], "1 match")
-    assert page.inner_text("#references .empty") == "Nothing here matches."
+    assert page.inner_text("#problems .empty") == "Nothing here matches."
     page.fill("#search", "never expire")
     assert page.locator("[data-item]:visible blockquote").first.inner_text() == "Entries never expire at all."
     page.fill("#search", "")
@@ -129,7 +129,7 @@ def test_the_legend_and_the_timeline_filter_the_docs(repo, visit):
     page = visit()
     page.click(".legend button:has-text('Needs review')")
     assert topics(page) == ["Café menu"]
-    assert page.locator("#references [data-item]").is_visible()
+    assert page.locator("#problems [data-item]").first.is_visible()
     page.click(".legend [aria-pressed=true]")
     page.get_by_label(re.compile("^10 Aug 2026: 2 docs, 2 current$")).click()
     assert topics(page) == ["Note 11", "Note 10"]
@@ -157,3 +157,67 @@ def test_without_scripts_everything_is_shown(repo, visit):
     build(repo)
     page = visit(java_script_enabled=False)
     assert (len(topics(page)), page.is_visible("#search")) == (13, False)
+
+
+def rows(page, part):
+    return page.locator(f"#{part} [data-item]:visible").count()
+
+
+def test_tiles_and_filters_agree_on_words_and_counts(repo, visit):
+    build_large(repo)
+    page = visit()
+    for title, part, count in (("Errors", "problems", 240), ("Needs review", "docs", 50)):
+        tile = page.locator(f".tile:has(span:text-is('{title}'))")
+        assert tile.locator("b").inner_text() == str(count)
+        tile.click()
+        assert page.locator("[aria-pressed=true]").all_inner_texts() == [f"{title} {count}"]
+        page.click(f"#{part} .more")
+        assert rows(page, part) == count
+
+
+def test_problems_filter_by_rule_and_by_file(repo, visit):
+    build_large(repo)
+    page = visit()
+    page.click("#problems button:has-text('refs/link 238')")
+    assert page.inner_text("#problems .more") == "Show all 238"
+    page.select_option("#problems select", label="app-7/CLAUDE.md (2)")
+    shown = page.locator("#problems .where:visible").all_inner_texts()
+    assert shown == ["app-7/CLAUDE.md:1", "app-7/CLAUDE.md:3"]
+
+
+def test_all_of_a_docs_broken_references_can_be_seen(repo, visit):
+    build_large(repo)
+    page = visit()
+    page.fill("#search", "2026-08-01-49.md")
+    page.click("#docs summary:visible")
+    assert page.locator("#docs li:visible").count() == 5
+
+
+def test_typing_does_not_scroll(repo, visit):
+    build_large(repo)
+    page = visit()
+    page.click("#problems .more")
+    page.evaluate("scrollTo(0, 2000)")
+    page.mouse.click(**{axis: page.locator("#search").bounding_box()[axis] + 10 for axis in "xy"})
+    page.keyboard.type(".md e", delay=20)
+    assert (page.input_value("#search"), page.evaluate("scrollY")) == (".md e", 2000)
+
+
+def test_printing_keeps_every_row(repo, visit):
+    build_large(repo)
+    page = visit()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    assert (rows(page, "problems"), rows(page, "docs")) == (240, 150)
+    assert page.locator("#docs li:visible").count() == 250
+
+
+def test_back_restores_the_search_and_the_filters(repo, visit):
+    build_large(repo)
+    page = visit()
+    page.click(".legend button:has-text('Needs review')")
+    page.fill("#search", "note 49")
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_selector("#matches:text-is('1 match')")
+    assert (page.input_value("#search"), topics(page)) == ("note 49", ["Note 49"])

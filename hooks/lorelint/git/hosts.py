@@ -16,7 +16,7 @@ _ADDRESSES = {
 # https://user:key@github.com/team/app.git, ssh://git@github.com:22/team/app or git@github.com:team/app.git
 _REMOTE = (
     r"(?:[a-z+]+://)?(?:[^@/]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/]/?)"
-    r"(?P<name>[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?"
+    r"(?P<name>[\w.-]+(?:/[\w.-]+)+)/?"
 )
 
 
@@ -35,5 +35,5 @@ def hosted_origin(repo: Repo) -> HostedRepo | None:
     remote = repo.run("config", "--get", "remote.origin.url", ok=(0, 1)).strip()
     match = re.fullmatch(_REMOTE, remote)
     if match and match["host"].lower() in _ADDRESSES:
-        return HostedRepo(match["host"].lower(), match["name"])
+        return HostedRepo(match["host"].lower(), match["name"].removesuffix(".git"))
     return None

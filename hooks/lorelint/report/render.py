@@ -8,14 +8,15 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from lorelint.formats.text import format_place
+from lorelint.catalogue import RULES
 from lorelint.index.scoring import Status
 from lorelint.report.health import Health
-from lorelint.report.learnings import Gauge
+from lorelint.report.sources import SourceLines
 from lorelint.report.timeline import timeline
 from lorelint.text import plural, printable
 
 _FOLDER = "page"
+_SEVERITIES = {"error": "Errors", "warning": "Warnings"}
 _CLASSES: dict[Status, str] = {
     "current": "Current",
     "needs-review": "Needs review",
@@ -23,13 +24,17 @@ _CLASSES: dict[Status, str] = {
 }
 
 
-def render_page(health: Health) -> str:
+def render_page(health: Health, lines: SourceLines) -> str:
     script = _asset("script.js")
     page = _environment().get_template("page.html")
     return page.render(
         health=health,
+        lines=lines,
         timeline=timeline(health.docs) if health.docs else None,
         class_counts=Counter(doc.status for doc in health.docs),
+        severity_counts=Counter(each.severity for each in health.diagnostics),
+        rule_counts=Counter(each.rule for each in health.diagnostics),
+        file_counts=Counter(each.path for each in health.diagnostics),
         style=_asset("style.css"),
         script=script,
         script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
@@ -47,8 +52,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(classes=_CLASSES, Gauge=Gauge)
-    environment.filters.update(plural=plural, place=format_place, thousands="{:,}".format)
+    environment.globals.update(classes=_CLASSES, severities=_SEVERITIES, rules=RULES)
+    environment.filters.update(plural=plural, thousands="{:,}".format)
     return environment
 
 

@@ -2,7 +2,7 @@
 
 // The page is whole without this. It only hides and reorders what is there, and never builds markup.
 const search = document.getElementById("search");
-const filters = {};
+let filters = {};
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -42,8 +42,10 @@ class List {
     let count = 0;
     for (const item of this.items) {
       const isMatch = passesFilters(item) && words.every((word) => this.texts.get(item).includes(word));
-      count += isMatch;
-      item.hidden = !isMatch || (count > this.limit && !this.isExpanded);
+      if (isMatch) count += 1;
+      item.hidden = !isMatch;
+      // Only a screen hides these. Paper has no button to show them.
+      item.classList.toggle("folded", count > this.limit && !this.isExpanded);
     }
     this.more.hidden = count <= this.limit;
     this.more.textContent = this.isExpanded ? "Show fewer" : `Show all ${count.toLocaleString("en")}`;
@@ -65,18 +67,47 @@ function refresh() {
   for (const button of filterButtons) {
     button.ariaPressed = String(filters[button.dataset.filter] === button.dataset.value);
   }
+  for (const menu of filterMenus) menu.value = filters[menu.dataset.filter] ?? "";
+}
+
+function setFilter(name, value) {
+  if (value) filters[name] = value;
+  else delete filters[name];
+  history.replaceState(filters, "");
+  refresh();
+}
+
+// Back brings the search text again by itself, but only after this script has run.
+function restore() {
+  filters = history.state ?? filters;
+  refresh();
 }
 
 const lists = [...document.querySelectorAll("[data-list]")].map((element) => new List(element));
-const filterButtons = document.querySelectorAll("[data-filter]");
+const filterButtons = document.querySelectorAll("button[data-filter]");
+const filterMenus = document.querySelectorAll("select[data-filter]");
 for (const button of filterButtons) {
-  button.addEventListener("click", () => {
-    const { filter, value } = button.dataset;
-    if (filters[filter] === value) delete filters[filter];
-    else filters[filter] = value;
-    refresh();
+  const { filter, value } = button.dataset;
+  button.addEventListener("click", () => setFilter(filter, filters[filter] === value ? "" : value));
+}
+for (const menu of filterMenus) {
+  menu.addEventListener("change", () => setFilter(menu.dataset.filter, menu.value));
+}
+for (const tile of document.querySelectorAll("[data-shows]")) {
+  tile.addEventListener("click", (event) => {
+    event.preventDefault();
+    filters = {};
+    search.value = "";
+    setFilter(tile.dataset.shows, tile.dataset.value);
+    document.querySelector(tile.hash).scrollIntoView();
   });
 }
 search.addEventListener("input", refresh);
-document.getElementById("finder").hidden = false;
-refresh();
+addEventListener("pageshow", () => setTimeout(restore));
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open])");
+  for (const details of closed) details.open = true;
+  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
+});
+document.getElementById("finder").hidden = lists.length === 0;
+restore();
