@@ -11,6 +11,7 @@ from tests.action.runner import ACTION, bash
 from tests.sandbox import PROJECT_ROOT
 
 PAGE = (PROJECT_ROOT / "docs/action.md").read_text(encoding="utf-8")
+REFERENCE = (PROJECT_ROOT / "docs/reference/action.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", [CHECKS_WORKFLOW, RESEARCH_WORKFLOW])
@@ -21,7 +22,7 @@ def test_the_docs_give_each_workflow_whole(name):
 
 @pytest.mark.parametrize("part", ["inputs", "outputs"])
 def test_the_docs_list_what_action_yml_declares(part):
-    section = PAGE.partition(f"## {part.title()}\n")[2].partition("\n## ")[0]
+    section = REFERENCE.partition(f"## {part.title()}\n")[2].partition("\n## ")[0]
 
     assert re.findall(r"(?m)^\| `([\w-]+)` \|", section) == list(ACTION[part])
 

@@ -130,7 +130,7 @@ def test_choosing_imports_no_sdk():
 
 
 def test_the_docs_name_every_flag_and_its_variable(parse):
-    page = (PROJECT_ROOT / "docs/models.md").read_text(encoding="utf-8")
+    page = (PROJECT_ROOT / "docs/reference/models.md").read_text(encoding="utf-8")
 
     for name in vars(parse("")):
         assert f"`--{name.replace('_', '-')}" in page
