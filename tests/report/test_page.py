@@ -12,6 +12,7 @@ import pytest
 from lorelint.report.timeline import MAX_PERIODS, timeline
 from tests.report.sample import HOSTILE, LOG, RESEARCH, TODAY, build, build_hostile, doc, write_report
 from tests.sandbox import numbered_lines
+from tests.verify.support import CLAIM, FILES, Verified
 
 DOC = f"{RESEARCH}/2026-08-01-a.md"
 
@@ -136,6 +137,17 @@ def test_a_problem_links_to_its_line_on_a_known_host(repo, origin, link):
     markup = page(repo)
     assert re.findall(r'href="(http.*?)"', markup) == ([link.format(commit)] if link else [])
     assert "secret" not in markup
+
+
+def test_it_shows_what_verify_found_until_the_doc_is_mended(repo):
+    repo.commit(FILES)
+    Verified(repo)
+    markup = page(repo)
+    (shown,) = items(markup, "statements")
+    assert f"{CLAIM} CLAUDE.md:5 RETRY_LIMIT = 7 src/jobs.py:3 Suggested: Jobs are retried seven" in shown
+    assert "False statements 1 found by a model" in tiles(markup)
+    repo.commit({"CLAUDE.md": repo.read("CLAUDE.md").replace("three", "seven")})
+    assert 'id="statements"' not in page(repo)
 
 
 def test_a_dash_is_stdout(repo):

@@ -16,6 +16,8 @@ from lorelint.knowledge.budget import Budget, budgets
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
+from lorelint.verify.findings import FalseStatement
+from lorelint.verify.run import open_findings
 
 
 class Gauge(NamedTuple):
@@ -70,6 +72,7 @@ class Health(NamedTuple):
     learnings: list[LearningsHealth]
     # Newest first.
     docs: list[ScoredDoc]
+    false_statements: list[FalseStatement]
     open_contradictions: list[Logged]
     resolved_contradictions: list[Logged]
     notes: list[str]
@@ -97,6 +100,7 @@ def examine(run: Run) -> Health:
         budgets=_budgets(project, checked.diagnostics),
         learnings=_learnings(project),
         docs=sorted((doc for each in scores for doc in each.docs), key=lambda doc: doc.date, reverse=True),
+        false_statements=open_findings(project, run.today),
         open_contradictions=[each for each in logged if not each.is_resolved],
         resolved_contradictions=[each for each in logged if each.is_resolved],
         notes=notes,

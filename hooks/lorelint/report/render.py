@@ -13,7 +13,8 @@ from lorelint.index.scoring import Status
 from lorelint.report.health import Health
 from lorelint.report.sources import SourceLines
 from lorelint.report.timeline import timeline
-from lorelint.text import plural, printable
+from lorelint.text import one_line, plural, printable
+from lorelint.verify.render import describe
 
 _FOLDER = "page"
 _SEVERITIES = {"error": "Errors", "warning": "Warnings"}
@@ -53,7 +54,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(classes=_CLASSES, severities=_SEVERITIES, rules=RULES)
-    environment.filters.update(plural=plural, thousands="{:,}".format)
+    environment.filters.update(plural=plural, one_line=one_line, describe=describe, thousands="{:,}".format)
     return environment
 
 
