@@ -11,6 +11,7 @@ from lorelint.errors import UsageError
 
 MAX_EXPANSIONS = 1000
 MAX_LENGTH = 4096
+MAX_EXPANDED_LENGTH = 100_000
 # `\*`, `[!a-z]`, `[[:digit:]]`, a run of stars, or any one character.
 _TOKEN = r"\\.|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]])*+\]|\*+|."
 _NAMED_CLASSES = {
@@ -59,9 +60,12 @@ def _expand_braces(pattern: str) -> list[str]:
     import bracex
 
     try:
-        return bracex.expand(pattern, keep_escapes=True, limit=MAX_EXPANSIONS)
+        expanded = bracex.expand(pattern, keep_escapes=True, limit=MAX_EXPANSIONS)
     except (bracex.ExpansionLimitException, RecursionError):
         raise GlobLimitError(f"the glob `{pattern}` expands to over {MAX_EXPANSIONS} patterns") from None
+    if sum(map(len, expanded)) > MAX_EXPANDED_LENGTH:
+        raise GlobLimitError(f"the glob `{pattern[:40]}…` expands to over {MAX_EXPANDED_LENGTH} characters")
+    return expanded
 
 
 def _translate(pattern: str) -> str:

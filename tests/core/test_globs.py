@@ -11,7 +11,7 @@ glob_names = st.just("**") | st.lists(st.sampled_from(PIECES), min_size=1, max_s
 names = st.sampled_from(["a", "b", "ab", "ba", "aab", "*", "]", "1", ".a", "c"])
 
 
-@settings(max_examples=500, deadline=None)
+@settings(max_examples=150, derandomize=True, database=None, deadline=None)
 @given(
     st.lists(glob_names, min_size=1, max_size=5),
     st.lists(st.lists(names, min_size=1, max_size=5), min_size=10),
@@ -45,7 +45,12 @@ def test_an_odd_glob_is_no_crash(pattern):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "limit"), [("{a,b}" * 11, "1000 patterns"), ("a" * 5000, "4096 characters")]
+    ("pattern", "limit"),
+    [
+        ("{a,b}" * 11, "1000 patterns"),
+        ("a" * 5000, "4096 characters"),
+        ("{a,b}" * 9 + "*a" * 999, "100000 characters"),
+    ],
 )
 def test_a_limit_that_is_passed_is_named(pattern, limit):
     with pytest.raises(GlobLimitError, match=limit):

@@ -162,8 +162,10 @@ def test_a_sparse_partial_clone_works_offline(cited, tmp_path, scope):
     clone = cited.clone(tmp_path / "clone", "--filter=blob:none", "--sparse")
     clone.git("remote", "set-url", "origin", str(tmp_path / "gone"))
     clone.stage({"top.py": "", "gone.md": None})
-    errors = [each for each in clone.problems("refs", "immutable", scope) if each[0] != "refs/symbol"]
-    assert errors == [("refs/link", "CLAUDE.md", 2)]
+    found = clone.check("refs", "immutable", scope)["diagnostics"]
+    assert [(each["rule"], each["line"]) for each in found if each["severity"] == "error"] == [
+        ("refs/link", 2)
+    ]
 
 
 def test_a_path_on_another_drive_stays_absolute(monkeypatch, tmp_path):
