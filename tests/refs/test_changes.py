@@ -124,7 +124,9 @@ def test_git_processes_do_not_grow_with_the_docs(repo, tmp_path, scope):
         repo.commit({**files(*names), **{f".claude/rules/{name}.md": f"See `{name}`.\n" for name in names}})
         repo.stage(gone(*names))
         (traces := tmp_path / f"traces{count}").mkdir()
-        problems = repo.problems("refs", scope, env={"GIT_TRACE2_EVENT": str(traces)})
+        problems = repo.problems(
+            "refs", scope, env={"GIT_TRACE2_EVENT": str(traces), "LORELINT_NO_CACHE": "1"}
+        )
         assert len(problems) >= count
         repo.commit()
         return len(list(traces.iterdir()))

@@ -3,7 +3,7 @@
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.project import Project
-from lorelint.refs.judging import find_stale
+from lorelint.refs.recheck import find_stale
 from tests.refs.helpers import DOC, code, files, gone, move
 
 NOTE = "thoughts/shared/research/2026-01-02-jobs.md"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lorelint.git.blobs import MissingObjectError
 from lorelint.git.log import (
@@ -50,11 +50,37 @@ def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> Comm
     return read_log(repo, [*tips, *(f"^{commit}" for commit in common)], *_FULL)
 
 
-def all_commits(repo: Repo, tips: Sequence[str], limit: int) -> CommitLog | None:
-    """None if there are more than `limit`."""
-    if not tips or int(repo.run("rev-list", "--count", f"--max-count={limit + 1}", *tips, "--")) > limit:
-        return None
-    return read_log(repo, tips, *_FULL)
+def whole_log(repo: Repo, tips: Sequence[str]) -> CommitLog:
+    """All that leads to `tips`. git is asked what a commit did only once."""
+    table = repo.cache.table("commits")
+    if not tips:
+        return {}
+    if not table:
+        fresh = read_log(repo, tips, *_FULL)
+        keys = list(map(_key, fresh))
+    else:
+        # A shallow clone or a graft gives a commit other parents, so they are part of its key.
+        keys = repo.run("rev-list", "--date-order", "--parents", *tips, "--").splitlines()
+        unknown = [key.partition(" ")[0] for key in keys if key not in table]
+        fresh = read_log(repo, unknown, *_FULL, "--no-walk") if unknown else {}
+    # Without the old files, git finds fewer renames than it may later.
+    for commit, changes in () if repo.blobs.found_missing else fresh.items():
+        rows = [(*change[:4], change.is_submodule) for change in changes]
+        table.put(_key(commit), (commit.day.isoformat(), commit.subject, rows))
+    by_key = {_key(commit): (commit, changes) for commit, changes in fresh.items()}
+    return dict(by_key.get(key) or _cached_commit(key, *table.get(key)) for key in keys)
+
+
+def _key(commit: Commit) -> str:
+    return " ".join((commit.id, *commit.parents))
+
+
+def _cached_commit(key: str, day: str, subject: str, rows: list[Any]) -> tuple[Commit, list[FileChange]]:
+    own, *parents = key.split()
+    commit = Commit(own, tuple(parents), date.fromisoformat(day), subject)
+    return commit, [
+        FileChange(old, new, tuple(oids), oid, commit, is_sub) for old, new, oids, oid, is_sub in rows
+    ]
 
 
 def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> CommitLog:

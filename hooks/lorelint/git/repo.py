@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate, islice, takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint import files
 from lorelint.errors import IncompleteError, LorelintError, UnreadableError, UsageError
 from lorelint.git.blobs import BlobReader, MissingObjectError
+
+if TYPE_CHECKING:
+    from lorelint.git.cache import Cache
 
 # So many commit ids fit on a command line, which on Windows holds 32,767 characters.
 MAX_COMMIT_ARGUMENTS = 300
@@ -186,7 +189,15 @@ class Repo:
     @cached_property
     def common_dir(self) -> str:
         """The git folder that all linked worktrees share."""
+        if not os.path.exists(os.path.join(self.git_dir, "commondir")):
+            return self.git_dir
         return os.path.join(self.root, self.run("rev-parse", "--git-common-dir").rstrip("\n"))
+
+    @cached_property
+    def cache(self) -> "Cache":
+        from lorelint.git.cache import Cache
+
+        return Cache(self.common_dir)
 
     @cached_property
     def empty_tree(self) -> str:

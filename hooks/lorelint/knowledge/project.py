@@ -3,6 +3,7 @@
 import os
 from contextlib import AbstractContextManager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lorelint import files
 from lorelint.config.load import load_config
@@ -17,6 +18,9 @@ from lorelint.knowledge.layout import Found, Layout, include_ignored_knowledge
 from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
 from lorelint.knowledge.reader import Reader
 from lorelint.markdown.document import Document
+
+if TYPE_CHECKING:
+    from lorelint.git.cache import Cache
 
 
 class AbsentFileError(UsageError):
@@ -58,6 +62,12 @@ class Project:
     @property
     def in_repo(self) -> bool:
         return not isinstance(self.snapshot, PlainFolder)
+
+    @cached_property
+    def cache(self) -> "Cache":
+        from lorelint.git.cache import Cache
+
+        return self.repo.cache if self.in_repo else Cache(None)
 
     @cached_property
     def layout(self) -> Layout:

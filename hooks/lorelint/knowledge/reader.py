@@ -28,6 +28,7 @@ class Reader:
     def __init__(self, snapshot: Snapshot, shared_with: "Reader | None" = None) -> None:
         self.snapshot = snapshot
         self.unreadable: dict[str, str] = {}
+        self._ids: dict[str, str] = {}
         self._texts: dict[str, str | None] = {}
         self._documents: dict[tuple[str, str], Document] = shared_with._documents if shared_with else {}
 
@@ -50,7 +51,15 @@ class Reader:
                 return None
         return self._documents[path, text]
 
+    def content_id(self, path: str) -> str:
+        """For a cache's key: equal ids mean equal text. On disk, it is the id of such a blob."""
+        if path not in self._ids:
+            known = self.snapshot.content_id(self.snapshot.resolve(path) or "")
+            self._ids[path] = known or _blob_id(self.text(path))
+        return self._ids[path]
+
     def forget(self, path: str) -> None:
+        self._ids.pop(path, None)
         self._texts.pop(path, None)
         self.unreadable.pop(path, None)
 
@@ -60,3 +69,12 @@ class Reader:
         except UnreadableError as error:
             self.unreadable[path] = str(error)
             return None
+
+
+def _blob_id(text: str | None) -> str:
+    import hashlib
+
+    if text is None:
+        return ""
+    data = text.encode()
+    return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -10,9 +10,9 @@ from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import Diff
 from lorelint.refs.history.history import History
-from lorelint.refs.judging import Judgement, RuleSet, without_repeats
+from lorelint.refs.judging import Files, RuleSet
 from lorelint.refs.reference import Mention, Reference
-from lorelint.refs.verdict import Stale
+from lorelint.refs.verdict import Judgement, Stale, without_repeats
 
 # A rule, and a reference's text and target.
 _Claim = tuple[str, str, str]
@@ -25,7 +25,7 @@ class ChangeJudge:
         self._rules = rules
         self._before = [_Before(parent) for parent in run.parents]
 
-    def judge(self, files: dict[str, list[str]]) -> Judgement:
+    def judge(self, files: Files) -> Judgement:
         """Only the change itself can have broken an old line. A new one is held against all of history."""
         mentions = self._rules.extract(files)
         new = self._new_among([each for each in mentions if each.doc in self._run.touched], files)
@@ -39,7 +39,7 @@ class ChangeJudge:
         )
         return Judgement(without_repeats(found[0].stale + found[1].stale), found[0].notes + found[1].notes)
 
-    def _new_among(self, mentions: list[Mention], files: dict[str, list[str]]) -> set[Mention]:
+    def _new_among(self, mentions: list[Mention], files: Files) -> set[Mention]:
         """Those that some parent does not have, in the same doc and on a line of the same text."""
         project = self._run.project
         wordings = {each: _wording(project, each) for each in mentions}
@@ -50,7 +50,7 @@ class ChangeJudge:
             new |= {each for each in mentions if wordings[each] in surplus}
         return new
 
-    def _introduced(self, mentions: list[Mention], files: dict[str, list[str]], is_whole: bool) -> Judgement:
+    def _introduced(self, mentions: list[Mention], files: Files, is_whole: bool) -> Judgement:
         if not mentions:
             return self._rules.judge([])
         stale, notes = self._rules.judge(mentions, History(self._run.project, self._span, is_whole))
@@ -69,9 +69,7 @@ class ChangeJudge:
             return False
         return stale.commit is None or stale.commit in self._span.commits
 
-    def _inherited(
-        self, before: "_Before", stale: list[Stale], files: dict[str, list[str]], is_whole: bool
-    ) -> set[Stale]:
+    def _inherited(self, before: "_Before", stale: list[Stale], files: Files, is_whole: bool) -> set[Stale]:
         """As many as the parent had in that doc, or in one that lost them: moving text adds no debt."""
         project = self._run.project
         claims = {_claim(each.mention) for each in stale}

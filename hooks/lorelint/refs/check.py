@@ -1,10 +1,17 @@
 """References in living docs stay true. A change hears of the docs that it breaks, touched or not."""
 
-import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
+
+if TYPE_CHECKING:
+    from lorelint.refs.diff import Diff
+    from lorelint.refs.judging import RuleSet
+    from lorelint.refs.watched import Watched
+
+_FEW_DOCS = 20
 
 
 def check(run: Run) -> Iterator[Diagnostic]:
@@ -14,40 +21,52 @@ def check(run: Run) -> Iterator[Diagnostic]:
         from lorelint.refs.report import everything
 
         yield from everything(run)
-    elif layout.found or layout.source_docs:
+    elif run.touched and (layout.found or layout.source_docs):
         yield from _broken_by_change(run)
+    run.project.cache.save()
     yield from _unreadable_extras(run, already)
 
 
 def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
     from lorelint.refs.diff import Diff
-    from lorelint.refs.rules.sealed import broken_source_docs
+    from lorelint.refs.judging import RuleSet
     from lorelint.refs.watched import Watched
 
     diff = Diff(run.project.snapshot, (change for parent in run.parents for change in parent.changes))
-    watched = Watched(run.project)
-    if diff.gone_paths or not _is_unrelated(run, diff.events, watched.all):
-        from lorelint.refs.report import in_change
+    rules = RuleSet(run.project)
+    watched = Watched(rules)
+    if not _is_plainly_unrelated(run, diff, watched):
+        concerned = {
+            path: names
+            for path, names in watched.files.items()
+            if run.selects(path) and (path in run.touched or _may_be_broken(rules, path, names, diff))
+        }
+        if concerned:
+            from lorelint.refs.change import ChangeJudge
+            from lorelint.refs.report import report
 
-        yield from in_change(run, diff, watched)
-    yield from broken_source_docs(run, diff)
+            yield from report(run, rules, watched, ChangeJudge(run, diff, rules).judge, concerned)
+    if diff.gone_paths:
+        from lorelint.refs.rules.sealed import broken_source_docs
+
+        yield from broken_source_docs(run, diff)
 
 
-def _is_unrelated(run: Run, events: set[str], docs: set[str]) -> bool:
-    """Whether only source code changed, and no doc has a word of it."""
+def _may_be_broken(rules: "RuleSet", path: str, names: list[str], diff: "Diff") -> bool:
+    woken = rules.woken(path, names, lambda events: diff.fires(events.split("\n")))
+    mentions = [each for each in rules.extract({path: names}) if each.rule in woken] if woken else []
+    return bool(rules.may_be_broken(mentions, diff))
+
+
+def _is_plainly_unrelated(run: Run, diff: "Diff", watched: "Watched") -> bool:
+    """With nothing cached, a few docs are quicker searched for the words of a change to code than parsed."""
+    if watched.is_known or diff.gone_paths or len(run.project.layout.found) > _FEW_DOCS:
+        return False
     from lorelint.refs.extract.definitions import SOURCE_ENDINGS
 
-    if not all(path.endswith(SOURCE_ENDINGS) for path in run.touched):
+    if not all(path.endswith(SOURCE_ENDINGS) for path in run.touched) or len(watched.docs) > _FEW_DOCS:
         return False
-    text = "\n".join(run.project.reader.text(doc) or "" for doc in docs)
-    words = set(re.findall(r"\w+", text))
-    for kind, _, name in (event.partition(" ") for event in events):
-        if kind == "edited":
-            if f"{name}:" in text or f"{name}#" in text:
-                return False
-        elif name and words.issuperset(re.findall(r"\w+", name) or [name]):
-            return False
-    return True
+    return not diff.may_concern("\n".join(run.project.reader.text(doc) or "" for doc in watched.docs))
 
 
 def _unreadable_extras(run: Run, already: set[str]) -> Iterator[Diagnostic]:

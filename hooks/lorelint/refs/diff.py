@@ -13,6 +13,7 @@ from lorelint.refs.extract.definitions import is_code, words_in
 
 # In place of a name, for `gone` and `added`: any file at all.
 ANY = "*"
+LOST = "lost "
 
 
 def gone(name: str) -> str:
@@ -37,7 +38,7 @@ def edited(name: str) -> str:
 
 def lost(text: str) -> str:
     """Code or configuration lost a line that held this text. Only its longest word is looked for."""
-    return f"lost {max(re.findall(r'[A-Za-z0-9_]+', text), key=len, default='')}"
+    return LOST + _longest_word(text)
 
 
 class Diff:
@@ -49,16 +50,38 @@ class Diff:
 
     @cached_property
     def events(self) -> set[str]:
-        events = {gone(_name(path)) for path in self.gone_paths}
+        events = {gone(last_part(path)) for path in self.gone_paths}
         for path in self.added_paths:
-            events |= {added(_name(path)), added_to(_name(path.rpartition("/")[0]))}
-        events |= {edited(_name(each.path)) for each in self.changes if each.old_path == each.new_path}
-        events |= {f"lost {word}" for word in self.lost_words}
+            events |= {added(last_part(path)), added_to(last_part(path.rpartition("/")[0]))}
+        events |= {edited(last_part(each.path)) for each in self.changes if each.old_path == each.new_path}
+        events |= {LOST + word for word in self.lost_words}
         if self.gone_paths:
             events.add(gone(ANY))
         if self.added_paths:
             events.add(added(ANY))
         return events
+
+    def fires(self, watched: Iterable[str]) -> bool:
+        return self.may_move_anything or not self.events.isdisjoint(watched)
+
+    def may_concern(self, text: str) -> bool:
+        """Whether a doc with this text may watch an event of a change that only edits or adds code."""
+        added_names = {
+            last_part(each) for path in self.added_paths for each in (path, path.rpartition("/")[0])
+        }
+        if any(name and _longest_word(name) in text for name in added_names):
+            return True
+        # The plain words of a path, such as `src` and `py`, name nothing that code defines.
+        outside_paths = re.sub(r"\b[a-z]+(?:[/.][a-z]+)*/[a-z./]*\b", " ", text) if self.lost_words else ""
+        cited = (last_part(change.path) + mark for change in self.changes for mark in ":#")
+        return not self.lost_words.isdisjoint(re.findall(r"\w+", outside_paths)) or any(
+            each in text for each in cited
+        )
+
+    @cached_property
+    def may_move_anything(self) -> bool:
+        """git lists none of the files that go with a submodule."""
+        return any(each.is_submodule and each.old_path not in (None, each.new_path) for each in self.changes)
 
     @cached_property
     def gone_paths(self) -> set[str]:
@@ -91,7 +114,7 @@ class Diff:
         versions = []
         for change in self.changes:
             path = change.old_path
-            if path and is_code(path) and not is_markdown(path) and change.new_oid not in change.old_oids:
+            if path and _holds_code(path) and change.new_oid not in change.old_oids:
                 old, new = text_before(self.snapshot, change), text_after(self.snapshot, change)
                 if old is not None and new is not None:
                     versions.append((path, old, new))
@@ -99,6 +122,33 @@ class Diff:
 
     def _exists(self, path: str) -> bool:
         return path in self.snapshot.entries or path in self.snapshot.folders
+
+
+def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]:
+    """The events of the changes and of their reverse, and some more."""
+    events = {edited(last_part(change.path)) for change in changes}
+    for change in changes:
+        if change.old_path != change.new_path:
+            events.update(*(path_events(path) for path in (change.old_path, change.new_path) if path))
+        if _holds_code(change.path):
+            old, new = text_before(snapshot, change) or b"", text_after(snapshot, change) or b""
+            lines = b"\n".join(lines_lost(old, new) | lines_lost(new, old))
+            events.update(LOST + word.decode() for word in words_in(lines))
+    return events
+
+
+def path_events(path: str) -> set[str]:
+    """All that may follow when a file comes, goes or changes."""
+    names = (ANY, "", *path.split("/"))
+    return {edited(last_part(path))} | {event(name) for name in names for event in (gone, added, added_to)}
+
+
+def _holds_code(path: str) -> bool:
+    return is_code(path) and not is_markdown(path)
+
+
+def _longest_word(text: str) -> str:
+    return max(re.findall(r"[A-Za-z0-9_]+", text), key=len, default="")
 
 
 def text_before(snapshot: Snapshot, change: FileChange) -> bytes | None:
@@ -131,5 +181,5 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-def _name(path: str) -> str:
+def last_part(path: str) -> str:
     return path.rpartition("/")[2]

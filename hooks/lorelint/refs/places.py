@@ -1,5 +1,6 @@
 """Where a written path leads in one snapshot."""
 
+import os
 import posixpath
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -33,6 +34,7 @@ def readings(written: str, doc: str) -> dict[str, str]:
 class Places:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        self.seen_on_disk: dict[str, bool] = {}
 
     def exists(self, path: str) -> bool:
         """What lies in a submodule or behind a symlink out of the repo cannot be called missing."""
@@ -40,6 +42,11 @@ class Places:
         if not real or real == "." or real in self.snapshot.entries or real in self.snapshot.folders:
             return True
         return real.startswith(self._submodules)
+
+    def is_on_disk(self, path: str) -> bool:
+        """For a path that git ignores. No event tells of those, so the answer is kept with the verdicts."""
+        self.seen_on_disk[path] = os.path.exists(os.path.join(self.snapshot.root, path))
+        return self.seen_on_disk[path]
 
     def generated(self, paths: Iterable[str]) -> set[str]:
         """Those that left git for `.gitignore`: they are built on each machine, and hold what they did."""

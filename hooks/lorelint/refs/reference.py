@@ -1,6 +1,7 @@
 """Something in the repo that a doc points at."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 
 class Reference(NamedTuple):
@@ -44,3 +45,13 @@ class Mention(NamedTuple):
     doc: str
     line: int
     reference: Reference
+
+
+def mention_from_json(row: list[Any]) -> Mention:
+    rule, doc, line, fields = row
+    return Mention(rule, doc, line, Reference(*with_tuples(fields)))
+
+
+def with_tuples(fields: Iterable[Any]) -> list[Any]:
+    """JSON gives lists for what were tuples."""
+    return [tuple(each) if type(each) is list else each for each in fields]

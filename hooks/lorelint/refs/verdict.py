@@ -1,13 +1,19 @@
 """A stale reference, with its evidence."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lorelint.diagnostic import Edit
 from lorelint.git.log import Commit, FileChange
+from lorelint.git.repo import Repo
 from lorelint.markdown.document import Document
-from lorelint.refs.history.departures import Departure
 from lorelint.refs.reference import Mention, Reference
-from lorelint.text import one_line
+from lorelint.refs.rules import MODULES
+from lorelint.text import one_line, plural
+
+if TYPE_CHECKING:
+    from lorelint.refs.history.departures import Departure
 
 HINT_GONE = "Update the line, or delete it."
 HINT_MOVED = "`lorelint check --fix` rewrites it."
@@ -74,7 +80,55 @@ class Stale(NamedTuple):
         return tuple(edits)
 
 
-def outcome(departure: Departure) -> str:
+class Judgement(NamedTuple):
+    stale: list[Stale]
+    # What could not be proved, and why.
+    notes: list[str]
+
+
+class Gap(NamedTuple):
+    """A mention that could not be dated."""
+
+    reason: Literal["shallow", "untracked"]
+    mention: Mention
+
+
+def gap_notes(repo: Repo, gaps: list[Gap]) -> list[str]:
+    notes = []
+    if any(gap.reason == "shallow" for gap in gaps):
+        notes.append(
+            "The clone is shallow, so paths, lines, symbols and commands in older lines could not be proved"
+            " stale. Links and imports were checked. Run `git fetch --unshallow`."
+        )
+    if docs := {gap.mention.doc for gap in gaps if gap.reason == "untracked"}:
+        notes.append(
+            f"Some paths in {plural(len(docs), 'doc')} that git does not have, such as {min(docs)},"
+            " could not be proved stale: nothing says when they were written."
+        )
+    if repo.blobs.found_missing:
+        notes.append(
+            "git cannot read some old files, as in a partial clone with no network. A reference whose proof"
+            " needs one of them is not reported."
+        )
+    return notes
+
+
+def without_repeats(found: Iterable[Stale]) -> list[Stale]:
+    """One verdict for a piece of text, though an import is also a path, and a message once on a line."""
+    rank = {name: number for number, name in enumerate(MODULES)}
+    first: dict[tuple[str, int, str], Stale] = {}
+    for stale in sorted(found, key=lambda each: (each.doc, each.reference.start, rank[each.mention.rule])):
+        first.setdefault((stale.doc, stale.reference.end, stale.aspect), stale)
+    repeats = defaultdict(list)
+    for stale in first.values():
+        repeats[stale.doc, stale.line, stale.message].append(stale)
+    return [
+        same[0]._replace(rewrites=tuple(rewrite for each in same for rewrite in each.rewrites))
+        for same in repeats.values()
+    ]
+
+
+def outcome(departure: "Departure") -> str:
     if departure.parts:
         return f"was split into `{'` and `'.join(departure.parts)}` {when(departure.step)}"
     if departure.place:

@@ -1,12 +1,15 @@
-"""The docs whose references are checked. Told without a parser, since many commits ask."""
+"""The files whose references are checked. Every commit asks, so the answer is cached."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
+from lorelint.git.cache import fingerprint
 from lorelint.knowledge.layout import is_left_out
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+from lorelint.refs.judging import RuleSet
 
 _ENDING = r"\.(?:md[cx]?|markdown)\b"
 _REVERSED_NAME = r"[\w./%-]*"
@@ -16,34 +19,90 @@ _RECORD = (
     r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migration)\b|\d{4}-\d\d-\d\d"
 )
 _MAX_NAME = 200
+# A rule that picks its own files picks among these.
+_MAY_BE_READ = (".md", ".mdc", ".mdx", ".markdown", ".json", ".toml", ".yaml", ".yml")
 
 
 class Watched:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = rules
+        self._project: Project = rules.project
 
     @cached_property
-    def all(self) -> set[str]:
-        """Living docs, and those that an instruction file links to or names, which get only warnings."""
-        named = {path for doc in self.instructions for path in self._named_by(doc)}
-        return self._living.union(filter(self.may_be_linked, named - self._living))
+    def files(self) -> dict[str, list[str]]:
+        """Each with the rules that read it."""
+        groups = self._remembered["files"]
+        return dict(sorted((path, names) for names, paths in groups for path in paths))
 
     @cached_property
     def instructions(self) -> set[str]:
-        found = self._project.layout.found
-        own = {each.path for each in found if each.kind in ("instructions", "skill", "memory")}
-        return self._living - ({each.path for each in found} - own)
-
-    def is_living(self, doc: str) -> bool:
-        return doc in self._truly_living
+        """Those whose links make other docs watched."""
+        return set(self._remembered["instructions"])
 
     @cached_property
-    def _truly_living(self) -> set[str]:
-        """`Project.living_docs` would parse every doc's frontmatter."""
-        return {each.path for each in self._project.layout.found}.union(*self._project.imports.values())
+    def only_linked(self) -> set[str]:
+        """Docs that an instruction file links to or names, and that no agent loads. They get warnings."""
+        return set(self._remembered["only_linked"])
+
+    @property
+    def context(self) -> object:
+        """How agents load the docs, on which a verdict may depend."""
+        return self._project.layout.found, self._remembered["imported"]
+
+    @property
+    def is_known(self) -> bool:
+        return self._last_answer is not None
+
+    @cached_property
+    def docs(self) -> set[str]:
+        """Found afresh, without the parser or any rule."""
+        named = {path for doc in self._instructions for path in self._named_by(doc)}
+        return self._living.union(filter(self.may_be_linked, named - self._living))
 
     def may_be_linked(self, path: str) -> bool:
         return self._counts(path) and not re.search(_RECORD, path)
+
+    @cached_property
+    def _remembered(self) -> dict[str, Any]:
+        if self._last_answer:
+            return self._last_answer
+        project = self._project
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for path, names in self._rules.files(self.docs).items():
+            groups.setdefault(tuple(names), []).append(path)
+        imported = set[str]().union(*project.imports.values())
+        answer = {
+            "files": [(list(names), paths) for names, paths in groups.items()],
+            "instructions": sorted(self._instructions),
+            "imported": sorted(imported),
+            "only_linked": sorted(self.docs - imported - {each.path for each in project.layout.found}),
+            "read": {path: project.reader.content_id(path) for path in sorted(self._living)},
+        }
+        project.cache.table("refs-watched").put(self._key, answer)
+        return answer
+
+    @cached_property
+    def _last_answer(self) -> dict[str, Any] | None:
+        answer = self._project.cache.table("refs-watched").get(self._key)
+        content_id = self._project.reader.content_id
+        return (
+            answer
+            if answer and all(content_id(path) == oid for path, oid in answer["read"].items())
+            else None
+        )
+
+    @cached_property
+    def _key(self) -> str:
+        project = self._project
+        paths = sorted(path for path in project.snapshot.entries if path.lower().endswith(_MAY_BE_READ))
+        found = [each.name for each in project.layout.found]
+        return fingerprint(project.config, "\n".join(paths), found, project.snapshot.symlinks)
+
+    @cached_property
+    def _instructions(self) -> set[str]:
+        found = self._project.layout.found
+        own = {each.path for each in found if each.kind in ("instructions", "skill", "memory")}
+        return self._living - ({each.path for each in found} - own)
 
     @cached_property
     def _living(self) -> set[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lorelint.git.contents import existed
 from lorelint.git.log import Commit, FileChange
 from lorelint.globs import is_inside
+from lorelint.refs.diff import last_part
 from lorelint.refs.history.identical_files import IdenticalFiles
 from lorelint.refs.history.timeline import Timeline
 
@@ -31,7 +32,9 @@ class Departure(NamedTuple):
 
 
 class Departures:
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, later_names: set[tuple[str, str]]) -> None:
+        """`later_names` is told of each rename that an answer depends on."""
+        self._later_names = later_names
         self.timeline = timeline
         self._steps = timeline.steps
         self._snapshot = timeline.snapshot
@@ -92,6 +95,8 @@ class Departures:
             if not onward:
                 break
             moves.append(self._paired(self._steps[age := onward[-1]]))
+        old_name = last_part(moves[0].old_path or "")
+        self._later_names.update((old_name, last_part(step.path)) for step in moves if step.new_path)
         return moves
 
     def _paired(self, step: FileChange) -> FileChange:
@@ -126,6 +131,7 @@ class Departures:
             for file, age in ages.items()
             if not self._steps[age].was_empty and not is_inside(self._steps[age].new_path or "", folder)
         }
+        self._later_names.update((last_part(folder), last_part(place)) for place in places.values() if place)
         votes = Counter(place.removesuffix(tail) for tail, place in places.items() if place.endswith(tail))
         for new, count in votes.most_common(1):
             if count * 2 > len(places) and all(is_inside(place, new) for place in places.values() if place):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lorelint.git.contents import read_at
-from lorelint.git.history import Span, all_commits, uncommitted_changes
+from lorelint.git.history import Span, uncommitted_changes, whole_log
 from lorelint.git.log import CommitLog, FileChange
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.surroundings import Surroundings
@@ -14,16 +14,7 @@ from lorelint.refs.history.past_paths import PastPaths
 from lorelint.refs.history.stated_origins import stated_origins
 from lorelint.refs.history.timeline import Timeline
 from lorelint.refs.reference import Mention
-from lorelint.text import plural
-
-_SHALLOW = (
-    "The clone is shallow, so paths, lines, symbols and commands in older lines could not be proved stale."
-    " Links and imports were checked. Run `git fetch --unshallow`."
-)
-_MISSING = (
-    "git cannot read some old files, as in a partial clone with no network, so the references whose proof"
-    " needed them were not reported."
-)
+from lorelint.refs.verdict import Gap
 
 
 class History:
@@ -34,8 +25,9 @@ class History:
         self._span = None if is_whole else span
         self._change = span
         self._origins: dict[Mention, Origin | None] = {}
-        self._is_cut_off = False
-        self._undated: set[str] = set()
+        self.gaps: list[Gap] = []
+        # The last parts of each path that was followed through a rename, and of where that led.
+        self.later_names: set[tuple[str, str]] = set()
         self._origin_commits: set[str] = set()
 
     def dated(self, mentions: Iterable[Mention]) -> dict[Mention, Origin]:
@@ -59,7 +51,7 @@ class History:
 
     @cached_property
     def departures(self) -> Departures:
-        return Departures(self.timeline)
+        return Departures(self.timeline, self.later_names)
 
     @cached_property
     def past_paths(self) -> PastPaths:
@@ -70,22 +62,9 @@ class History:
         """Whether the timeline goes back to the first commit, as it must to say that a thing never was."""
         return not self._span and not self._project.repo.is_shallow
 
-    @property
-    def notes(self) -> list[str]:
-        """What could not be proved, and why."""
-        notes = [_SHALLOW] if self._is_cut_off else []
-        if self._project.repo.blobs.found_missing:
-            notes.append(_MISSING)
-        if docs := self._undated:
-            notes.append(
-                f"Some paths in {plural(len(docs), 'doc')} that git does not have, such as {min(docs)},"
-                " could not be proved stale: nothing says when they were written."
-            )
-        return notes
-
     @cached_property
     def _log(self) -> CommitLog:
-        return all_commits(self._project.repo, self._snapshot.commits, 10**9) or {}
+        return whole_log(self._project.repo, self._snapshot.commits)
 
     @cached_property
     def _uncommitted(self) -> list[FileChange]:
@@ -102,13 +81,12 @@ class History:
         cut_off = [each for each in tracked if each.mention in found and each.mention not in origins]
         if self._change:
             origins.update(self._in_parents(self._change, cut_off))
-        elif cut_off:
-            self._is_cut_off = True
+        else:
+            self.gaps += [Gap("shallow", each.mention) for each in cut_off]
         untracked = [each for each in mentions if not self._snapshot.is_tracked(each.doc)]
         origins |= stated_origins(self._project, untracked)
-        self._undated |= {
-            each.doc for each in untracked if each not in origins and each.reference.kind == "path"
-        }
+        undated = (each for each in untracked if each not in origins and each.reference.kind == "path")
+        self.gaps += [Gap("untracked", each) for each in undated]
         return origins
 
     def _in_parents(self, span: Span, cut_off: list[Surroundings]) -> Iterator[tuple[Mention, Origin]]:

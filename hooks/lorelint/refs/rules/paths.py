@@ -1,6 +1,5 @@
 """refs/path: a path in code or prose resolved when it was written, and no longer does."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from lorelint.refs.extract.wording import is_example, is_to_be_written, says_it_
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.history.past_paths import PastPath
+from lorelint.refs.places import Places
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_path
 from lorelint.refs.rules.base import ReferenceRule
@@ -62,7 +62,7 @@ class PathRule(ReferenceRule):
         for mention, past in found.items():
             if ignored.isdisjoint(_forms(mention, past[0])):
                 yield self._stale(mention, past, origins[mention])
-            elif _is_withheld_doc(past[0].path, ignored, repo.root):
+            elif _is_withheld_doc(past[0].path, ignored, self.places):
                 hint = "git ignores it now, so a fresh clone lacks it. Say so, or delete the line."
                 stale = self._stale(mention, past, origins[mention])
                 yield stale._replace(hint=hint, is_doubtful=True)
@@ -133,12 +133,12 @@ def _may_mean_another_repo(doc: str, path: str) -> bool:
     return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
 
 
-def _is_withheld_doc(path: str, ignored: set[str], root: str) -> bool:
+def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:
     """An ignored file is usually built or set up on each machine. A doc ignored by its own name is not."""
     is_shared_doc = (
         is_markdown(path) and ".local." not in path and f"{posixpath.dirname(path)}/" not in ignored
     )
-    return is_shared_doc and not os.path.exists(os.path.join(root, path))
+    return is_shared_doc and not places.is_on_disk(path)
 
 
 def _is_bare(written: str) -> bool:

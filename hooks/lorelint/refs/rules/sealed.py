@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Run
 from lorelint.refs.diff import Diff
+from lorelint.refs.places import Places
 from lorelint.text import plural
-
-if TYPE_CHECKING:
-    from lorelint.refs.places import Places
 
 # Past this many, splitting a doc into words is faster than searching it for each.
 _FEW_NAMES = 30
@@ -18,10 +15,8 @@ _FEW_NAMES = 30
 
 def broken_source_docs(run: Run, diff: Diff) -> Iterator[Diagnostic]:
     project, parents = run.project, [parent.project for parent in run.parents]
-    if not diff.gone_paths or not project.layout.source_docs:
+    if not project.layout.source_docs:
         return
-    from lorelint.refs.places import Places
-
     names = {path.rpartition("/")[2] for path in diff.gone_paths}
     now, before = Places(project.snapshot), [Places(parent.snapshot) for parent in parents]
     has_name = name_finder(names)
@@ -63,5 +58,5 @@ def _cited(text: str, names: set[str], has_name: Callable[[str], bool]) -> Itera
             yield from ((number, each.target) for each in found if each.name in names)
 
 
-def _resolve(places: "Places", written: str, doc: str) -> str:
+def _resolve(places: Places, written: str, doc: str) -> str:
     return places.exact(written, doc) or next(iter(places.by_suffix(written, doc)), "")

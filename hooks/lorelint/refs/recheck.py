@@ -1,0 +1,132 @@
+"""Judges whole files, and keeps the verdicts. The next run judges only the mentions whose events happened."""
+
+import os
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from lorelint.git.log import Commit, FileChange
+from lorelint.knowledge.project import Project
+from lorelint.refs.diff import edited, gone, last_part
+from lorelint.refs.judging import Files, RuleSet
+from lorelint.refs.reference import Mention, mention_from_json, with_tuples
+from lorelint.refs.since import RepoState, Since
+from lorelint.refs.verdict import Gap, Judgement, Rewrite, Stale, gap_notes, without_repeats
+
+# A file, a rule and an offset. The mentions there are judged again together, which keeps their order.
+_Spot = tuple[str, str, int]
+
+
+def find_stale(project: Project, docs: Iterable[str]) -> Judgement:
+    """Everything stale in `docs`. Give them all at once: any number takes the same few git calls."""
+    if not project.in_repo:
+        return Judgement([], ["References were not checked: there is no git repository here."])
+    rules = RuleSet(project)
+    return judge_files(rules, rules.files_among(docs), "docs")
+
+
+def judge_files(
+    rules: RuleSet, files: Files, purpose: str, context: object = None, keeps: bool = True
+) -> Judgement:
+    """Verdicts are kept for each `purpose`, and for as long as `context` is the same."""
+    project = rules.project
+    table = project.cache.table(f"{rules.name}-verdicts-{purpose}")
+    now = RepoState(project, context)
+    kept = table.get(project.root)
+    since = now.since(kept["state"]) if kept and _are_the_same(project, kept["on_disk"]) else None
+    last = _LastRun(kept, since) if since else _LastRun.empty()
+
+    keys = {path: rules.key(path, names) for path, names in files.items()}
+    unchanged = {path for path in files if last.holds_for(path, keys[path])}
+    mentions = rules.extract({path: names for path, names in files.items() if path not in unchanged})
+    mentions += last.to_judge_again(
+        rules, {path: names for path, names in files.items() if path in unchanged}
+    )
+    judged = set(map(_spot, mentions))
+    stale = [each for each in last.stale if each.doc in unchanged and _spot(each.mention) not in judged]
+    gaps = [each for each in last.gaps if each.mention.doc in unchanged and _spot(each.mention) not in judged]
+    later_names = last.later_names
+    on_disk = last.on_disk
+    if mentions:
+        from lorelint.refs.history.history import History
+
+        history = History(project)
+        stale += rules.verdicts(mentions, history)
+        gaps += history.gaps
+        later_names = later_names | history.later_names
+        on_disk = on_disk | rules.places.seen_on_disk
+
+    is_news = not kept or mentions or kept["state"] != now.as_json or kept["keys"] != keys
+    # What git could not read today, it may fetch tomorrow.
+    if keeps and is_news and not project.repo.blobs.found_missing:
+        verdicts = {"stale": list(map(_as_json, stale)), "gaps": gaps, "later_names": sorted(later_names)}
+        table.put(project.root, {"state": now.as_json, "keys": keys, "on_disk": on_disk, **verdicts})
+    project.cache.save()
+    return Judgement(without_repeats(stale), rules.notes + gap_notes(project.repo, gaps))
+
+
+class _LastRun:
+    def __init__(self, kept: dict[str, Any], since: Since) -> None:
+        self._keys: dict[str, str] = kept["keys"]
+        self._since = since
+        self.stale = [_from_json(row) for row in kept["stale"]]
+        self.gaps = [Gap(reason, mention_from_json(row)) for reason, row in kept["gaps"]]
+        self.on_disk: dict[str, bool] = kept["on_disk"]
+        self.later_names: set[tuple[str, str]] = set(map(tuple, kept["later_names"]))
+        # What happens to a file under its later name happens to a mention of its old one.
+        for old, later in self.later_names:
+            if gone(later) in since.events or edited(later) in since.events:
+                since.followed |= {gone(old), edited(old)}
+
+    @classmethod
+    def empty(cls) -> "_LastRun":
+        return cls({"keys": {}, "stale": [], "gaps": [], "on_disk": {}, "later_names": []}, Since())
+
+    def holds_for(self, path: str, key: str) -> bool:
+        return self._keys.get(path) == key and path not in self._since.redated
+
+    def to_judge_again(self, rules: RuleSet, files: Files) -> list[Mention]:
+        since = self._since
+        spots = {_spot(each.mention) for each in self.stale if since.fires(_events_of_verdict(each))}
+        docs = {doc for doc, _, _ in spots}
+        mentions = []
+        for path, names in files.items():
+            woken = rules.woken(path, names, lambda events: since.fires(events.split("\n")))
+            if woken or path in docs:
+                own = rules.extract({path: names})
+                spots |= {
+                    _spot(each)
+                    for each in own
+                    if each.rule in woken and since.fires(rules[each.rule].watches(each))
+                }
+                mentions += [each for each in own if _spot(each) in spots]
+        return mentions
+
+
+def _are_the_same(project: Project, on_disk: dict[str, bool]) -> bool:
+    return all(os.path.exists(os.path.join(project.root, path)) == was for path, was in on_disk.items())
+
+
+def _events_of_verdict(stale: Stale) -> list[str]:
+    paths = (stale.step.old_path, stale.step.new_path, stale.new_place) if stale.step else (stale.new_place,)
+    return [event(last_part(path)) for path in paths if path for event in (gone, edited)]
+
+
+def _spot(mention: Mention) -> _Spot:
+    return (mention.doc, mention.rule, mention.reference.start)
+
+
+def _as_json(stale: Stale) -> list[Any]:
+    step, commit = stale.step, stale.commit
+    brief = commit and (commit.id, commit.parents, commit.day.isoformat(), commit.subject)
+    return [stale._replace(step=step and step._replace(commit=None)), brief]
+
+
+def _from_json(row: list[Any]) -> Stale:
+    stale, brief = Stale(*with_tuples(row[0])), row[1]
+    commit = brief and Commit(brief[0], tuple(brief[1]), date.fromisoformat(brief[2]), brief[3])
+    return stale._replace(
+        mention=mention_from_json(row[0][0]),
+        step=stale.step and FileChange(*with_tuples(stale.step))._replace(commit=commit),
+        rewrites=tuple(Rewrite(*each) for each in stale.rewrites),
+    )

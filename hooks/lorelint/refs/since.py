@@ -1,0 +1,134 @@
+"""The events between an earlier run and this one, in commits and in files that are not committed."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from lorelint.git.cache import fingerprint
+from lorelint.git.history import uncommitted_changes
+from lorelint.git.log import RAW, FileChange, changes_between, read_log
+from lorelint.git.snapshot import SUBMODULE, CommitSnapshot
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import is_markdown
+from lorelint.refs.diff import LOST, events_either_way, path_events
+
+# Past this many commits or changed files, it is as quick to judge everything again.
+_MAX_CHANGES = 300
+_DELETED = "deleted"
+
+
+class Since:
+    def __init__(self) -> None:
+        self.events: set[str] = set()
+        # Events that the caller infers from those.
+        self.followed: set[str] = set()
+        # Docs whose lines may have other dates than they had.
+        self.redated: set[str] = set()
+        # Code changed from a version that git never had, so it may have lost or gained any word.
+        self.is_any_word = False
+
+    def fires(self, watched: Iterable[str]) -> bool:
+        events = list(watched)
+        if not self.events.isdisjoint(events) or not self.followed.isdisjoint(events):
+            return True
+        return self.is_any_word and any(event.startswith(LOST) for event in events)
+
+
+class RepoState:
+    def __init__(self, project: Project, context: object) -> None:
+        self._project = project
+        self._snapshot = project.snapshot
+        self._context = context
+
+    @cached_property
+    def as_json(self) -> dict[str, Any]:
+        return {"setting": self._setting(), "commits": list(self._snapshot.commits), "stamps": self._stamps}
+
+    def since(self, earlier: dict[str, Any]) -> Since | None:
+        """None if anything may have changed."""
+        committed = self._committed_since(earlier["commits"])
+        if earlier["setting"] != self.as_json["setting"] or committed is None:
+            return None
+        then, now = earlier["stamps"], self._stamps
+        was_committed = {step.path for step in committed}
+        newly = [self._uncommitted[path] for path in now.keys() - then.keys()]
+        again = [
+            path
+            for path in then
+            if then[path] != now.get(path) and not (path in was_committed and then[path] == self._stamp(path))
+        ]
+        changes = committed + newly
+        paths = {path for change in changes for path in change[:2] if isinstance(path, str)}.union(again)
+        if len(changes) + len(again) > _MAX_CHANGES or any(path.endswith(".gitignore") for path in paths):
+            return None
+        since = Since()
+        since.events = events_either_way(self._snapshot, changes).union(*map(path_events, again))
+        since.is_any_word = not all(map(is_markdown, again))
+        # A line that is not committed is dated by the doc that it came from, or by the last commit of a day.
+        has_moved = earlier["commits"] != self.as_json["commits"]
+        tracked = set(filter(self._snapshot.is_tracked, now))
+        since.redated = paths | (tracked if paths else set()) | (now.keys() if has_moved else set())
+        return since
+
+    def _committed_since(self, earlier: list[str]) -> list[FileChange] | None:
+        repo, commits = self._project.repo, list(self._snapshot.commits)
+        if commits == earlier:
+            return []
+        if len(commits) != 1 or len(earlier) != 1:
+            return None
+        options = ("--ignore-missing", f"--max-count={_MAX_CHANGES}", *RAW, "-c", "--no-renames")
+        log = read_log(repo, [commits[0], f"^{earlier[0]}"], *options)
+        if len(log) == _MAX_CHANGES or not any(earlier[0] in commit.parents for commit in log):
+            return None
+        steps = [step for changes in log.values() for step in changes]
+        if any(commit.parents[1:] for commit in log):
+            steps += changes_between(CommitSnapshot(repo, earlier[0]), CommitSnapshot(repo, commits[0]))
+        return steps
+
+    @cached_property
+    def _uncommitted(self) -> dict[str, FileChange]:
+        """By path, with a rename as a deletion and an addition."""
+        snapshot, changes = self._snapshot, {}
+        for change in uncommitted_changes(snapshot):
+            if change.old_path and change.new_path and change.old_path != change.new_path:
+                changes[change.old_path] = change._replace(new_path=None)
+                change = change._replace(old_path=None, old_oids=())
+            changes[change.path] = change
+        for path, (_, oid) in snapshot.entries.items():
+            if not oid or not snapshot.commits:
+                changes[path] = FileChange(None, path, (), oid)
+        return changes
+
+    @cached_property
+    def _stamps(self) -> dict[str, str]:
+        return {path: self._stamp(path) for path in self._uncommitted}
+
+    def _stamp(self, path: str) -> str:
+        if path not in self._snapshot.entries:
+            return _DELETED
+        return self._snapshot.content_id(path) or _file_stamp(os.path.join(self._project.root, path))
+
+    def _setting(self) -> str:
+        """What any verdict may depend on."""
+        project, repo = self._project, self._project.repo
+        submodules = [path for path, (mode, _) in self._snapshot.entries.items() if mode == SUBMODULE]
+        own_files = [
+            os.path.join(repo.common_dir, name) for name in ("info/exclude", "info/grafts", "shallow")
+        ]
+        return fingerprint(
+            self._context,
+            project.config,
+            self._snapshot.symlinks,
+            submodules,
+            list(map(_file_stamp, own_files)),
+            repo.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/replace"),
+        )
+
+
+def _file_stamp(path: str) -> str:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return _DELETED
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,166 @@
+"""The cache changes speed, and nothing else."""
+
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+from lorelint.git import cache
+from tests.refs.helpers import DOC, code, files, found, gone, move
+from tests.refs.random_repo import RandomRepo
+
+COLD = {cache.SWITCH: "1"}
+STALE = ["error path CLAUDE.md:1"]
+
+
+def tables(repo):
+    return sorted(path for path in (repo.path / ".git/lorelint/cache").glob("*/*"))
+
+
+def git_commands(repo, tmp_path, *args):
+    trace = tmp_path / "trace"
+    trace.write_text("")
+    repo.check(*args, env={"GIT_TRACE": str(trace)})
+    return [line.partition("built-in: git ")[2].split(" ")[0] for line in trace.read_text().splitlines()]
+
+
+def modules_loaded(repo, *args):
+    outcome = repo.run(sys.executable, "-X", "importtime", "-m", "lorelint", "check", *args)
+    return {line.rpartition("|")[2].strip() for line in outcome.err.splitlines()}
+
+
+@pytest.fixture
+def stale(repo):
+    repo.commit({**files("src/a.py", "src/b.py"), DOC: "See `src/a.py`, `src/b.py` and `load_plan()`.\n"})
+    repo.commit(gone("src/a.py"))
+    assert found(repo) == STALE
+    return repo
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LORELINT_TEST_SEEDS", "6"))))
+def test_warm_is_equal_to_cold(repo, seed):
+    changing = RandomRepo(repo, random.Random(seed))
+    verdicts = set()
+    for _ in range(12):
+        changing.change()
+        for args in changing.commands():
+            warm, cold = repo.lorelint(*args), repo.lorelint(*args, env=COLD)
+            assert warm == cold, (args, changing.story)
+            assert warm.code in (0, 1), warm
+            verdicts.add(warm.out)
+    assert len(verdicts) > 3
+
+
+def test_a_commit_that_concerns_no_reference_is_not_judged_again(stale, tmp_path):
+    stale.commit({"src/b.py": code("src/b.py") + "more = 1\n"})
+    loaded = modules_loaded(stale, "refs", "--all")
+    assert "lorelint.refs.recheck" in loaded
+    assert loaded.isdisjoint({"pyromark", "lorelint.refs.history.history"})
+    assert found(stale) == STALE
+
+
+def test_git_is_asked_about_a_commit_once(stale, tmp_path):
+    stale.write({DOC: "Look: `src/a.py`.\n\n" + stale.read(DOC)})
+    assert "log" not in git_commands(stale, tmp_path, "refs", "--all")
+
+
+def test_a_code_only_commit_is_checked_against_skills_without_reading_them(repo):
+    skills = {f".claude/skills/s{number}/SKILL.md": "Read `src/a.py:3`.\n" for number in range(30)}
+    repo.commit({**files("src/a.py", "src/b.py"), **skills})
+    repo.stage({"src/a.py": "first = 1\n" + code("src/a.py")})
+    assert len(found(repo, "--staged")) == len(skills)
+    repo.stage({"src/a.py": code("src/a.py"), "src/b.py": "other = 1\n"})
+    loaded = modules_loaded(repo, "refs", "--staged")
+    assert loaded.isdisjoint({"pyromark", "lorelint.refs.extract.parts", "lorelint.refs.reference"})
+
+
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 2],
+    "one letter changed": lambda data: data.replace(b"src/a.py", b"src/b.py"),
+    "noise": lambda data: random.Random(0).randbytes(len(data)),
+    "only a checksum": lambda data: b"0\n",
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_damage_is_mended(stale, damage):
+    whole = {path: path.read_bytes() for path in tables(stale)}
+    assert whole
+    for path, data in whole.items():
+        path.write_bytes(damage(data))
+    assert found(stale) == STALE
+    assert {path: path.read_bytes() for path in tables(stale)} == whole
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(repo):
+    repo.commit({**files("src/a.py"), DOC: "See `src/a.py`.\n"})
+    repo.commit(gone("src/a.py"))
+    # Permissions would not stop root.
+    (repo.path / ".git/lorelint").write_text("")
+    outcome = repo.lorelint("check", "refs", "--all")
+    assert outcome == repo.lorelint("check", "refs", "--all", env=COLD)
+    assert (outcome.code, found(repo)) == (1, STALE)
+
+
+def test_the_switch_writes_nothing(repo):
+    repo.commit({DOC: "See `src/a.py`.\n"})
+    repo.check("--all", env=COLD)
+    assert tables(repo) == []
+
+
+def test_rewritten_history_is_read_again(stale):
+    stale.git("commit", "--quiet", "--amend", "--message", "Another subject")
+    stale.git("reflog", "expire", "--expire=now", "--all")
+    stale.git("gc", "--quiet", "--prune=now")
+    report = stale.check("refs", "--all")
+    assert "Another subject" in report["diagnostics"][0]["message"]
+    assert report["notes"] == []
+    stale.git("replace", "--graft", "HEAD")
+    assert stale.check("refs", "--all") == stale.check("refs", "--all", env=COLD) != report
+
+
+def test_a_deepened_clone_proves_more(stale, tmp_path):
+    clone = stale.clone(tmp_path / "clone", "--depth=1")
+    assert found(clone) == []
+    assert clone.check("refs", "--all") == clone.check("refs", "--all", env=COLD)
+    clone.git("fetch", "--quiet", "--unshallow")
+    assert found(clone) == STALE
+
+
+def test_a_linked_worktree_has_verdicts_of_its_own(stale, tmp_path):
+    stale.git("worktree", "add", "--quiet", str(tmp_path / "other"), "HEAD~")
+    assert found(type(stale)(tmp_path / "other")) == []
+    assert found(stale) == STALE
+
+
+def test_runs_at_once_agree(stale):
+    move(stale, "src/b.py", "src/c.py")
+    command = [sys.executable, "-m", "lorelint", "check", "refs", "--all"]
+    runs = [subprocess.Popen(command, cwd=stale.path, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    outputs = {run.communicate()[0] for run in runs} | {stale.lorelint(*command[3:]).out}
+    assert outputs == {stale.lorelint(*command[3:], env=COLD).out}
+
+
+def test_a_table_forgets_what_was_used_least_lately(tmp_path):
+    path = str(tmp_path / "table")
+    for number in range(40):
+        table = cache.Table(path)
+        table.put(f"key {number}", "x" * 50_000)
+        assert table.remember("always", lambda: number) == 0  # noqa: B023
+        table.save()
+    table = cache.Table(path)
+    assert "key 39" in table and "key 0" not in table
+    assert os.path.getsize(path) < 600_000
+
+
+def test_only_the_latest_installations_are_kept(stale):
+    top = stale.path / ".git/lorelint/cache"
+    for number in range(5):
+        (top / f"old{number}").mkdir()
+        os.utime(top / f"old{number}", (number, number))
+    stale.commit(gone("src/b.py"))
+    found(stale)
+    assert sorted(path.name for path in top.glob("old*")) == ["old3", "old4"]
