@@ -20,6 +20,16 @@
   pass_filenames: false
   verbose: true
   minimum_pre_commit_version: 3.2.0
+- id: lorelint-loading
+  name: lorelint-loading
+  description: Report text that no agent loads.
+  entry: lorelint check loading
+  language: python
+  stages: [pre-commit, pre-merge-commit, manual]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: 3.2.0
 - id: lorelint-immutable
   name: lorelint-immutable
   description: Refuse quiet rewrites of sealed source docs.

@@ -3,11 +3,13 @@ from lorelint.duplicates import rules as duplicates
 from lorelint.harvest import rules as harvest
 from lorelint.immutable import rules as immutable
 from lorelint.index import rules as index
+from lorelint.loading import rules as loading
 from lorelint.refs import rules as refs
 from lorelint.rule import Rule
 
 _BY_CHECK = {
     "caps": caps.RULES,
+    "loading": loading.RULES,
     "immutable": immutable.RULES,
     "index": index.RULES,
     "refs": refs.RULES,

@@ -16,6 +16,7 @@ from lorelint.text import printable
 # Each module has `check(run) -> Iterable[Diagnostic]`, and imports nothing costly until it has work to do.
 CHECKS = {
     "caps": "lorelint.caps.check",
+    "loading": "lorelint.loading.check",
     "immutable": "lorelint.immutable.check",
     "index": "lorelint.index.check",
     "refs": "lorelint.refs.check",

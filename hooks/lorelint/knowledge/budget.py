@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.knowledge.agents import Agent, Kind
-from lorelint.knowledge.imports import follow_imports
+from lorelint.knowledge.imports import NOT_TEXT, follow_imports
 from lorelint.knowledge.layout import Found, is_left_out
 from lorelint.knowledge.living import Scope, scope_for
 from lorelint.knowledge.project import Project
@@ -16,8 +16,6 @@ from lorelint.knowledge.reader import is_markdown
 from lorelint.markdown.document import Document
 
 BYTES_PER_TOKEN = 4
-# Pointed to with `@`, but with no lines to count.
-NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
 
 def tokens_in(size: int) -> int:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from lorelint.config.settings import Config
-from lorelint.knowledge.agents import AGENTS, ANY_SCOPING, Agent, Kind, Scoping, Use, When
-from lorelint.knowledge.imports import DirectImports, follow_imports
+from lorelint.knowledge.agents import AGENTS, ANY_SCOPING, Kind, Scoping, Use, When
+from lorelint.knowledge.imports import DirectImports, follow_imports, importers
 from lorelint.knowledge.layout import Found, Layout, is_left_out
 from lorelint.knowledge.reader import Reader, is_markdown
 from lorelint.markdown.document import Document
@@ -98,13 +98,6 @@ def _by_frontmatter(document: Document, scoping: Scoping) -> Scope:
                 return Scope(None, "always", globs_key=key)
             return Scope(None, "scoped", globs=globs, globs_key=key)
     return Scope(None, "on-demand" if mode else scoping.otherwise)
-
-
-def importers(found: Found, layout: Layout) -> list[Agent]:
-    """The agents that would open this file and follow its imports. It needs no frontmatter."""
-    if found.kind not in ("instructions", "rule"):
-        return []
-    return [use.agent for use in layout.uses(found) if use.agent.imports]
 
 
 def find_imports(reader: Reader, layout: Layout, direct: DirectImports) -> dict[Found, dict[str, str]]:

@@ -24,6 +24,18 @@ def read_metadata(block: str, is_toml: bool = False) -> dict[str, Value]:
     return metadata  # type: ignore[return-value]
 
 
+def yaml_error(block: str) -> tuple[int, str] | None:
+    """The line of the block, from 1, where it stops being YAML, and why."""
+    try:
+        list(yaml.parse(block, _LOADER))
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "scanning" in (error.context or "") else error.problem_mark
+        return min(mark.line + 1 if mark else 1, block.count("\n")), str(error.problem)
+    except yaml.YAMLError:
+        return 1, "it holds a control character"
+    return None
+
+
 class _TomlHandler(BaseHandler):
     """The library's own needs the `toml` package, which the standard library has replaced."""
 

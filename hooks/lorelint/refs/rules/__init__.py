@@ -6,7 +6,7 @@ from lorelint.rule import Rule
 # earlier one is heard.
 _TABLE = {
     "link": ("links", Rule("error", "A Markdown link leads to no file or heading.")),
-    "import": ("imports", Rule("error", "An @import leads to no file.")),
+    "import": ("imports", Rule("error", "An import leads to no file, or the agent would skip it.")),
     "path": ("paths", Rule("error", "A path existed when the line was written, and is gone.")),
     "line": (
         "lines",

@@ -1,10 +1,15 @@
-"""refs/import: an `@import` leads to no file. It is judged as a link that an agent follows."""
+"""refs/import: an import leads to no file, as a link may, or the agent would skip it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
-from lorelint.knowledge.imports import imports_in
-from lorelint.knowledge.living import importers
+from lorelint.knowledge.imports import (
+    SkippedImport,
+    bracketed_imports,
+    importers,
+    imports_in,
+    skipped_imports,
+)
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.history.history import History
 from lorelint.refs.reference import Mention, Reference
@@ -18,15 +23,42 @@ class ImportRule(LinkRule):
             if each.target:
                 path = each.written.partition("#")[0].replace("\\ ", " ")
                 yield Reference("import", each.written, path, each.offset)
+        for each in bracketed_imports(parts.document):
+            if each.target:
+                yield Reference("root-import", each.written, each.target, each.offset)
 
-    def judge(self, mentions: list[Mention], history: History) -> Iterable[Stale]:
-        return super().judge([each for each in mentions if each.doc in self._importers], history)
+    def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
+        followed = [each for each in mentions if each.doc in self._importers]
+        yield from super().judge([each for each in followed if each.reference.kind == "import"], history)
+        yield from self._missing_from_root([each for each in followed if each.reference.kind != "import"])
+        for mention in mentions:
+            if skipped := self._skipped.get((mention.doc, mention.reference.start)):
+                message = f"{_shown(mention.reference)} {skipped.reason}"
+                yield Stale(mention, message, skipped.hint, is_doubtful=not skipped.is_sure)
+
+    def _missing_from_root(self, mentions: list[Mention]) -> Iterator[Stale]:
+        """It is second-hand that an agent reads these, so they only warn."""
+        missing = [each for each in mentions if not self.places.exists(each.reference.target)]
+        ignored = self.project.repo.ignored({each.reference.target for each in missing})
+        for mention in missing:
+            if mention.reference.target not in ignored:
+                message = f"{_shown(mention.reference)} leads to no file."
+                yield Stale(mention, message, "Correct it, or remove it.", is_doubtful=True)
+
+    @cached_property
+    def _skipped(self) -> dict[tuple[str, int], SkippedImport]:
+        return skipped_imports(self.project.reader, self.project.layout)
 
     @cached_property
     def _importers(self) -> set[str]:
+        """The docs in which some agent follows imports."""
         layout = self.project.layout
         own = {each.path for each in layout.found if importers(each, layout)}
         return own.union(*self.project.imports.values())
+
+
+def _shown(reference: Reference) -> str:
+    return f"`@{reference.text}`" if reference.kind == "import" else f"The import of `{reference.text}`"
 
 
 RULE = ImportRule

@@ -1,0 +1,21 @@
+"""What an author believes is in force does load."""
+
+from collections.abc import Iterator
+
+from lorelint.diagnostic import Diagnostic
+from lorelint.engine.run import Run
+
+
+def check(run: Run) -> Iterator[Diagnostic]:
+    project = run.project
+    snapshot = project.snapshot
+    if not all(map(snapshot.is_file, snapshot.symlinks)):
+        from lorelint.loading.symlinks import dangling_symlinks
+
+        yield from run.introduced(dangling_symlinks)
+    paths = {each.path for each in project.layout.found if run.concerns(each.path) or run.concerns(each.name)}
+    if paths:
+        from lorelint.loading.files import unloaded_files
+
+        old_paths = {old for parent in run.parents for old, new in parent.renames.items() if new in paths}
+        yield from run.introduced(lambda state: unloaded_files(state, paths | old_paths))

@@ -1,0 +1,208 @@
+"""Which files are living docs, and which agent loads each."""
+
+import re
+
+import pytest
+
+from lorelint.knowledge.agents import AGENTS
+from tests.caps.test_budget import loaded
+from tests.sandbox import PROJECT_ROOT
+from tests.sandbox import numbered_lines as lines
+
+DEAD_LINK = "See [the guide](./gone.md).\n"
+PLUGIN = "plugins/dev/.claude-plugin/plugin.json"
+CONTEXT = {
+    PLUGIN: '{"commands": "./verbs", "agents": ["./crew/lead.md"]}',
+    ".claude-plugin/marketplace.json": '{"plugins": [{"source": "./listed"}, {"source": {"repo": "a/b"}}]}',
+    "skills/ship/SKILL.md": "# Ship\n",
+}
+
+
+def severities(repo):
+    return [(each["rule"], each["severity"]) for each in repo.check("caps")["diagnostics"]]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        ".claude/agents/team/review.md",
+        ".claude/commands/go/pr.md",
+        ".claude/agent-memory-local/api/MEMORY.md",
+        ".cursor/commands/pr.md",
+        ".github/prompts/pr.prompt.md",
+        ".github/agents/review.agent.md",
+        ".gemini/commands/pr.toml",
+        ".specify/memory/constitution.md",
+        ".roo/rules-code/a.txt",
+        ".roorules-code",
+        ".kilo/rules/a.md",
+        "plugins/dev/agents/review.md",
+        "plugins/dev/commands/pr.md",
+        "plugins/dev/verbs/pr.md",
+        "plugins/dev/crew/lead.md",
+        "listed/commands/pr.md",
+        "skills/ship/references/api.md",
+    ],
+)
+def test_a_dead_link_is_found_in(repo, path):
+    repo.commit(CONTEXT)
+    repo.stage({path: DEAD_LINK})
+    assert repo.problems("refs", "--staged") == [("refs/link", path, 1)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "agents/review.md",
+        "src/commands/pr.md",
+        "plugins/dev/agents/docs/design.md",
+        ".claude/agents/README.md",
+        ".claude/agent-memory/api/archive.md",
+        "skills/shipping.md",
+        "skills/ship/node_modules/x/a.md",
+        "udev/.rules",
+    ],
+)
+def test_what_is_no_living_doc(repo, path):
+    repo.stage({**CONTEXT, path: DEAD_LINK + lines(900)})
+    assert repo.problems("refs", "caps") == []
+
+
+@pytest.mark.parametrize(
+    ("agent", "path", "always", "otherwise"),
+    [
+        ("claude", ".claude/AGENTS.md", "", None),
+        ("claude", ".claude/rules/a.md", "paths: ['**']", "paths: ['*.py']"),
+        ("cursor", ".cursorrules", "", None),
+        ("windsurf", ".windsurfrules", "", None),
+        ("windsurf", ".devin/rules/a.md", "trigger: always_on", "trigger: model_decision"),
+        ("generic", ".agent/rules/a.md", "trigger: always_on", "trigger: glob\nglobs: a/*"),
+        ("cline", ".clinerules", "", None),
+        ("cline", ".clinerules/a.txt", "", "paths: [a/*]"),
+        ("roo", ".roo/rules/deep/a.md", "", None),
+        ("roo", ".roorules", "", None),
+        ("kiro", ".kiro/steering/a.md", "", "inclusion: fileMatch\nfileMatchPattern: a/*"),
+        ("amazon-q", ".amazonq/rules/a.md", "", None),
+        ("junie", ".junie/AGENTS.md", "", None),
+        ("junie", ".junie/guidelines.md", "", None),
+        ("augment", ".augment/rules/a.md", "type: always_apply", "type: agent_requested"),
+        ("qwen", "QWEN.md", "", None),
+        ("qwen", ".qwen/rules/a.md", "", "paths: [a/*]"),
+        ("zed", ".rules", "", None),
+        ("warp", "WARP.md", "", None),
+        ("goose", ".goosehints", "", None),
+    ],
+)
+def test_each_agent_has_its_files_and_its_keys(repo, agent, path, always, otherwise):
+    repo.write({path: f"---\n{always}\n---\n"})
+    assert loaded(repo) == {agent: {path: 3}}
+    if otherwise:
+        repo.write({path: f"---\n{otherwise}\n---\n"})
+        assert loaded(repo) == {agent: {}}
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "agent", "expected"),
+    [
+        (".gemini/settings.json", '{"context": {"fileName": "TEAM.md"}}', "gemini", ["TEAM.md"]),
+        (
+            ".gemini/settings.json",
+            '\ufeff{\r\n// Ours\r\n"context": {"fileName": ["AGENTS.md", "GEMINI.md",],},}',
+            "gemini",
+            ["AGENTS.md", "GEMINI.md"],
+        ),
+        (".codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]', "codex", ["AGENTS.md"]),
+        (
+            "opencode.jsonc",
+            '{"instructions": ["docs/*.md", "https://a.invalid/b"]}',
+            "opencode",
+            ["AGENTS.md", "docs/a.md"],
+        ),
+        ("kilo.jsonc", '{"instructions": ["./docs/*.md"]}', "kilo", ["docs/a.md"]),
+        (".aider.conf.yml", "model: x\nread: TEAM.md # ours\n", "aider", ["TEAM.md"]),
+        (".aider.conf.yml", "read: [TEAM.md, 'api.py']\n", "aider", ["TEAM.md", "api.py"]),
+        (
+            ".aider.conf.yml",
+            "read:\n  - TEAM.md\n\n  # - api.py\n  - docs/a.md\nfile: api.py\n",
+            "aider",
+            ["TEAM.md", "docs/a.md"],
+        ),
+        (".claude/settings.json", '{"claudeMdExcludes": ["**/rules/**"]}', "claude", ["CLAUDE.md"]),
+    ],
+)
+def test_an_agents_settings_say_what_it_reads(repo, settings, text, agent, expected):
+    names = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "TEAM.md", "docs/a.md", "api.py", ".claude/rules/a.md")
+    repo.write({**dict.fromkeys(names, "x\n"), settings: text})
+    assert sorted(loaded(repo)[agent]) == expected
+
+
+def test_a_fallback_name_is_read_in_a_folder_with_no_other(repo):
+    repo.write(
+        {".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]', "TEAM.md": "x" * 40_000}
+    )
+    assert loaded(repo) == {"codex": {"TEAM.md": 1}}
+    assert repo.problems("caps") == [("caps/cut-off", "TEAM.md", 1)]
+
+
+def test_a_change_to_settings_answers_for_what_it_brings_in(repo):
+    repo.commit({"CLAUDE.md": lines(201), ".claude/settings.json": '{"claudeMdExcludes": ["**/CLAUDE.md"]}'})
+    assert repo.problems("caps") == []
+    repo.stage({".claude/settings.json": "{}"})
+    assert repo.problems("caps", "--staged") == [("caps/always-loaded", "CLAUDE.md", None)]
+
+
+def test_settings_that_cannot_be_read_are_named(repo):
+    repo.stage({".gemini/settings.json": '{"context": {"fileName": ', "GEMINI.md": "x\n"})
+    [note] = repo.check("caps", "--staged")["notes"]
+    assert note.startswith(".gemini/settings.json was not read: it cannot be parsed")
+
+
+def test_a_configured_file_is_read_or_refused_with_the_reason(repo):
+    config = "locations: {instructions: [.cursorrules, guide.rst, vendor/a.md], rules: ['docs/**']}"
+    names = (".cursorrules", "guide.rst", "vendor/a.md", "docs/logo.svg")
+    repo.stage({**dict.fromkeys(names, DEAD_LINK), ".lorelint.yaml": config})
+    assert repo.problems("refs", "--staged") == [("refs/link", ".cursorrules", 1)]
+    notes = repo.check("refs", "--staged")["notes"]
+    assert [note.partition(" was not read: it is ")[0] for note in notes] == ["guide.rst", "vendor/a.md"]
+
+
+def test_a_rule_in_an_unknown_folder_is_capped_but_booked_to_no_agent(repo):
+    repo.write({".lorelint.yaml": "locations: {rules: ['ai/**']}", "ai/a.md": lines(201), "CLAUDE.md": "x\n"})
+    assert loaded(repo) == {"claude": {"CLAUDE.md": 1}}
+    assert repo.problems("caps") == [("caps/always-loaded", "ai/a.md", None)]
+
+
+def test_the_rules_of_chess_are_not_loaded(repo):
+    repo.stage({"CLAUDE.md": "x\n", "rules/chess.md": lines(900)})
+    assert repo.problems("caps") == [] and loaded(repo) == {"claude": {"CLAUDE.md": 1}}
+
+
+def test_long_references_beside_a_skill_have_no_cap(repo):
+    repo.stage({"a/SKILL.md": "x\n", "a/api.md": lines(9000), ".claude/commands/a.md": lines(501)})
+    for scope in ("--staged", "--all"):
+        assert repo.problems("caps", scope) == [("caps/on-demand", ".claude/commands/a.md", None)]
+
+
+def test_only_the_agent_that_removes_block_comments_is_spared_them(repo):
+    text = f"<!--\n{lines(50)}-->\n{lines(197)}```\n<!-- shown -->\n```\n"
+    repo.write({"CLAUDE.md": text, ".github/copilot-instructions.md": ""})
+    assert {agent: files["CLAUDE.md"] for agent, files in loaded(repo).items()} == {
+        "claude": 200,
+        "copilot": 252,
+    }
+    assert repo.problems("caps") == []
+
+
+def test_second_hand_evidence_only_warns(repo):
+    repo.write({".kiro/steering/a.md": lines(1001)})
+    assert severities(repo) == [("caps/always-loaded", "warning"), ("caps/budget", "warning")]
+    rules = {f".cursor/rules/{name}.mdc": "---\nalwaysApply: true\n---\n" + lines(450) for name in "ab"}
+    repo.write({".kiro/steering/a.md": None, **rules, "CLAUDE.md": lines(150)})
+    assert severities(repo) == [("caps/budget", "warning")]
+    repo.write({"AGENTS.md": lines(150)})
+    assert severities(repo) == [("caps/budget", "error")]
+
+
+def test_every_agent_is_in_the_manual():
+    page = (PROJECT_ROOT / "docs/reference/agents.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"\(`([a-z-]+)`\)", page)) == AGENTS.keys()
