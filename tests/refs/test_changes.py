@@ -138,3 +138,41 @@ def test_a_doc_that_git_takes_for_binary_is_still_searched(base):
     base.commit({".gitattributes": "*.md binary\n"})
     base.stage(gone("src/a.py"))
     assert found(base, "--staged") == ["error path CLAUDE.md:1"]
+
+
+def test_a_false_line_that_a_change_copies_is_its_own_doing(base):
+    base.stage({".claude/rules/more.md": "Also [x](none.md).\n"})
+    assert found(base, "--staged") == ["error link .claude/rules/more.md:1"]
+
+
+def test_links_into_a_submodule_move_and_go_with_it(repo, tmp_path):
+    inner = type(repo).init(tmp_path / "inner")
+    inner.commit({"guide.md": "# Guide\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", str(inner.path), "ext")
+    repo.commit({DOC: "Read [the guide](ext/guide.md).\n\n@ext/guide.md\n"})
+    broken = ["error link CLAUDE.md:1", "error import CLAUDE.md:3"]
+    repo.git("mv", "ext", "lib")
+    assert found(repo, "--staged") == broken
+    repo.lorelint("check", "refs", "--staged", "--fix")
+    assert repo.read(DOC) == "Read [the guide](lib/guide.md).\n\n@lib/guide.md\n"
+    repo.commit()
+    repo.git("rm", "--quiet", "lib")
+    assert found(repo, "--staged") == broken
+    repo.commit()
+    assert found(repo, "--base", "HEAD~") == found(repo) == broken
+
+
+def test_an_old_file_that_git_cannot_read_loses_only_its_own_proof(repo):
+    repo.commit({**files("src/a.py", "src/b.py"), DOC: "See `src/a.py` and `src/b.py:3`.\n"})
+    oid = repo.git("rev-parse", "HEAD:src/b.py")
+    repo.commit({**gone("src/a.py"), "src/b.py": "first = 1\n" + repo.read("src/b.py")})
+    blob = repo.path / ".git/objects" / oid[:2] / oid[2:]
+    hidden = blob.rename(repo.path / ".git/hidden")
+    for _ in range(2):
+        report = repo.check("refs", "--all")
+        assert [each["rule"] for each in report["diagnostics"]] == ["refs/path"]
+        assert [note[:30] for note in report["notes"]] == ["git cannot read some old files"]
+    assert repo.lorelint("baseline").code == 0
+    (repo.path / ".lorelint-baseline.json").unlink()
+    hidden.rename(blob)
+    assert found(repo) == ["warning line CLAUDE.md:1", "error path CLAUDE.md:1"]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
+from lorelint.git.blobs import MISSING
 
 if TYPE_CHECKING:
     from lorelint.refs.diff import Diff
@@ -45,7 +46,7 @@ def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
             from lorelint.refs.change import ChangeJudge
             from lorelint.refs.report import report
 
-            yield from report(run, rules, watched, ChangeJudge(run, diff, rules).judge, concerned)
+            yield from report(run, rules, watched, ChangeJudge(run, diff, rules).judge, concerned).values()
     if diff.gone_paths:
         from lorelint.refs.rules.sealed import broken_source_docs
 
@@ -74,8 +75,11 @@ def _unreadable_extras(run: Run, already: set[str]) -> Iterator[Diagnostic]:
     project = run.project
     for path in project.reader.unreadable.keys() - already - project.layout.source_docs:
         if path not in project.loaded_paths:
-            message = f"This file {project.reader.unreadable.pop(path)}."
-            if run.concerns(path):
+            reason = project.reader.unreadable.pop(path)
+            if reason == MISSING:
+                run.note(f"{path} was not checked: it {reason}.")
+            elif run.concerns(path):
+                hint = "It was not checked."
                 yield Diagnostic(
-                    "refs/unreadable", path, None, message, "It was not checked.", severity="warning"
+                    "refs/unreadable", path, None, f"This file {reason}.", hint, severity="warning"
                 )

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint.git.log import Commit
 from lorelint.knowledge.citations import Citation, citations_in
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.refs.judging import RuleSet
-from lorelint.refs.reference import Mention, Reference
+from lorelint.refs.recheck import judge_files
+from lorelint.refs.reference import Reference
 from lorelint.refs.verdict import Stale
+
+if TYPE_CHECKING:
+    from lorelint.refs.extract.parts import DocParts
 
 _RULES = ["link", "import", "path", "line", "symbol", "command"]
 _CITING = ("path", "line")
@@ -53,27 +57,26 @@ def gather_evidence(
 def _proved(project: Project, docs: list[str], names: list[str]) -> tuple[dict[str, list[Stale]], list[str]]:
     """The verdicts of those rules that name the change which is to blame."""
     by_doc: dict[str, list[Stale]] = defaultdict(list)
-    documents = project.documents(docs) if project.in_repo else []
-    if not documents:
+    if not project.in_repo:
         return by_doc, []
-    rules = RuleSet(project)
-    stale, notes = rules.judge([mention for each in documents for mention in _mentions(rules, each, names)])
+    stale, notes = judge_files(_SourceDocRules(project), dict.fromkeys(docs, names), "-".join(names))
     for each in stale:
         if each.step:
             by_doc[each.doc].append(each)
     return by_doc, notes
 
 
-def _mentions(rules: RuleSet, document: Document, names: list[str]) -> list[Mention]:
-    """The index also counts citations in code blocks and in the labels of links."""
-    mentions = rules.extract({document.path: names})
-    known = {each.reference.end for each in mentions}
-    for path, lines, start, end in citations_in(document.text, document.body_start):
-        if end not in known:
-            reference = Reference("path", document.text[start:end], path, start, lines)
-            line = document.line_at(start)
-            mentions += [Mention(rule, document.path, line, reference) for rule in names if rule in _CITING]
-    return mentions
+class _SourceDocRules(RuleSet):
+    name = "evidence"
+
+    def references(self, name: str, parts: "DocParts") -> Iterable[Reference]:
+        """The index also counts citations in code blocks and in the labels of links."""
+        yield from super().references(name, parts)
+        if name in _CITING:
+            known = {each.end for each in (*parts.links, *parts.paths)}
+            for path, lines, start, end in citations_in(parts.text, parts.document.body_start):
+                if end not in known:
+                    yield Reference("path", parts.text[start:end], path, start, lines)
 
 
 def _distinct(stale: Iterable[Stale]) -> list[BrokenReference]:

@@ -22,7 +22,7 @@ def find_stale(project: Project, docs: Iterable[str]) -> Judgement:
     if not project.in_repo:
         return Judgement([], ["References were not checked: there is no git repository here."])
     rules = RuleSet(project)
-    return judge_files(rules, rules.files_among(docs), "docs")
+    return judge_files(rules, rules.files_among(docs), "docs", project.layout.found)
 
 
 def judge_files(

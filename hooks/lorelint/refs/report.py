@@ -1,30 +1,47 @@
 """Stale references as diagnostics."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from lorelint.diagnostic import Diagnostic
+from lorelint.engine.ignore_comments import is_ignored
 from lorelint.engine.run import Run
 from lorelint.refs.judging import Files, RuleSet
 from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Judgement, Stale
 from lorelint.refs.watched import Watched
 
 
-def everything(run: Run) -> Iterator[Diagnostic]:
+def everything(run: Run) -> list[Diagnostic]:
     from lorelint.refs.recheck import judge_files
+    from lorelint.refs.rules import obsolete
 
-    rules = RuleSet(run.project)
+    project = run.project
+    rules = RuleSet(project)
     watched = Watched(rules)
 
     def judge(files: Files) -> Judgement:
         purpose = "all" if files.keys() <= watched.files.keys() else "moved"
         return judge_files(rules, files, purpose, watched.context, keeps=not run.paths)
 
-    return report(run, rules, watched, judge, watched.files)
+    found = report(run, rules, watched, judge, watched.files)
+    heard = (
+        stale
+        for stale, diagnostic in found.items()
+        if project.config.severity_of(diagnostic) != "off" and not is_ignored(project, diagnostic)
+    )
+    headings = {
+        doc: Diagnostic("refs/obsolete", doc, None, message, obsolete.HINT, cause=f"obsolete:{doc}")
+        for doc, message in obsolete.obsolete_among(rules, watched.files, heard).items()
+    }
+    # Under the doc's heading, each place still needs its own evidence.
+    return [*headings.values()] + [
+        each._replace(cause=headings[each.path].cause, brief="") if each.path in headings else each
+        for each in found.values()
+    ]
 
 
 def report(
     run: Run, rules: RuleSet, watched: Watched, judge: Callable[[Files], Judgement], files: Files
-) -> Iterator[Diagnostic]:
+) -> dict[Stale, Diagnostic]:
     """A doc that moved is checked with the link to it, so that one `--fix` mends both."""
     stale, notes = judge({path: names for path, names in files.items() if run.selects(path)})
     moved = {each.new_place for each in stale if each.new_place and each.doc in watched.instructions}
@@ -34,19 +51,27 @@ def report(
         stale, notes = stale + more.stale, notes + more.notes
     for note in notes:
         run.note(note)
-    for each in stale:
-        yield _diagnostic(run, each, each.doc in watched.only_linked or each.doc in linked)
+    return {
+        each: _diagnostic(run, each, each.doc in watched.only_linked or each.doc in linked) for each in stale
+    }
 
 
 def _diagnostic(run: Run, stale: Stale, is_only_linked: bool) -> Diagnostic:
-    edits = stale.edits(*run.project.documents([stale.doc]))
+    (document,) = run.project.documents([stale.doc])
+    reference, edits = stale.reference, stale.edits(document)
+    column = reference.start - document.line_starts[stale.line - 1]
+    # A link's destination may be spelled with escapes.
+    is_as_written = reference.text and document.lines[stale.line - 1].startswith(reference.text, column)
     return Diagnostic(
         stale.rule,
         stale.doc,
         stale.line,
         stale.message,
         HINT_GONE if stale.hint == HINT_MOVED and not edits else stale.hint,
-        subject=stale.reference.target or stale.reference.text,
+        subject=reference.target or reference.text,
         severity="warning" if stale.is_doubtful or is_only_linked else None,
         edits=edits,
+        columns=(column, column + len(reference.text)) if is_as_written else None,
+        cause=stale.cause,
+        brief=stale.brief,
     )

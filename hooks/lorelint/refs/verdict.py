@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint.diagnostic import Edit
 from lorelint.git.log import Commit, FileChange
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 HINT_GONE = "Update the line, or delete it."
 HINT_MOVED = "`lorelint check --fix` rewrites it."
 _MAX_SUBJECT = 72
+_IN_STEPS = ", in steps that began"
+SHALLOW, UNTRACKED = "shallow", "untracked"
 
 
 class Rewrite(NamedTuple):
@@ -60,9 +62,30 @@ class Stale(NamedTuple):
         return self.step.commit if self.step else None
 
     @property
+    def is_gone(self) -> bool:
+        """A change took it away, and git knows no new place."""
+        return (
+            self.step is not None and self.step.old_path is not None and not (self.new_place or self.aspect)
+        )
+
+    @property
     def is_dead(self) -> bool:
-        """git proves it gone, and knows no new place."""
-        return self.step is not None and not self.new_place and not self.aspect
+        """It is gone, and there is no doubt that the line meant it."""
+        return self.is_gone and not self.is_doubtful
+
+    @property
+    def cause(self) -> str:
+        if self.step is None:
+            return ""
+        return self.step.commit.id if self.step.commit else "change"
+
+    @property
+    def brief(self) -> str:
+        """The message without the commit, for a list under another that names it."""
+        if self.step is None:
+            return ""
+        without_commit = self.message.replace(f" {when(self.step)}", "")
+        return without_commit.replace(_IN_STEPS, "").replace(too_late(self.step), "")
 
     def edits(self, document: Document) -> tuple[Edit, ...]:
         """None at all if the doc spells the reference with escapes, or the new name would be markup."""
@@ -87,20 +110,21 @@ class Judgement(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """A mention that could not be dated."""
+    """A mention that could not be judged."""
 
-    reason: Literal["shallow", "untracked"]
+    # `SHALLOW`, `UNTRACKED`, or the whole of a note.
+    reason: str
     mention: Mention
 
 
 def gap_notes(repo: Repo, gaps: list[Gap]) -> list[str]:
-    notes = []
-    if any(gap.reason == "shallow" for gap in gaps):
+    notes = sorted({gap.reason for gap in gaps} - {SHALLOW, UNTRACKED})
+    if any(gap.reason == SHALLOW for gap in gaps):
         notes.append(
             "The clone is shallow, so paths, lines, symbols and commands in older lines could not be proved"
             " stale. Links and imports were checked. Run `git fetch --unshallow`."
         )
-    if docs := {gap.mention.doc for gap in gaps if gap.reason == "untracked"}:
+    if docs := {gap.mention.doc for gap in gaps if gap.reason == UNTRACKED}:
         notes.append(
             f"Some paths in {plural(len(docs), 'doc')} that git does not have, such as {min(docs)},"
             " could not be proved stale: nothing says when they were written."
@@ -132,7 +156,7 @@ def outcome(departure: "Departure") -> str:
     if departure.parts:
         return f"was split into `{'` and `'.join(departure.parts)}` {when(departure.step)}"
     if departure.place:
-        steps = ", in steps that began" if departure.is_chain else ""
+        steps = _IN_STEPS if departure.is_chain else ""
         return f"was renamed to `{departure.place}`{steps} {when(departure.step)}"
     return f"was {'moved away' if departure.step.new_path else 'removed'} {when(departure.step)}"
 

@@ -58,12 +58,20 @@ class Departures:
                 folders[folder].append(path)
         return dict(folders)
 
+    @cached_property
+    def _submodules(self) -> list[str]:
+        """All that is in one goes with it, though git lists none of it."""
+        return [path for path, age in self.files.items() if self._steps[age].is_submodule]
+
     def of(self, path: str, origin: str | None = None) -> Departure | None:
         """None if nothing ever left `path`. For a folder, only what left it since `origin` counts."""
         if path in self.files:
             if path not in self._known:
                 self._known[path] = self._of_file(self.files[path])
             return self._known[path]
+        if submodule := next((each for each in self._submodules if is_inside(path, each)), None):
+            whole = self._of_file(self.files[submodule])
+            return whole._replace(place=whole.place and whole.place + path.removeprefix(submodule))
         ages = {file: self.files[file] for file in self.folders.get(path, ())}
         since = {
             file: age

@@ -14,7 +14,7 @@ from lorelint.refs.history.past_paths import PastPaths
 from lorelint.refs.history.stated_origins import stated_origins
 from lorelint.refs.history.timeline import Timeline
 from lorelint.refs.reference import Mention
-from lorelint.refs.verdict import Gap
+from lorelint.refs.verdict import SHALLOW, UNTRACKED, Gap
 
 
 class History:
@@ -25,6 +25,7 @@ class History:
         self._span = None if is_whole else span
         self._change = span
         self._origins: dict[Mention, Origin | None] = {}
+        # A rule adds those of its own.
         self.gaps: list[Gap] = []
         # The last parts of each path that was followed through a rename, and of where that led.
         self.later_names: set[tuple[str, str]] = set()
@@ -82,11 +83,11 @@ class History:
         if self._change:
             origins.update(self._in_parents(self._change, cut_off))
         else:
-            self.gaps += [Gap("shallow", each.mention) for each in cut_off]
+            self.gaps += [Gap(SHALLOW, each.mention) for each in cut_off]
         untracked = [each for each in mentions if not self._snapshot.is_tracked(each.doc)]
         origins |= stated_origins(self._project, untracked)
         undated = (each for each in untracked if each not in origins and each.reference.kind == "path")
-        self.gaps += [Gap("untracked", each) for each in undated]
+        self.gaps += [Gap(UNTRACKED, each) for each in undated]
         return origins
 
     def _in_parents(self, span: Span, cut_off: list[Surroundings]) -> Iterator[tuple[Mention, Origin]]:

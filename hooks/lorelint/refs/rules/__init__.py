@@ -27,4 +27,5 @@ MODULES = {name: f"{__name__}.{module}" for name, (module, _) in _TABLE.items()}
 RULES = {name: rule for name, (_, rule) in _TABLE.items()} | {
     # These speak of a whole change or doc, and not of one reference.
     "sealed": Rule("warning", "A change removes files that source docs cite.", spans_files=True),
+    "obsolete": Rule("warning", "Most of what a doc refers to is gone."),
 }

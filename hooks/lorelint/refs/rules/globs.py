@@ -5,17 +5,15 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lorelint import globs
-from lorelint.errors import UsageError
 from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.layout import Found
 from lorelint.knowledge.living import Scope, scope_of
-from lorelint.knowledge.project import Project
 from lorelint.refs.diff import ANY, Diff, gone
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.history.history import History
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
-from lorelint.refs.verdict import Stale
+from lorelint.refs.verdict import Gap, Stale
 
 
 class GlobRule(ReferenceRule):
@@ -40,7 +38,13 @@ class GlobRule(ReferenceRule):
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
         patterns = {each: _patterns(scope) for each in mentions if (scope := self._scope(each.doc))}
-        dead = [each for each in patterns if not _matches_a_file(self.project, patterns[each])]
+        dead = []
+        for mention, own in patterns.items():
+            try:
+                if own and not any(map(globs.compile_globs(own).fullmatch, self.snapshot.entries)):
+                    dead.append(mention)
+            except globs.GlobLimitError as error:
+                history.gaps.append(Gap(f"{mention.doc} was not checked: {error}.", mention))
         samples = {each: set(map(_sample, patterns[each])) for each in dead}
         ignored = self.project.repo.ignored(set().union(*samples.values()))
         for mention in dead:
@@ -81,13 +85,6 @@ def _patterns(scope: Scope) -> tuple[str, ...]:
         patterns += [full, f"{full}/**/*"] if written[0] != "!" else []
         patterns += [pattern] if scope.folder and scope.agent != HOST.name else []
     return tuple(patterns)
-
-
-def _matches_a_file(project: Project, patterns: tuple[str, ...]) -> bool:
-    try:
-        return not patterns or any(map(globs.compile_globs(patterns).fullmatch, project.snapshot.entries))
-    except UsageError:
-        return True
 
 
 def _sample(pattern: str) -> str:
