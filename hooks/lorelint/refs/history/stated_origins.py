@@ -5,13 +5,12 @@ from datetime import date
 
 from lorelint.git.history import main_line
 from lorelint.knowledge import source_doc
-from lorelint.knowledge.dates import parse_date
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.provenance import latest_date
 from lorelint.markdown.document import Document
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.reference import Mention
 
-_PROVENANCE = re.compile(r"\b(?:added|updated|consolidated|triaged) ?: ?([^,;)\n]+)", re.IGNORECASE)
 _NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")
 
 
@@ -32,7 +31,7 @@ def _stated_day(project: Project, doc: str, line: int) -> date | None:
         return None
     if doc not in project.loaded_paths:
         return source_doc.stated_date(document)
-    return max(filter(None, map(parse_date, _PROVENANCE.findall(_entry(document, line)))), default=None)
+    return latest_date(_entry(document, line))
 
 
 def _entry(document: Document, line: int) -> str:
