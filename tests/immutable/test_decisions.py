@@ -70,6 +70,7 @@ def test_a_status_may_be_added(form):
         "> **Amended by [7](0007.md)** (2026-03-01).\n>\n> The queue stays.",
         "Amended by:\n\n- ADR-7\n- ADR-8",
         "⚠️ The retry limit was replaced by [ADR-7](0007.md).",
+        "- **Revision note (2026-03-01)**: the limit was never built.",
         "**Update (2026-03-01):** the queue is now shared.",
     ],
 )

@@ -100,9 +100,7 @@ class Project:
 
     def exists(self, path: str) -> bool:
         """Whether git or the disk has something at `path`. Ask this before you take a name for free."""
-        return os.path.lexists(os.path.join(self.root, path)) or self._disk.is_absent(
-            self._disk.resolve(path) or path
-        )
+        return os.path.lexists(os.path.join(self.root, path)) or self._only_git_has(path)
 
     def writable_path(self, path: str) -> str:
         """Where on disk to write `path`. Refuses source docs, absent files, and ways out of the repo.
@@ -149,11 +147,15 @@ class Project:
     def _extendable_path(self, path: str) -> str:
         """A file that only the disk has lost is not empty, so what builds on it would drop its text."""
         on_disk = self.writable_path(path)
-        real = self._disk.resolve(path) or path
-        # An index is made anew from its docs.
-        if self._disk.is_absent(real) and os.path.basename(real) != INDEX_FILE:
-            raise AbsentFileError(path, self._disk.how_to_bring(real))
+        if self._only_git_has(path):
+            raise AbsentFileError(path, self._disk.how_to_bring(self._disk.resolve(path) or path))
         return on_disk
+
+    def _only_git_has(self, path: str) -> bool:
+        real = self._disk.resolve(path) or path
+        # Deleting an index or a file of settings is how one asks for a new one.
+        is_made_afresh = os.path.basename(real) == INDEX_FILE or real.endswith((".yaml", ".yml"))
+        return self._disk.is_absent(real) and (self._disk.is_sparse(real) or not is_made_afresh)
 
     def _saw_write(self, path: str) -> None:
         files.remove_drafts(self.writable_path(path))

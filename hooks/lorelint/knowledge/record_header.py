@@ -31,7 +31,8 @@ _NOTE = re.compile(
     r"(?:(?:partly|partially|in part|further|last|later)[ -])?"
     r"(?:amend(?:ed|s|ments?)|super[sc]ede[ds]|deprecated|obsolete[ds]?|withdrawn|addend(?:um|a)|errat(?:um|a)"
     r"|(?:replaced|revised|refined|extended|clarified|narrowed|reversed|modified|updated)[*_ -]++(?:by|in|on)"
-    r"|(?:updated?|revised|reviewed|related(?: adrs?| to)?|see also|replaces|extends|refines|successor)"
+    r"|(?:(?:update|revision|correction|status) note|updated?|revis(?:ed|ion)|correct(?:ed|ion)|reviewed"
+    r"|related(?: adrs?| to)?|see also|replaces|extends|refines|successor)"
     r"(?=[*_ ]*+[:(,—–\d])|status(?=\]))(?![a-z])",
     re.IGNORECASE,
 )
