@@ -42,6 +42,10 @@ def apply(repo, *args, **options):
     return report(repo, "--apply", "--yes", *args, **options)
 
 
+def prune(repo, *args, **options):
+    return apply(repo, "--prune", *args, **options)
+
+
 def column(result, *keys):
     rows = [tuple(item[key] for key in keys) for item in result["items"]]
     return [row[0] for row in rows] if len(keys) == 1 else rows

@@ -18,7 +18,15 @@ _FORMS = [
     "- {}\n\n  A second paragraph.",
     "<!-- lorelint-ignore refs -->\n- {}",
 ]
-_HEADINGS = ["## Core", "## Task-Relevant — this sprint", "## Gotchas", "### Detail", "## core", "## Never"]
+_HEADINGS = [
+    "## Core",
+    "## Task-Relevant — this sprint",
+    "## Gotchas",
+    "### Detail",
+    "## core",
+    "## Never",
+    "### Stripe pays late",
+]
 _PROSE = [
     "Some prose {}.",
     "Some code.\n```\n- code {}\n```",

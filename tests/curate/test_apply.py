@@ -10,7 +10,18 @@ from unittest import mock
 
 import pytest
 
-from tests.curate.scene import FRESH, STALE, apply, archive, bullets, column, curate, distinct, learnings
+from tests.curate.scene import (
+    FRESH,
+    STALE,
+    apply,
+    archive,
+    bullets,
+    column,
+    curate,
+    distinct,
+    learnings,
+    prune,
+)
 
 TASK = "Retry webhooks in src/api/hooks.py"
 FENCED = f"- Zebras gallop {STALE}\n  - even uphill\n  ```sh\n  - run\n\n  ```"
@@ -46,7 +57,17 @@ ARCHIVED = f"""\
 {FENCED}
   (archived: 2026-06-01, reason: relevance low, freshness stale — no upcoming work in this area)
 """
-COMMAND = ["curate", "api", "--apply", "--yes", "--tasks", "tasks.txt", "--reference-date", "2026-06-01"]
+COMMAND = [
+    "curate",
+    "api",
+    "--prune",
+    "--apply",
+    "--yes",
+    "--tasks",
+    "tasks.txt",
+    "--reference-date",
+    "2026-06-01",
+]
 
 
 @pytest.fixture
@@ -67,18 +88,53 @@ def answering(repo, answer):
     with mock.patch(
         "lorelint.cli.curate.sys", mock.Mock(stdin=terminal, stdout=io.StringIO(), stderr=io.StringIO())
     ):
-        return curate(repo, "--apply", tasks=TASK)
+        return curate(repo, "--prune", "--apply", tasks=TASK)
 
 
 def test_sorts_and_archives(team):
     outcome = team.lorelint(*COMMAND)
     assert (outcome.code, state(team)) == (0, (SORTED, ARCHIVED))
     assert f"--- a/{learnings()}\n" in outcome.out
-    assert "These headings go, unless you pass --keep-headings: Gotchas; Preferences." in outcome.err
+
+
+def test_by_default_what_is_merely_unrelated_stays(team):
+    assert (apply(team, tasks=TASK)["written"], state(team)) == ([], (BEFORE, None))
+
+
+def test_by_default_the_rest_stays_where_it_stands(team):
+    team.write({"CLAUDE.md": "- Webhooks arrive twice\n"})
+    apply(team, tasks=TASK)
+    assert team.read(learnings()) == BEFORE.replace(f"- Webhooks arrive twice {STALE}\n", "")
+    assert team.read(archive()).endswith("reason: relevance passive — covered by rule: CLAUDE.md:1)\n")
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        f"- Never hold two locks {STALE}",
+        f"- Locking twice is a deadlock {STALE}",
+        f"- No bundles since the upgrade {STALE}",
+        f"- See [easing](easing.md) {STALE}",
+        f"- Owls hoot {FRESH}",
+        f"- `hooks.py` is generated {STALE}",
+    ],
+)
+def test_one_line_too_many_costs_the_least_useful_entry(team, kept):
+    stray_word = f"- Retry the crossword {STALE}"
+    team.write({learnings(): f"{kept}\n{stray_word}\n", ".lorelint.yaml": "caps: {learnings_lines: 1}\n"})
+    assert column(apply(team, tasks=TASK), "cause") == [None, "over the cap"]
+    assert team.read(learnings()) == f"{kept}\n"
+
+
+@pytest.mark.parametrize("tasks", ["Paint the shed", None])
+def test_prune_refuses_when_no_entry_matches_the_work(team, tasks):
+    outcome = curate(team, "--prune", "--apply", "--yes", tasks=tasks)
+    assert (outcome.code, state(team)) == (1, (BEFORE, None))
+    assert "no entry of api shares any wording" in outcome.err
 
 
 def test_keep_headings(team):
-    apply(team, "--keep-headings", tasks=TASK)
+    prune(team, "--keep-headings", tasks=TASK)
     assert state(team) == (BEFORE.replace(FENCED + "\n", ""), ARCHIVED)
 
 
@@ -86,28 +142,28 @@ def test_what_the_author_sorted_or_introduced_stays_put(repo):
     text = "# L\n\nBefore a release:\n- Tag it\n\n"
     text += "## Core — basics\n\n### Zoo\n- Zebras gallop\n\n\n## Task-Relevant\n- Owls hoot"
     repo.write({learnings(): text})
-    assert (apply(repo)["written"], repo.read(learnings())) == ([], text)
+    assert (prune(repo, tasks="Tag the zebras and owls")["written"], repo.read(learnings())) == ([], text)
 
 
 def test_a_paragraph_stays_below_its_title_and_the_title_goes_with_it(repo):
     kept = f"## Signing\n\nWebhooks are signed {STALE}\n"
     repo.write({learnings(): f"# L\n\n## Gait\n\nZebras gallop {STALE}\n\n{kept}"})
-    apply(repo, tasks=TASK)
+    prune(repo, tasks=TASK)
     assert repo.read(learnings()) == f"# L\n\n{kept}\n## Core\n\n## Task-Relevant\n"
-    assert apply(repo, tasks=TASK)["written"] == []
+    assert prune(repo, tasks=TASK)["written"] == []
 
 
 def test_line_endings_and_byte_order_mark_stay(team):
     old = "# Archive: api\r\n- Old"
     team.write({learnings(): "\ufeff" + BEFORE.replace("\n", "\r\n"), archive(): old})
-    apply(team, tasks=TASK)
+    prune(team, tasks=TASK)
     added = ARCHIVED.removeprefix("# Archived Learnings: api").replace("\n", "\r\n")
     assert state(team) == ("\ufeff" + SORTED.replace("\n", "\r\n"), old + added)
 
 
 @pytest.mark.parametrize(("flags", "code"), [((), 0), (("--apply",), 2), (("--yes",), 2)])
 def test_nothing_is_written_without_consent(team, flags, code):
-    assert (curate(team, *flags, tasks=TASK).code, state(team)) == (code, (BEFORE, None))
+    assert (curate(team, "--prune", *flags, tasks=TASK).code, state(team)) == (code, (BEFORE, None))
 
 
 @pytest.mark.parametrize(
@@ -155,11 +211,11 @@ def test_the_lowest_ranked_is_archived_as_over_the_cap_and_does_not_bounce(repo)
     ]
     repo.write({learnings(): "## Core\n" + bullets(*entries), "src/api/hooks.py": ""})
     repo.write({".lorelint.yaml": "caps: {learnings_lines: 4}\n"})
-    assert column(apply(repo, tasks=TASK), "line", "over_cap") == [(4, False), (3, True), (2, True)]
+    assert column(prune(repo, tasks=TASK), "line", "over_cap") == [(4, False), (3, True), (2, True)]
     assert repo.read(archive()).count("reason: over the cap") == 2
     repo.write({".lorelint.yaml": None})
-    assert column(apply(repo, tasks=f"{TASK}\nFeed zebras"), "action") == ["KEEP"]
-    assert column(apply(repo, tasks=f"{TASK}\nFeed zebras", today="2026-06-15"), "action") == ["ADD", "KEEP"]
+    assert column(prune(repo, tasks=f"{TASK}\nFeed zebras"), "action") == ["KEEP"]
+    assert column(prune(repo, tasks=f"{TASK}\nFeed zebras", today="2026-06-15"), "action") == ["ADD", "KEEP"]
 
 
 def test_a_cap_that_is_turned_off_is_not_enforced(repo):

@@ -2,15 +2,16 @@
 
 import pytest
 
-from tests.curate.scene import FRESH, STALE, apply, archive, column, curate, learnings
+from tests.curate.scene import FRESH, STALE, apply, archive, column, curate, learnings, prune
 
 OTHER = f"- Zebras gallop {FRESH}\n"
 
 
-def applied(repo, text, *flags, tasks="Paint it"):
+def applied(repo, text, *flags, tasks=""):
+    tasks += "\nFeed the zebras"
     repo.write({learnings(): text})
-    result = apply(repo, *flags, tasks=tasks)
-    assert apply(repo, *flags, tasks=tasks)["written"] == []
+    result = prune(repo, *flags, tasks=tasks)
+    assert prune(repo, *flags, tasks=tasks)["written"] == []
     return result, repo.read(learnings())
 
 
@@ -61,7 +62,7 @@ def test_an_entry_stays_below_a_heading_that_qualifies_it(repo, above):
 
 def test_the_same_words_below_two_cases_both_stay(repo):
     text = "".join(f"## On {name}\n- Restart the worker {FRESH}\n\n" for name in ("staging", "production"))
-    assert applied(repo, text)[1].count("Restart the worker") == 2
+    assert applied(repo, text, tasks="Restart the worker")[1].count("Restart the worker") == 2
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,9 @@ def test_nothing_is_moved_into_a_list_of_things_to_avoid(repo):
 def test_nothing_is_added_to_a_list_of_things_to_avoid(repo, flags):
     avoid = f"Never do these:\n- Mock the database {FRESH}\n"
     repo.write({learnings("db"): f"- Webhooks arrive twice {FRESH}\n"})
-    _, kept = applied(repo, f"# Learnings\n\n## Task-Relevant\n\n{avoid}", *flags, tasks="Webhooks twice")
+    _, kept = applied(
+        repo, f"# Learnings\n\n## Task-Relevant\n\n{avoid}", *flags, tasks="Webhooks twice\nMock it"
+    )
     assert kept.index("Webhooks") < kept.index(avoid)
 
 
@@ -108,24 +111,49 @@ def test_what_another_agent_avoids_is_not_copied_as_advice(repo):
 )
 def test_what_a_rule_rejects_covers_no_entry(repo, above):
     repo.write({"CLAUDE.md": f"# Shop\n\n{above}\n- Mock the billing database\n"})
-    result, _ = applied(repo, f"- Mock the billing database {FRESH}\n")
+    result, _ = applied(repo, f"- Mock the billing database {FRESH}\n", tasks="Billing")
     assert column(result, "action") == ["KEEP"]
 
 
 def test_bullets_stay_below_the_statement_that_they_explain(repo):
     section = f"### Use pnpm\n- Lockfiles diverge {FRESH}\n"
-    assert section in applied(repo, f"# Learnings\n\n{section}")[1]
+    assert section in applied(repo, f"# Learnings\n\n{section}", tasks="Merge lockfiles")[1]
 
 
 def test_the_same_words_under_another_heading_are_archived_too(repo):
     repo.write({archive(): f"- Mock the database {STALE} (archived: 2026-02-01, reason: old)\n"})
-    applied(repo, f"## Never\n- Mock the database {STALE}\n")
+    applied(repo, f"{OTHER}\n## Never\n- Mock the database {STALE}\n")
     assert repo.read(archive()).count("Mock the database") == 2
 
 
 def test_no_heading_is_written_into_an_open_fence(repo):
     text = f"- Mock the database {STALE}\n\nTry this\n```\nmake\n"
     repo.write({learnings(): text})
-    outcome = curate(repo, "--apply", "--yes", tasks="Paint it")
+    outcome = curate(repo, "--prune", "--apply", "--yes", tasks="Mock it")
     assert (outcome.code, repo.read(learnings())) == (3, text)
     assert "never closed" in outcome.err
+
+
+STRIPE = f"### Stripe webhooks arrive twice\n\n- Dedupe them by id {STALE}"
+
+
+def test_a_heading_that_carries_the_lesson_goes_to_the_archive_and_comes_back(repo):
+    _, kept = applied(repo, f"# Learnings\n\n## Core\n\n{OTHER}\n{STRIPE}\n")
+    assert ("Stripe" in kept, STRIPE in repo.read(archive())) == (False, True)
+    assert STRIPE in applied(repo, kept, tasks="Upgrade Stripe")[1]
+
+
+def test_an_entry_is_relevant_by_its_heading_and_is_not_sorted_away_from_it(repo):
+    assert STRIPE in applied(repo, f"# Learnings\n\n{STRIPE}\n", tasks="Upgrade Stripe")[1]
+
+
+def test_a_heading_is_in_both_files_while_it_has_entries_in_both(repo):
+    repo.write({learnings(): f"## Billing\n{STRIPE}\n- Log each one\n", "CLAUDE.md": "- Dedupe them by id\n"})
+    apply(repo)
+    assert repo.read(learnings()) == "## Billing\n### Stripe webhooks arrive twice\n\n- Log each one\n"
+    assert "\n### Billing / Stripe webhooks arrive twice\n\n- Dedupe" in repo.read(archive())
+
+
+def test_a_short_entry_under_another_heading_is_no_repeat(repo):
+    repo.write({learnings(): "# L\n## Stripe\n- Retry three times\n## PayPal\n- Retry three times\n"})
+    assert column(apply(repo), "action") == ["KEEP", "KEEP"]

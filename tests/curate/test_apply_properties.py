@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lorelint.knowledge.project import Project
-from tests.curate.scene import TEAM, apply, archive, curate, learnings
+from tests.curate.scene import TEAM, apply, archive, curate, learnings, prune
 from tests.curate.shapes import files
 
 SEEDED = settings(
@@ -24,7 +24,7 @@ SCENES = st.fixed_dictionaries(
         "tasks": st.sampled_from(
             ["", "Fix src/api/pay.py", "Retry webhooks\nSplit src/db/schema.sql", "Paint it"]
         ),
-        "flags": st.sampled_from([(), ("--keep-headings",)]),
+        "flags": st.sampled_from([(), ("--prune",), ("--prune", "--keep-headings")]),
         "newline": st.sampled_from(["\n", "\r\n"]),
     }
 )
@@ -48,6 +48,8 @@ def assert_nothing_lost(repo, scene, before):
     kept, archived = (text.replace("\r\n", "\n") for text in both(repo))
     assert [entry for entry in scene["own"].entries if entry not in kept and entry not in archived] == []
     assert [prose for prose in scene["own"].prose if prose not in kept] == []
+    if "Stripe pays late" in before[0]:
+        assert "Stripe pays late" in kept + archived
     assert both(repo)[1].startswith(before[1])
 
 
@@ -58,11 +60,16 @@ def test_apply(repo, scene):
     outcome = curate(repo, "--apply", "--yes", *scene["flags"], tasks=scene["tasks"])
     if outcome.code:
         assert (outcome.code, both(repo)) == (1, before), outcome.err
-        assert "without any entry" in outcome.err
+        assert "without any entry" in outcome.err or "nothing to go by" in outcome.err
         return
     assert_nothing_lost(repo, scene, before)
     assert [each for each in repo.problems("caps", "--all") if each[1] == learnings()] == []
-    assert apply(repo, *scene["flags"], tasks=scene["tasks"])["written"] == []
+    after = both(repo)
+    if not scene["flags"]:
+        earlier = iter(before[0].split())
+        assert all(word in earlier for word in after[0].split()), "by default, text is only taken out"
+    again = curate(repo, "--apply", "--yes", *scene["flags"], tasks=scene["tasks"])
+    assert (again.code == 0 or "nothing to go by" in again.err, both(repo)) == (True, after)
 
 
 @settings(SEEDED, max_examples=15)
@@ -88,6 +95,6 @@ def test_a_kill_between_the_two_writes(repo, scene):
 def test_seeding(repo, scene):
     set_up(repo, scene)
     repo.write({learnings(): None, archive(): None, archive("db"): scene["own"].text})
-    apply(repo, tasks=scene["tasks"])
+    prune(repo, tasks=scene["tasks"])
     assert [each for each in repo.problems("caps", "--all") if each[1] == learnings()] == []
     assert apply(repo, tasks=scene["tasks"])["written"] == []

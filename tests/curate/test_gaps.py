@@ -8,8 +8,10 @@ from tests.curate.scene import (
     archive,
     bullets,
     column,
+    curate,
     distinct,
     learnings,
+    prune,
     report,
 )
 
@@ -26,26 +28,40 @@ def test_gaps_are_folders_domains_and_given_tasks(repo):
     repo.write(
         {**CODE, learnings(): bullets("`pay.py` counts cents"), "docs/domains.md": "### Looks\n\n`web/**`\n"}
     )
-    tasks = "Touch src/api/pay.py and src/db/seed.sql\nTidy web/ui/app.css\nAdopt Kafka\nFix it"
+    tasks = "Touch src/api/pay.py\nGrow src/db/seed.sql\nTidy web/ui/app.css\nAdopt Kafka\nFix it"
     assert sorted(gaps(report(repo, tasks=tasks))) == ["Adopt Kafka", "Looks", "src/db/"]
 
 
-def test_from_commits_a_gap_is_a_busy_folder_of_the_agent(repo):
-    repo.commit({".claude/team.yaml": TEAM, learnings(): bullets("Zebras gallop")}, date="2026-05-01")
-    for text in "12":
-        repo.commit(dict.fromkeys(CODE, text) | {"src/api/v2/once.py": ""}, "Frobnicate", date="2026-05-30")
-    assert gaps(report(repo)) == ["src/api/"]
+def test_commits_leave_no_gap_and_fetch_nothing(repo):
+    repo.commit({learnings(): bullets("Zebras gallop"), learnings("db"): bullets(SCHEMA)}, date="2026-05-01")
+    repo.commit(CODE, TASK, date="2026-05-30")
+    result = report(repo)
+    assert (gaps(result), column(result, "action")) == ([], ["KEEP"])
+
+
+@pytest.mark.parametrize(("name", "action"), [("web", "ADD"), ("db", "SEED")])
+def test_by_default_additions_and_seeds_are_only_suggested(repo, name, action):
+    repo.write({**CODE, ".claude/team.yaml": TEAM, learnings("web"): "", learnings(): bullets(SCHEMA)})
+    result = apply(repo, name=name, tasks=TASK)
+    assert (column(result, "action", "suggestion"), result["written"]) == ([(action, True)], [])
+    assert "### Items (0)\n\n### Suggestions (1)" in curate(repo, name=name, tasks=TASK).out
+
+
+def test_a_stray_word_fetches_nothing_from_another_agent(repo):
+    repo.write({learnings(): "", learnings("db"): bullets("Zebras gallop")})
+    assert report(repo, tasks="Feed the zebras")["items"] == []
 
 
 def test_a_fill_from_the_archive_is_a_copy(repo):
     old = bullets(f"{SCHEMA} (archived: 2026-02-01, reason: relevance low)")
     repo.write({**CODE, learnings(): "# Learnings\n", archive(): old})
-    result = apply(repo, tasks=TASK)
+    result = prune(repo, tasks=TASK)
     assert (column(result, "action", "from_agent"), gaps(result)) == ([("ADD", None)], [])
     assert repo.read(archive()) == old
     assert repo.read(learnings()).endswith(f"- {SCHEMA} (copied from: api/archive.md, on: 2026-06-01)\n")
 
-    apply(repo, tasks="Paint", today="2026-07-01")
+    repo.write({learnings(): repo.read(learnings()) + "- Paint dries slowly\n"})
+    prune(repo, tasks="Paint", today="2026-07-01")
     assert (repo.read(archive()), SCHEMA in repo.read(learnings())) == (old, False)
 
 
@@ -58,7 +74,7 @@ def test_a_copy_is_not_a_second_agent_learning_it(repo):
             learnings("ui"): bullets(f"(from db) {SCHEMA}"),
         }
     )
-    assert column(apply(repo, tasks=TASK), "action", "from_agent") == [("ADD", "db")]
+    assert column(prune(repo, tasks=TASK), "action", "from_agent") == [("ADD", "db")]
     assert "(copied from: db/learnings.md" in repo.read(learnings())
     assert report(repo, tasks=TASK)["promote"] == report(repo, tasks=TASK, name="db")["promote"] == []
 
@@ -82,7 +98,7 @@ def test_a_candidate_without_room_is_deferred(repo):
         + bullets(*distinct(57, FRESH)[30:])
     )
     repo.write({**CODE, learnings(): full, learnings("db"): bullets(SCHEMA)})
-    result = apply(repo, tasks=TASK)
+    result = prune(repo, tasks=f"{TASK}\n{distinct(1, '')[0]}")
     assert ([each["from_agent"] for each in result["deferred"]], result["written"]) == (["db"], [])
 
 
@@ -116,7 +132,7 @@ def test_bootstrap(repo):
         archive(): bullets(f"{SCHEMA} (archived: 2026-02-01, reason: low)"),
     }
     repo.write({**CODE, ".claude/team.yaml": TEAM, **known})
-    result = apply(repo, name="db", tasks="Adopt Kafka")
+    result = prune(repo, name="db", tasks="Adopt Kafka")
     assert (result["mode"], gaps(result)) == ("bootstrap", ["Adopt Kafka"])
     assert column(result, "action", "relevance", "path") == [
         ("SEED", "high", archive()),
@@ -129,4 +145,4 @@ def test_bootstrap(repo):
         "\n## Task-Relevant\n"
     )
     assert {path: repo.read(path) for path in known} == known
-    assert apply(repo, name="db", tasks="Adopt Kafka")["written"] == []
+    assert prune(repo, name="db", tasks="Tune migrations")["written"] == []

@@ -13,6 +13,7 @@ from tests.curate.scene import (
     column,
     curate,
     learnings,
+    prune,
     report,
 )
 
@@ -36,8 +37,22 @@ SAID = "Run the database migrations before the integration tests"
 def test_relevance_and_its_evidence(repo, entry, level, evidence):
     repo.write({**CODE, learnings(): bullets(f"{entry} {STALE}")})
     (item,) = report(repo, tasks=TASK)["items"]
-    assert (item["relevance"], item["action"]) == (level, "ARCHIVE" if level == "low" else "KEEP")
+    assert (item["relevance"], item["action"]) == (level, "KEEP")
     assert evidence in item["reasons"]["relevance"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "task", "level"),
+    [
+        ("`due_date` is stored in UTC", "Show due dates", "high"),
+        ("`startTime` is local", "Fix start time", "high"),
+        ("The start time is local", "Rename `start_time`", "high"),
+        ("`startTime` is local", "Start it, time it", "low"),
+    ],
+)
+def test_words_meet_identifiers(repo, entry, task, level):
+    repo.write({learnings(): bullets(entry)})
+    assert column(report(repo, tasks=task), "relevance") == [level]
 
 
 def test_a_domain_links_an_entry_to_work(repo):
@@ -59,8 +74,8 @@ def test_a_domain_links_an_entry_to_work(repo):
     ],
 )
 def test_freshness_bands(repo, day, freshness, action):
-    repo.write({learnings(): bullets(f"Zebras gallop (added: {day})")})
-    assert column(report(repo, tasks=TASK), "freshness", "action") == [(freshness, action)]
+    repo.write({learnings(): bullets("Invoices round up", f"Zebras gallop (added: {day})")})
+    assert column(report(repo, "--prune", tasks=TASK), "freshness", "action")[1] == (freshness, action)
 
 
 def test_the_bands_can_be_set(repo):
@@ -84,13 +99,11 @@ def test_an_undated_entry_keeps_the_date_of_its_commit_through_every_move(repo):
     repo.commit(
         {"old/" + learnings(): None, learnings(): "- Invoices round up\n- Zebras gallop\n"}, date="2026-05-30"
     )
-    apply(repo, tasks=TASK)
+    prune(repo, tasks=TASK)
     repo.commit(date="2026-05-31")
-    assert column(apply(repo, tasks="Feed the zebras"), "action", "date") == [
-        ("ADD", "2026-01-05"),
-        ("ARCHIVE", "2026-01-05"),
-    ]
-    assert column(report(repo, tasks="Feed the zebras"), "date") == ["2026-01-05"]
+    result = prune(repo, tasks=f"{TASK}\nFeed the zebras")
+    assert column(result, "action", "date") == [("ADD", "2026-01-05"), ("KEEP", "2026-01-05")]
+    assert column(report(repo), "date") == ["2026-01-05", "2026-01-05"]
 
 
 def test_a_shallow_clone_gives_no_age(repo, tmp_path):
@@ -141,30 +154,36 @@ def test_of_two_entries_that_say_the_same_the_newer_stays(repo):
     assert repo.problems("duplicates", "--all") == []
 
 
-def test_a_dead_entry_is_flagged_and_goes_first(repo):
+def test_an_entry_about_what_is_gone_is_archived_and_a_passing_mention_is_not(repo):
     entries = bullets(
-        "Invoices in `src/api/pay.py` use `src/old/tax.py` (added: 2026-05-20)", f"Zebras gallop {FRESH}"
+        "`src/old/tax.py` feeds `src/api/pay.py` and `src/api/refund.py`",
+        "`src/api/pay.py` and `src/api/refund.py` round as `src/old/tax.py` does",
+        "Zebras gallop",
     )
     repo.commit({**CODE, "src/old/tax.py": "rate = 1\n", learnings(): entries}, date="2026-05-20")
     removal = repo.commit({"src/old/tax.py": None}, date="2026-05-26")
-    dead, sound = report(repo, tasks=TASK)["items"]
-    assert (dead["action"], dead["relevance"], sound["relevance"]) == ("KEEP", "high", "low")
-    assert removal[:7] in dead["dead"][0]
+    result = apply(repo, tasks=TASK)
+    assert column(result, "line", "cause") == [(2, None), (3, None), (1, "dead")]
+    assert [removal[:7] in "".join(dead) for dead in column(result, "dead")] == [True, False, True]
+    assert "reason: dead reference" in repo.read(archive())
 
-    repo.write({".lorelint.yaml": "caps: {learnings_lines: 4}\n"})
-    assert column(apply(repo, tasks=TASK), "action", "line") == [("KEEP", 2), ("ARCHIVE", 1)]
-    assert "dead reference" in repo.read(archive())
+    repo.write({".lorelint.yaml": "caps: {learnings_lines: 1}\n"})
+    apply(repo, tasks=TASK)
     repo.write({".lorelint.yaml": None})
-    assert column(report(repo, tasks=TASK, today="2026-09-01"), "action") == ["ARCHIVE"]
+    assert column(report(repo, tasks=TASK, today="2026-09-01"), "text") == ["Zebras gallop"]
+
+
+def test_an_entry_about_a_renamed_file_stays(repo):
+    repo.commit({"src/tax.py": "rate = 1\n", learnings(): bullets("`src/tax.py` is hot")}, date="2026-05-20")
+    repo.commit({"src/tax.py": None, "src/vat.py": "rate = 1\n"}, date="2026-05-26")
+    assert column(report(repo), "action") == ["KEEP"]
 
 
 def test_epics_leave_core_standing_but_given_tasks_do_not(repo):
-    repo.write(
-        {**CODE, ".claude/team.yaml": TEAM, learnings(): "## Core\n" + bullets(f"Zebras gallop {STALE}")}
-    )
-    assert column(report(repo, tasks=TASK), "action") == ["ARCHIVE"]
+    repo.write({**CODE, learnings(): "## Core\n" + bullets("Invoices round up", f"Zebras gallop {STALE}")})
+    assert column(report(repo, "--prune", tasks=TASK), "action") == ["KEEP", "ARCHIVE"]
     repo.write({"memory/epics/a/epic.md": bullets(TASK)})
-    assert column(report(repo), "action") == ["KEEP"]
+    assert column(report(repo, "--prune"), "action") == ["KEEP", "KEEP"]
 
 
 def test_the_pipe_format(repo):
@@ -179,7 +198,7 @@ def test_the_pipe_format(repo):
             ),
         }
     )
-    outcome = curate(repo, tasks="Fix src/api/pay.py\nTidy web/app.css\nAdopt Kafka")
+    outcome = curate(repo, "--prune", tasks="Fix src/api/pay.py\nTidy web/app.css\nAdopt Kafka")
     lines = outcome.out.split("\n")
     assert lines[:8] == [
         "## Curated Learnings: api",

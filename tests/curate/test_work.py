@@ -3,14 +3,15 @@ import sys
 
 import pytest
 
-from tests.curate.scene import STALE, apply, bullets, column, curate, learnings, report
+from tests.curate.scene import STALE, bullets, column, curate, learnings, prune, report
 
 ENTRIES = bullets(f"Webhooks are signed {STALE}", f"Zebras gallop {STALE}")
-BY_WEBHOOKS = [("KEEP", 1), ("ARCHIVE", 2)]
+BY_WEBHOOKS = [("medium", 1), ("low", 2)]
 GH = [
     {"number": 7, "title": "Retry", "body": "", "labels": [{"name": "webhooks"}], "state": "OPEN"},
     {"number": 8, "title": "Feed zebras", "body": None, "state": "CLOSED"},
 ]
+BEADS = ".beads/issues.jsonl"
 BD = [
     {"id": "bd-1", "title": "Retry", "description": "Failed webhooks", "labels": None, "status": "open"},
     {"id": "bd-2", "title": "Feed zebras", "status": "closed"},
@@ -40,7 +41,10 @@ def team(repo):
 )
 def test_forms_of_tasks(team, tasks):
     result = report(team, tasks=tasks)
-    assert (column(result, "action", "line"), result["upcoming_work"]["sources"]) == (BY_WEBHOOKS, ["tasks"])
+    assert (column(result, "relevance", "line"), result["upcoming_work"]["sources"]) == (
+        BY_WEBHOOKS,
+        ["tasks"],
+    )
 
 
 def test_tasks_from_standard_input(team):
@@ -84,7 +88,7 @@ def test_epics_count_even_if_ignored_less_what_is_done(team, epic):
     done = "---\nstatus: complete\n---\n- Feed zebras\n"
     team.write({".gitignore": "memory/\n", "memory/epics/a/epic.md": epic, "memory/epics/b/epic.md": done})
     result = report(team)
-    assert column(result, "action", "line") == BY_WEBHOOKS
+    assert column(result, "relevance", "line") == BY_WEBHOOKS
     assert result["upcoming_work"] == {"sources": ["epics"], "description": "1 epic in memory/epics"}
     assert report(team, tasks="Paint")["upcoming_work"]["sources"] == ["tasks", "epics"]
 
@@ -94,24 +98,54 @@ def test_commits_are_the_fallback(team):
     team.commit({"hooks.py": ""}, "fix: retry webhooks", date="2026-05-30")
     team.commit({"zoo.py": "1"}, "Feed zebras later", date="2026-07-01")
     result = report(team, tasks="[]")
-    assert (column(result, "action", "line"), result["upcoming_work"]["sources"]) == (
+    assert (column(result, "relevance", "line"), result["upcoming_work"]["sources"]) == (
         BY_WEBHOOKS,
         ["commits"],
     )
     assert result["notes"] == ["There are 0 open tasks in ../tasks.txt."]
-    assert column(report(team, tasks="Feed zebras"), "action", "line") == [("KEEP", 2), ("ARCHIVE", 1)]
+    assert column(report(team, tasks="Feed zebras"), "relevance", "line") == [("medium", 2), ("low", 1)]
 
 
 def test_committing_the_result_does_not_change_the_next(team):
     team.commit({"hooks.py": ""}, "Retry webhooks", date="2026-05-30")
-    assert apply(team)["written"]
+    assert prune(team)["written"]
     team.commit(message="Archive the zebras", date="2026-05-31")
-    assert apply(team)["written"] == []
+    assert prune(team)["written"] == []
 
 
-@pytest.mark.parametrize("files", [None, {}, {"paint.py": ""}])
-def test_without_a_signal_nothing_is_irrelevant(team, files):
-    if files is not None:
-        team.commit(files, "Initial commit", date="2026-05-30")
+def test_without_any_work_no_entry_is_low(team):
     result = report(team)
-    assert (column(result, "action"), result["upcoming_work"]["sources"]) == (["KEEP", "KEEP"], [])
+    assert (column(result, "relevance"), result["upcoming_work"]["sources"]) == (["medium", "medium"], [])
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_open_beads_are_the_work_unless_tasks_are_given(team, start, newline):
+    records = [*BD, {"id": "bd-3", "title": "Zebras", "status": "tombstone"}, {"_type": "memory", "key": "a"}]
+    team.write({BEADS: start + "".join(json.dumps(each) + newline for each in records)})
+    result = report(team)
+    assert column(result, "relevance", "line") == BY_WEBHOOKS
+    assert result["upcoming_work"] == {"sources": ["beads"], "description": f"1 open task in {BEADS}"}
+    assert report(team, tasks="Paint")["upcoming_work"]["sources"] == ["tasks"]
+
+
+@pytest.mark.parametrize(("folder", "head"), [("bd-2", ""), ("2", ""), ("zoo", "**Epic ID**: bd-2\n\n")])
+def test_an_epic_that_beads_shows_closed_is_left_out(team, folder, head):
+    epics = {
+        "memory/epics/12/epic.md": "- Retry webhooks\n",
+        f"memory/epics/{folder}/epic.md": f"{head}- Feed zebras\n",
+    }
+    team.write({BEADS: json.dumps(BD[1]), **epics})
+    assert column(report(team), "relevance", "line") == BY_WEBHOOKS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{json.dumps(BD[0])}\n<<<<<<< HEAD\n", f"{BEADS}:2: not valid JSON"),
+        ("é".encode("latin-1"), "not UTF-8"),
+    ],
+)
+def test_a_broken_beads_file_is_named_and_passed_over(team, text, cause):
+    team.write({BEADS: text})
+    assert cause in report(team)["notes"][0]

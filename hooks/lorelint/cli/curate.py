@@ -1,16 +1,18 @@
 import argparse
 import posixpath
+import shlex
 import sys
 from contextlib import nullcontext
 
 from lorelint import files
+from lorelint.cli.model_options import add_model_options, open_model
 from lorelint.cli.options import add_format, add_reference_date, print_notes, unreadable_notes
 from lorelint.curate.agents import Team
 from lorelint.curate.context import Context
 from lorelint.curate.learnings import Curation, curate_learnings
 from lorelint.curate.render import render_agents, render_checklist, render_diff, render_markdown
 from lorelint.curate.render_json import render_agents_json, render_json
-from lorelint.curate.report import Report, Write
+from lorelint.curate.report import Basis, Report, Write
 from lorelint.curate.work import Work, tasks_in, upcoming_work
 from lorelint.curate.writes import apply, planned_writes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, UnreadableError, UsageError
@@ -23,18 +25,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tasks", metavar="FILE", help="upcoming work, as text or JSON; - reads standard input"
     )
+    basis = parser.add_mutually_exclusive_group()
+    basis.add_argument("--judge", action="store_true", help="have a model score relevance, and act on that")
+    basis.add_argument(
+        "--prune", action="store_true", help="score relevance by shared wording, and act on that"
+    )
     parser.add_argument("--apply", action="store_true", help="show the diff, ask, and write")
     parser.add_argument("--yes", action="store_true", help="with --apply, do not ask")
     parser.add_argument(
-        "--keep-headings", action="store_true", help="do not sort into Core and Task-Relevant"
+        "--keep-headings",
+        action="store_true",
+        help="drop no heading, and sort nothing into Core or Task-Relevant",
+    )
+    parser.add_argument(
+        "--include-ignored", action="store_true", help="with --judge, also send docs that git does not track"
     )
     add_format(parser, "markdown", "json")
     add_reference_date(parser)
+    add_model_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.yes and not args.apply:
         raise UsageError("--yes needs --apply")
+    if (args.provider or args.model or args.base_url or args.llm_cmd) and not args.judge:
+        raise UsageError("a model is used only with --judge")
     team = Team(Repo())
     if not args.name:
         sys.stdout.write((render_agents_json if args.format == "json" else render_agents)(team.agents))
@@ -43,20 +58,27 @@ def run(args: argparse.Namespace) -> int:
         return EXIT_OK
     agent = None if args.name.lower() == "rules" else team.named(args.name)
     given = None if args.tasks is None else _given_work(args.tasks)
-    context = Context(team, upcoming_work(team, agent, given, args.today), args.today)
-    curation = curate_learnings(context, agent, args.keep_headings) if agent else None
-    report = curation.report if curation else _curate_rules(context)
-    report.notes.extend(unreadable_notes(team.project))
-    if given and not given.tasks:
-        report.notes.append(f"There are {given.description}.")
-    _deliver(args, team, report, curation)
+    notes = [f"There are {given.description}."] if given and not given.tasks else []
+    for other in team.agents:
+        if agent and other.is_memory and other != agent and other.name == args.name:
+            notes.append(
+                f"{other.name} has a MEMORY.md too: `lorelint curate {shlex.quote(other.learnings)}`"
+            )
+    work = upcoming_work(team, agent, given, args.today, notes)
+    context = Context(team, work, args.today, args.include_ignored)
+    model = open_model(args) if args.judge else None
+    curation = None
+    if agent:
+        basis: Basis = "model" if args.judge else "wording" if args.prune else "proof"
+        curation = curate_learnings(context, agent, basis, args.keep_headings, model)
+        report = curation.report
+    else:
+        from lorelint.curate.rule_review import curate_rules
+
+        report = curate_rules(context, model)
+    notes += [*report.notes, *unreadable_notes(team.project)]
+    _deliver(args, team, report._replace(notes=list(dict.fromkeys(notes))), curation)
     return EXIT_INCOMPLETE if team.project.reader.unreadable else EXIT_OK
-
-
-def _curate_rules(context: Context) -> Report:
-    from lorelint.curate.rule_review import curate_rules
-
-    return curate_rules(context)
 
 
 def _given_work(source: str) -> Work:
@@ -83,22 +105,19 @@ def _deliver(args: argparse.Namespace, team: Team, report: Report, curation: Cur
         print_notes(report.notes)
     try:
         if args.apply:
-            written = write_back(args, team, report, curation)
+            written = _write_back(args, team, report, curation)
     finally:
         if args.format == "json":
             sys.stdout.write(render_json(report, written))
 
 
-def write_back(args: argparse.Namespace, team: Team, report: Report, curation: Curation | None) -> list[str]:
+def _write_back(args: argparse.Namespace, team: Team, report: Report, curation: Curation | None) -> list[str]:
     writes = planned_writes(team.project, curation) if curation else _checklist(team, report)
     if not writes:
         print("Nothing to change.", file=sys.stderr)
         return []
-    print(
-        "\n" + render_diff(writes), file=sys.stdout if args.format == "markdown" else sys.stderr, flush=True
-    )
-    if curation and (dropped := curation.room.outline.dropped_headings(curation.room.placed)):
-        print_notes([f"These headings go, unless you pass --keep-headings: {'; '.join(dropped)}."])
+    stream = sys.stdout if args.format == "markdown" else sys.stderr
+    print("\n" + render_diff(writes), file=stream, flush=True)
     paths = [write.path for write in writes]
     if not args.yes and not _is_confirmed(printable(" and ".join(paths))):
         print("Nothing was written.", file=sys.stderr)

@@ -2,20 +2,20 @@
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.curate.agents import DOMAINS_FILE
-from lorelint.curate.report import Relevance
-from lorelint.curate.terms import Rarity, TermReader, Terms
+from lorelint.curate.lessons import LessonIndex
+from lorelint.curate.report import Gap, Relevance
+from lorelint.curate.terms import TermReader, Terms
 from lorelint.curate.work import Task
-from lorelint.git.snapshot import Snapshot
 from lorelint.globs import is_inside, matches
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import Reader, is_markdown
 from lorelint.markdown.document import Document
+from lorelint.markdown.escape import shortened
 from lorelint.markdown.outline import Section
 
 
@@ -69,57 +69,28 @@ def _pattern(written: str) -> str:
     return "/".join(parts).removeprefix("~/").strip("/")
 
 
+# The strength of each kind of evidence. More shared words and more tasks add less than 10.
+NAMED, IN_FILE, SAME_AREA, SAME_DOMAIN, WORDS, ONE_WORD = 50, 40, 30, 20, 10, 0
+_MOST_SYMBOLS = 10
 _MOST_FILES = 200
 _MAX_CHARACTERS = 100_000
-_MIN_WORDS = 4
-_MIN_SHARE = 0.6
-_ENOUGH_WORDS = 12
 _GENERATED = re.compile(r"[.-]lock\b|\.(?:min\.js|map|svg|snap|jsonl)$")
-
-
-class TouchedCode:
-    def __init__(self, snapshot: Snapshot, tasks: Mapping[str, Task]) -> None:
-        """`tasks` holds, by path, the first that touches it."""
-        # A reader of its own: an image among these files is not knowledge that could not be read.
-        self._reader = Reader(snapshot)
-        self.tasks = tasks
-
-    def with_symbol(self, symbol: str) -> str | None:
-        whole = re.compile(rf"{re.escape(symbol)}(?!\w)(?<!\w{re.escape(symbol)})")
-        return next(
-            (path for path, text in self._texts.items() if symbol in text and whole.search(text)), None
-        )
-
-    def with_words(self, terms: Terms) -> Iterator[tuple[str, list[str]]]:
-        """Files that hold most of the words of a text, and those words."""
-        for path, text in self._lower_case.items():
-            found = [key for key in terms.words if key in text]
-            if len(found) >= min(max(_MIN_WORDS, _MIN_SHARE * len(terms.words)), _ENOUGH_WORDS):
-                yield path, found
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        code = [path for path in self.tasks if not is_markdown(path) and not _GENERATED.search(path)]
-        return {path: (self._reader.text(path) or "")[:_MAX_CHARACTERS] for path in code[:_MOST_FILES]}
-
-    @cached_property
-    def _lower_case(self) -> dict[str, str]:
-        return {path: text.lower() for path, text in self._texts.items()}
-
-
-# The strength of each kind of evidence. Rare terms, further tasks and `_GIVEN` add less than 10.
-NAMED, IN_FILE, SAME_AREA, SAME_DOMAIN, WORDS, ONE_WORD = 50, 40, 30, 20, 10, 0
-# A task that was given counts for more than a line of an epic.
-_GIVEN = 4
-_MOST_SYMBOLS = 10
 # Nearly everything is in these, so being in one is no link.
-ROOT_FOLDERS = ("src", "lib", "app", "source", "packages", "pkg")
+_ROOT_FOLDERS = ("src", "lib", "app", "source", "packages", "pkg")
 
 
 class Topic(NamedTuple):
     task: Task
     terms: Terms
     title_words: frozenset[str]
+
+    def gap(self, domains: list[Domain]) -> Gap:
+        """For when nothing covers it. It is named after its domain, or else its folder."""
+        names = [domain.name for domain in domains if domain.holds(self.terms)]
+        names += [f"{area}/" for area in sorted(self.terms.areas)]
+        files = sorted(self.terms.files)
+        what = f"touches {listed(files)}" if files else "is upcoming work"
+        return Gap(names[0] if names else shortened(self.task.title), f"{self.task.label} {what}")
 
 
 def topic_of(task: Task, reader: TermReader) -> Topic:
@@ -130,118 +101,97 @@ def topic_of(task: Task, reader: TermReader) -> Topic:
 
 
 class WorkMatcher:
-    def __init__(
-        self, project: Project, topics: list[Topic], rarity: Rarity, domains: Iterable[Domain]
-    ) -> None:
+    """Goes by shared wording, which can show that a text matters but not that it does not."""
+
+    def __init__(self, project: Project, topics: list[Topic], index: LessonIndex, domains: list[Domain]):
         self._project = project
         self._topics = topics
-        self._rarity = rarity
-        self._domains = list(domains)
-        self._by_key: dict[str, list[int]] = defaultdict(list)
-        for number, topic in enumerate(topics):
-            for key in topic.terms.keys:
-                self._by_key[key].append(number)
+        self._index = index
+        self._domains = domains
 
     def relevance(self, terms: Terms) -> Relevance:
-        found = sorted(self.links(terms), key=lambda each: -each.strength)
-        if not found or found[0].strength < IN_FILE:
-            found = [*self._by_symbol_in_code(terms), *found, *self._in_domains(terms)]
-        found = found or list(self._by_words_in_code(terms))
+        found = [link for topic in self._topics if (link := self.link(terms, topic))]
+        if all(link.strength < IN_FILE for link in found):
+            found += [*self._by_symbol_in_code(terms), *self._by_domain(terms)]
         if not found:
             return Relevance("low", "shares no file, symbol, command, area or rare word with upcoming work")
         best = max(found, key=lambda each: each.strength)
         return best._replace(strength=best.strength + min(len(found), 10) / 10)
 
-    def links(self, terms: Terms) -> Iterator[Relevance]:
-        """One for each task that it shares enough with."""
-        numbers = sorted({number for key in terms.keys for number in self._by_key.get(key, ())})
-        return filter(None, (self.link(terms, self._topics[number]) for number in numbers))
-
     def link(self, terms: Terms, topic: Topic) -> Relevance | None:
-        found = self._link(terms, topic)
-        is_given = topic.task.source == "tasks"
-        return found._replace(strength=found.strength + _GIVEN) if found and is_given else found
-
-    def _link(self, terms: Terms, topic: Topic) -> Relevance | None:
-        theirs, label = topic.terms, topic.task.label
-        if named := self._shared_names(terms, theirs):
-            weight = self._weight(named)
-            return Relevance("high", f"shares {_listed(named.values())} with {label}", NAMED + weight)
-        shared = self._rarity.rarest_first(terms.words.keys() & theirs.words.keys())
-        words = _listed(terms.words[key] for key in shared)
-        if areas := sorted((terms.areas & theirs.areas).difference(ROOT_FOLDERS)):
-            reason = f"is about `{areas[0]}/`, as is {label}"
-            return Relevance("medium", reason, SAME_AREA + self._weight(shared))
-        if len(shared) > 1 and (topic.task.source == "tasks" or self._rarity.is_rare(shared[0])):
-            return Relevance("medium", f"shares the words {words} with {label}", WORDS + self._weight(shared))
-        if shared and self._one_word_is_enough(shared, topic):
-            return Relevance(
-                "medium", f"shares the word {words} with {label}", ONE_WORD + self._weight(shared)
-            )
+        theirs = topic.terms
+        spelled = _spelled_out(terms, theirs) | _spelled_out(theirs, terms) if topic.task.is_chosen else {}
+        if not spelled and terms.keys.isdisjoint(theirs.keys):
+            return None
+        label = topic.task.label
+        if named := self._shared_names(terms, theirs) or spelled:
+            reason = f"shares {listed(named.values())} with {label}"
+            return Relevance("high", reason, NAMED)
+        shared = self._index.rarest_first(terms.words.keys() & theirs.words.keys())
+        words, weight = listed(terms.words[key] for key in shared), min(len(shared), 8)
+        if areas := sorted((terms.areas & theirs.areas).difference(_ROOT_FOLDERS)):
+            return Relevance("medium", f"is about `{areas[0]}/`, as is {label}", SAME_AREA + weight)
+        if not shared:
+            return None
+        # Chosen tasks are few. Epics and commits hold so many words that one of them must be rare.
+        is_rare, is_in_title = self._index.is_rare(shared[0]), not topic.title_words.isdisjoint(shared)
+        if len(shared) > 1 and (topic.task.is_chosen or is_rare):
+            return Relevance("medium", f"shares the words {words} with {label}", WORDS + weight)
+        if (is_rare or is_in_title) if topic.task.is_chosen else (is_rare and is_in_title):
+            return Relevance("medium", f"shares the word {words} with {label}", ONE_WORD + weight)
         return None
 
-    @cached_property
-    def _active_domains(self) -> dict[str, tuple[Domain, list[Topic]]]:
-        pairs = (
-            (each, [topic for topic in self._topics if each.holds(topic.terms)]) for each in self._domains
-        )
-        return {domain.name: (domain, topics) for domain, topics in pairs if topics}
-
-    def _one_word_is_enough(self, shared: list[str], topic: Topic) -> bool:
-        """Given tasks are few and chosen. Epics and commits hold so many words that one must be rare."""
-        if topic.task.source == "tasks":
-            return not topic.title_words.isdisjoint(shared) or self._rarity.is_rare(shared[0])
-        return shared[0] in topic.title_words and self._rarity.is_rare(shared[0])
-
     def _shared_names(self, terms: Terms, theirs: Terms) -> dict[str, str]:
-        names = {path: path for path in sorted(terms.files & theirs.files)}
-        for path in sorted(terms.files - theirs.files):
-            if any(
-                f"/{other}".endswith(f"/{path}") or path.endswith(f"/{other}")
-                for other in self._unknown(theirs)
-            ):
-                names[path] = path
-        symbols = self._rarity.rarest_first(terms.symbols.keys() & theirs.symbols.keys())
-        stems = {posixpath.basename(path).partition(".")[0] for path in terms.files}
-        names |= {key: terms.symbols[key] for key in symbols if not names or terms.symbols[key] not in stems}
+        endings = self._unknown(theirs)
+        names = {
+            path: path
+            for path in sorted(terms.files)
+            if path in theirs.files or any(_end_alike(path, other) for other in endings)
+        }
+        symbols = self._index.rarest_first(terms.symbols.keys() & theirs.symbols.keys())
+        stems = {posixpath.basename(path).partition(".")[0] for path in names}
+        names |= {key: terms.symbols[key] for key in symbols if terms.symbols[key] not in stems}
         return names | {command: command for command in sorted(terms.commands & theirs.commands)}
 
     def _unknown(self, terms: Terms) -> list[str]:
         return [path for path in terms.files if path not in self._project.snapshot.entries]
 
     def _by_symbol_in_code(self, terms: Terms) -> Iterator[Relevance]:
-        names = {**terms.symbols, **{path: path for path in self._unknown(terms)}}
-        for key in filter(self._rarity.is_rare, self._rarity.rarest_first(names)[:_MOST_SYMBOLS]):
-            if path := self._code.with_symbol(names[key]):
-                reason = f"names `{names[key]}`, which is in {self._file_of_task(path)}"
-                yield Relevance("medium", reason, IN_FILE + self._weight([key]))
+        for key in filter(self._index.is_rare, self._index.rarest_first(terms.symbols)[:_MOST_SYMBOLS]):
+            name = terms.symbols[key]
+            for path, task, text in self._touched_code:
+                if name in text and re.search(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})", text):
+                    reason = f"names `{name}`, which is in `{path}`, a file of {task.label}"
+                    yield Relevance("medium", reason, IN_FILE)
+                    break
 
-    def _by_words_in_code(self, terms: Terms) -> Iterator[Relevance]:
-        for path, keys in self._code.with_words(terms):
-            words = _listed(terms.words[key] for key in self._rarity.rarest_first(keys))
-            count = f"{len(keys)} of its {len(terms.words)} words"
-            reason = f"has {count}, such as {words}, in {self._file_of_task(path)}"
-            yield Relevance("medium", reason, ONE_WORD + len(keys) / len(terms.words))
-
-    def _file_of_task(self, path: str) -> str:
-        return f"`{path}`, a file of {self._code.tasks[path].label}"
-
-    def _in_domains(self, terms: Terms) -> Iterator[Relevance]:
-        for domain, topics in self._active_domains.values():
-            if domain.holds(terms):
-                reason = f"is in the domain {domain.label}, as is {topics[0].task.label}"
+    def _by_domain(self, terms: Terms) -> Iterator[Relevance]:
+        for domain in (each for each in self._domains if each.holds(terms)):
+            if topic := next((each for each in self._topics if domain.holds(each.terms)), None):
+                reason = f"is in the domain {domain.label}, as is {topic.task.label}"
                 yield Relevance("medium", reason, SAME_DOMAIN)
 
     @cached_property
-    def _code(self) -> TouchedCode:
+    def _touched_code(self) -> list[tuple[str, Task, str]]:
+        """Each file of the work, the first task that touches it, and its text."""
         tasks: dict[str, Task] = {}
         for topic in self._topics:
             tasks.update((path, topic.task) for path in sorted(topic.terms.files) if path not in tasks)
-        return TouchedCode(self._project.snapshot, tasks)
+        code = [path for path in tasks if not is_markdown(path) and not _GENERATED.search(path)]
+        # A reader of its own: an image among these files is not knowledge that could not be read.
+        reader = Reader(self._project.snapshot)
+        return [
+            (path, tasks[path], (reader.text(path) or "")[:_MAX_CHARACTERS]) for path in code[:_MOST_FILES]
+        ]
 
-    def _weight(self, keys: Iterable[str]) -> float:
-        return min(sum(map(self._rarity.weight, keys)) / 4, 4)
 
-
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in list(names)[:3])
+
+
+def _spelled_out(named: Terms, other: Terms) -> dict[str, str]:
+    return {key: name for key, name in named.symbols.items() if key in other.spelled_out}
+
+
+def _end_alike(path: str, other: str) -> bool:
+    return f"/{other}".endswith(f"/{path}") or path.endswith(f"/{other}")

@@ -1,57 +1,37 @@
 """Curate's report for programs."""
 
-from lorelint.curate.agents import Agent
-from lorelint.curate.render import pattern_doc, rule_lines, summary
+from lorelint.curate.agents import Learner
+from lorelint.curate.render import summary
 from lorelint.curate.report import Item, Pattern, Report
 from lorelint.formats.json_format import dumps
 
 
 def render_json(report: Report, written: list[str]) -> str:
-    gaps = [
-        {"area": gap.area, "reason": gap.reason, "promote": [*map(_pattern, gap.promote)]}
-        for gap in report.gaps
-    ]
-    fields = {
+    fields: dict[str, object] = {
         "notes": report.notes,
         "mode": report.mode,
+        "basis": report.basis,
         "agent": None if report.mode == "rules" else report.name,
         "upcoming_work": {"sources": report.work.sources, "description": report.work.description},
         "items": [_item(item) for item in report.items],
-        "gaps": gaps,
-        **(_of_rules(report) if report.mode == "rules" else _of_entries(report)),
-        "summary": summary(report),
-        "written": written,
-    }
-    return dumps(fields)
-
-
-def render_agents_json(agents: list[Agent]) -> str:
-    listed = [
-        {"name": each.name, "learnings": each.learnings if each.has_learnings else None} for each in agents
-    ]
-    return dumps({"notes": [], "agents": listed})
-
-
-def _of_rules(report: Report) -> dict[str, object]:
-    (lines, files), (idle_lines, idle_files) = (
-        rule_lines(report.items),
-        rule_lines(report.items, "low", "passive"),
-    )
-    agents = [
-        {"agent": each.agent.name, "lines": each.lines, "cap_lines": each.cap} for each in report.budgets
-    ]
-    savings = {"files": idle_files, "lines": idle_lines}
-    return {"budget": {"rule_files": files, "rule_lines": lines, "savings": savings, "agents": agents}}
-
-
-def _of_entries(report: Report) -> dict[str, object]:
-    return {
-        "deferred": [_item(item) for item in report.deferred],
+        "gaps": [{**gap._asdict(), "promote": [*map(_pattern, gap.promote)]} for gap in report.gaps],
         "promote": [_pattern(pattern) for pattern in report.promote],
-        "coalescence": [
-            {**_pattern(each), "suggested_doc": pattern_doc(each)} for each in report.coalescence
-        ],
     }
+    if report.mode == "rules":
+        agents = [{"agent": b.agent.name, "lines": b.lines, "cap_lines": b.cap} for b in report.budgets]
+        totals = {"rule_files": len(report.items), "rule_lines": report.rule_lines}
+        fields["budget"] = {**totals, "savings": report.savings, "agents": agents}
+    else:
+        fields["deferred"] = [_item(item) for item in report.deferred]
+        fields["coalescence"] = [
+            {**_pattern(c), "suggested_doc": c.suggested_doc} for c in report.coalescence
+        ]
+    return dumps({**fields, "summary": summary(report), "written": written})
+
+
+def render_agents_json(agents: list[Learner]) -> str:
+    listed = [{"name": a.name, "learnings": a.learnings if a.has_learnings else None} for a in agents]
+    return dumps({"notes": [], "agents": listed})
 
 
 def _item(item: Item) -> dict[str, object]:
@@ -67,22 +47,22 @@ def _item(item: Item) -> dict[str, object]:
         "reasons": {"relevance": relevance.reason, "freshness": freshness.reason, "scope": item.scope.reason},
         "date": freshness.day and str(freshness.day),
         "covered_by": relevance.covered_by and relevance.covered_by._asdict(),
+        "cause": item.cause,
+        "dead": item.dead,
     }
     if item.lines is not None:
         return {**shared, "lines": item.lines, "misplaced": item.misplaced}
     return {
         **shared,
-        "over_cap": item.is_over_cap,
-        "dead": item.dead,
+        "over_cap": item.cause == "over the cap",
+        "under": item.subject or None,
+        "suggestion": item.is_suggestion,
         "from_agent": item.from_agent,
         "also_learned_by": item.also_learned_by,
-        "related": [{"title": each.title, **each.place._asdict()} for each in item.related],
+        "related": [{"title": title, **place._asdict()} for title, place in item.related],
     }
 
 
 def _pattern(pattern: Pattern) -> dict[str, object]:
-    return {
-        "title": pattern.title,
-        "agents": pattern.agents,
-        "entries": [each._asdict() for each in pattern.places],
-    }
+    entries = [place._asdict() for place in pattern.places]
+    return {"title": pattern.title, "agents": pattern.agents, "entries": entries}

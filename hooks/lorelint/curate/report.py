@@ -6,11 +6,15 @@ from typing import Literal, NamedTuple, get_args
 from lorelint.curate.work import Work
 from lorelint.diagnostic import Place
 from lorelint.knowledge.budget import Budget
+from lorelint.wording.words import words
 
 Action = Literal["ADD", "SEED", "KEEP", "ARCHIVE", "REVIEW"]
 Level = Literal["high", "medium", "low", "passive"]
 Age = Literal["fresh", "aging", "stale"]
 Breadth = Literal["agent", "project", "global"]
+# What decides: proof alone (the default), shared wording (`--prune`) or a model (`--judge`).
+Basis = Literal["proof", "wording", "model"]
+Cause = Literal["passive", "dead", "low", "over the cap"]
 # In the order of the report.
 ACTIONS, LEVELS = get_args(Action), get_args(Level)
 
@@ -34,11 +38,6 @@ class Applicability(NamedTuple):
     reason: str
 
 
-class Related(NamedTuple):
-    title: str
-    place: Place
-
-
 class Item(NamedTuple):
     action: Action
     title: str
@@ -47,15 +46,24 @@ class Item(NamedTuple):
     relevance: Relevance
     freshness: Freshness
     scope: Applicability
-    # Of an entry:
-    related: tuple[Related, ...] = ()
+    # Why it is ARCHIVE or REVIEW.
+    cause: Cause | None = None
+    # The evidence for each reference that git proves gone.
     dead: tuple[str, ...] = ()
-    is_over_cap: bool = False
+    # Of an entry:
+    subject: str = ""
+    related: tuple[tuple[str, Place], ...] = ()
+    # An ADD or SEED that `--apply` does not write.
+    is_suggestion: bool = False
     from_agent: str | None = None
     also_learned_by: tuple[str, ...] = ()
     # Of a rule:
     lines: int | None = None
     misplaced: str | None = None
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return ACTIONS.index(self.action), LEVELS.index(self.relevance.level)
 
 
 class Pattern(NamedTuple):
@@ -64,6 +72,10 @@ class Pattern(NamedTuple):
     title: str
     agents: tuple[str, ...]
     places: tuple[Place, ...]
+
+    @property
+    def suggested_doc(self) -> str:
+        return f"docs/patterns/{'-'.join(words(self.title))}.md"
 
 
 class Gap(NamedTuple):
@@ -81,6 +93,7 @@ class Write(NamedTuple):
 
 class Report(NamedTuple):
     mode: Literal["learnings", "bootstrap", "rules"]
+    basis: Basis
     name: str
     today: date
     work: Work
@@ -92,3 +105,12 @@ class Report(NamedTuple):
     promote: tuple[Pattern, ...] = ()
     coalescence: tuple[Pattern, ...] = ()
     budgets: tuple[Budget, ...] = ()
+
+    @property
+    def rule_lines(self) -> int:
+        return sum(item.lines or 0 for item in self.items)
+
+    @property
+    def savings(self) -> dict[str, int]:
+        idle = [item for item in self.items if item.relevance.level in ("low", "passive")]
+        return {"files": len(idle), "lines": sum(item.lines or 0 for item in idle)}

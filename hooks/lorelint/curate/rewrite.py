@@ -1,34 +1,27 @@
 """A learnings file without its entries, filled again for as long as its caps allow."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+import math
+from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from lorelint.curate.agents import Learner
+from lorelint.curate.lessons import subject_of, subjects_by_line
 from lorelint.diagnostic import Diagnostic
+from lorelint.knowledge.budget import loaded_lines
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
 from lorelint.knowledge.entries import Block, blocks_in, qualifies, says_something
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.prose import ends_in_colon
 
+# "sort" moves entries into Core and Task-Relevant. The others move none, and "keep" drops no heading either.
+Arrangement = Literal["sort", "leave", "keep"]
 # The lines of a block that is not from the file.
 NEW = range(0)
-# A longer heading says something itself, and is kept like prose.
-_MAX_LABEL_WORDS = 6
-
-
-class Slot(NamedTuple):
-    """A heading or some prose. Entries follow it."""
-
-    block: Block
-    # The capped section that its entries are in.
-    section: str | None = None
-    level: int = 0
-    opens_section: bool = False
-    # It goes when nothing is left below it.
-    is_optional: bool = False
+# Deeper than any heading.
+_BODY = 7
 
 
 class Size(NamedTuple):
@@ -37,157 +30,36 @@ class Size(NamedTuple):
     sections: Counter[str]
 
 
-# An entry, and the number of the post that it follows.
-Placed = tuple[int, Block]
+class LearningsCaps:
+    """The caps of one file, less those whose rule is turned off."""
 
-
-class Outline:
-    def __init__(self, document: Document, keep_headings: bool) -> None:
-        self.keep_headings = keep_headings
-        blocks = blocks_in(document)
-        self._above = {below.lines: above for above, below in pairwise(blocks)}
-        self.slots = [Slot(Block("prose", "", NEW))]
-        followed: dict[Block, Slot] = {}
-        for block, post in zip(blocks, _slots(document, blocks, keep_headings), strict=True):
-            if block.kind == "entry":
-                followed[block] = self.slots[-1]
-            elif block.kind != "placeholder" or keep_headings:
-                self.slots.append(post)
-        if not keep_headings:
-            self._add_missing_sections()
-        numbers = {post: number for number, post in enumerate(self.slots)}
-        self.homes = {entry: numbers[post] for entry, post in followed.items()}
-        self._closed = {number for entry, number in self.homes.items() if entry.under}
-        self._closed.update(number for number, post in enumerate(self.slots) if _is_closed(post))
-        below_headings = [
-            each for each in blocks[1:] if each.is_list_item and self._above[each.lines].kind == "heading"
-        ]
-        self._spaces_headings = all(
-            self._gap_as_written(self._above[each.lines], each) for each in below_headings
-        )
-
-    def end_of(self, section: str) -> int | None:
-        """The last post of a section before its sub-headings, short of any list that a line introduces."""
-        start = next(
-            (n for n, post in enumerate(self.slots) if post.opens_section and post.section == section), None
-        )
-        if start is None:
-            return None
-        later = range(start + 1, len(self.slots))
-        end = next((number for number in later if self.slots[number].level), len(self.slots))
-        return self.open_post(range(start, end))
-
-    def open_post(self, numbers: range) -> int:
-        """The last of them that any entry can follow and still say the same."""
-        return next((number for number in reversed(numbers) if number not in self._closed), numbers[0])
-
-    def render(self, entries: Iterable[Placed], tight: bool) -> tuple[str, Size]:
-        """`tight` leaves out every blank line that Markdown can do without."""
-        parts: list[str] = []
-        sections: Counter[str] = Counter()
-        previous, previous_section = None, None
-        for block, section in self._sequence(entries):
-            gap = self._gap(previous, block, tight) if previous else 0
-            parts.append("\n" * gap + block.text + "\n")
-            if section:
-                sections[section] += block.text.count("\n") + 1 + gap * (section == previous_section)
-            previous, previous_section = block, section
-        text = "".join(parts)
-        return text, Size(text.count("\n"), len(text.encode()), sections)
-
-    def dropped_headings(self, entries: Iterable[Placed]) -> list[str]:
-        shown = {block for block, _ in self._sequence(entries)}
-        return [post.block.text.strip("# ") for post in self.slots if post.level and post.block not in shown]
-
-    def _sequence(self, entries: Iterable[Placed]) -> list[tuple[Block, str | None]]:
-        by_post: dict[int, list[Block]] = defaultdict(list)
-        for number, entry in sorted(entries, key=lambda each: each[1].lines.start or float("inf")):
-            by_post[number].append(entry)
-        backwards: list[tuple[Block, str | None]] = []
-        # The level of the heading that comes next; past all levels if that is an entry or prose.
-        next_level = 0
-        for number, post in reversed(list(enumerate(self.slots))):
-            following = by_post.get(number, [])
-            backwards += [(entry, post.section) for entry in reversed(following)]
-            next_level = 7 if following else next_level
-            is_replaced = post.block.kind == "placeholder" and any(each.lines == NEW for each in following)
-            if post.block.text and not is_replaced and not (post.is_optional and next_level <= post.level):
-                backwards.append((post.block, None if post.opens_section else post.section))
-                next_level = post.level or 7
-        return backwards[::-1]
-
-    def _gap(self, above: Block, below: Block, tight: bool) -> int:
-        needed = int(not (below.is_list_item and (above.is_list_item or above.kind == "heading")))
-        if below.lines and self._above.get(below.lines) == above:
-            written = self._gap_as_written(above, below)
-            return min(written, needed) if tight else written
-        return needed or int(above.kind == "heading" and self._spaces_headings and not tight)
-
-    def _gap_as_written(self, above: Block, below: Block) -> int:
-        return below.lines.start - above.lines.stop
-
-    def _add_missing_sections(self) -> None:
-        """Last in the file, where none of its own headings can fall inside them."""
-        openers = {post.section: post for post in reversed(self.slots) if post.opens_section}
-        level = next((post.level for post in openers.values()), 2)
-        for name in (CORE, TASK_RELEVANT):
-            if name not in openers:
-                later = openers.get(TASK_RELEVANT)
-                position = self.slots.index(later) if later else len(self.slots)
-                self.slots.insert(
-                    position, Slot(Block("heading", f"{'#' * level} {name}", NEW), name, level, True)
-                )
-
-
-def _is_closed(post: Slot) -> bool:
-    if post.level:
-        return post.level > 1 and not post.opens_section and qualifies(post.block.text)
-    last = post.block.text.rpartition("\n")[2]
-    return ends_in_colon(last) or (last.endswith("**") and qualifies(last))
-
-
-def _slots(document: Document, blocks: list[Block], keep_headings: bool) -> Iterator[Slot]:
-    headings = {section.heading_line: section for section in document.sections}
-    capped = capped_sections(document)
-    openers = {section.heading_line: name for name, section in capped}
-    inside = {line: name for name, section in capped for line in section.lines}
-    for number, block in enumerate(blocks):
-        line = block.lines.start
-        if block.kind != "heading":
-            yield Slot(block, inside.get(line))
-        elif line in openers:
-            yield Slot(block, openers[line], headings[line].level, opens_section=True)
-        else:
-            is_title = headings[line].level == 1 or (number == 0 and "learnings" in block.text.lower())
-            # A line above `---` is a heading too, though its author may have meant a divider.
-            is_short = len(block.lines) == 1 and len(re.findall(r"\w+", block.text)) <= _MAX_LABEL_WORDS
-            is_label = is_short and not (is_title or says_something(block.text))
-            yield Slot(
-                block, inside.get(line), headings[line].level, is_optional=is_label and not keep_headings
-            )
-
-
-class Limits:
-    """The caps of one learnings file, less those whose rule is turned off."""
-
-    def __init__(self, project: Project, path: str) -> None:
-        caps = project.config.caps_for(path)
+    def __init__(self, project: Project, agent: Learner, document: Document) -> None:
+        caps = project.config.caps_for(agent.learnings)
 
         def cap(rule: str, value: int) -> float:
-            is_off = project.config.severity_of(Diagnostic(f"caps/{rule}", path, None, "")) == "off"
-            return float("inf") if is_off else value
+            is_off = (
+                project.config.severity_of(Diagnostic(f"caps/{rule}", agent.learnings, None, "")) == "off"
+            )
+            return math.inf if is_off else value
 
-        self.lines = cap("learnings", caps.learnings_lines)
-        self.bytes = cap("bytes", caps.learnings_bytes)
-        sections = {CORE: caps.core_lines, TASK_RELEVANT: caps.task_relevant_lines}
-        self.sections = {name: cap("learnings-section", lines) for name, lines in sections.items()}
+        self.sections: dict[str, float] = {}
+        if agent.is_memory:
+            # Frontmatter and comments do not count, and they stay.
+            loaded = loaded_lines(document, drops_comments=True, body_only=True).values()
+            lines, size = len(loaded), len("".join(loaded).encode())
+            self.lines = cap("cut-off", caps.memory_lines + document.line_count - lines)
+            self.bytes = cap("cut-off", caps.memory_bytes + document.byte_count - size)
+        else:
+            self.lines = cap("learnings", caps.learnings_lines)
+            self.bytes = cap("bytes", caps.learnings_bytes)
+            self.sections[CORE] = cap("learnings-section", caps.core_lines)
+            self.sections[TASK_RELEVANT] = cap("learnings-section", caps.task_relevant_lines)
 
     def broken_by(self, size: Size) -> str | None:
         measures = [(size.lines, self.lines, "lines"), (size.bytes, self.bytes, "bytes")]
         measures += [(size.sections[name], cap, f"lines of {name}") for name, cap in self.sections.items()]
-        return next(
-            (f"{used:,} {unit}, and the cap is {cap:,}" for used, cap, unit in measures if used > cap), None
-        )
+        broken = (f"{used:,} {unit}, and the cap is {cap:,}" for used, cap, unit in measures if used > cap)
+        return next(broken, None)
 
     def broken_in(self, document: Document) -> str | None:
         sections: Counter[str] = Counter()
@@ -196,55 +68,183 @@ class Limits:
         return self.broken_by(Size(document.line_count, document.byte_count, sections))
 
 
+class Slot:
+    """A heading or some prose, and the entries that follow it."""
+
+    def __init__(self, block: Block, section: str | None = None, level: int = 0, subject: str = "") -> None:
+        self.block = block
+        # The capped section that its entries are in.
+        self.section = section
+        self.level = level
+        # What the headings above its entries say about them.
+        self.subject = subject
+        self.opens_section = False
+        # It goes when nothing is left below it.
+        self.is_optional = False
+        # An entry from elsewhere would say something else here.
+        last = "" if level else block.text.rpartition("\n")[2]
+        self.is_closed = bool(subject) or ends_in_colon(last) or (last.endswith("**") and qualifies(last))
+        self.entries: list[Block] = []
+
+
 class NewLearnings:
-    def __init__(self, document: Document, limits: Limits, keep_headings: bool) -> None:
-        self.outline = Outline(document, keep_headings)
-        self.limits = limits
-        self.placed: list[Placed] = []
-        self._ends = {name: self.outline.end_of(name) for name in (CORE, TASK_RELEVANT)}
-        self._lines = self._size([]).lines
+    def __init__(self, document: Document, caps: LearningsCaps, arrangement: Arrangement) -> None:
+        self.caps = caps
+        self.arrangement = arrangement
+        blocks = blocks_in(document)
+        self._above = {below.lines: above for above, below in pairwise(blocks)}
+        self._slots = [Slot(Block("prose", "", NEW))]
+        self._homes: dict[Block, Slot] = {}
+        for block, slot in zip(blocks, self._slots_of(document, blocks), strict=True):
+            if block.kind == "entry":
+                self._homes[block] = self._slots[-1]
+                self._slots[-1].is_closed |= bool(block.under)
+            elif block.kind != "placeholder" or arrangement != "sort":
+                self._slots.append(slot)
+        if arrangement == "sort":
+            self._add_missing_sections()
+        pairs = (pair for pair in pairwise(blocks) if pair[0].kind == "heading" and pair[1].is_list_item)
+        self._spaces_headings = all(below.lines.start > above.lines.stop for above, below in pairs)
+        size = self._render(tight=True)[1]
+        self._lines = size.lines
         # Set if no choice of entries can meet the caps.
-        self.overfull_with_prose = limits.broken_by(self._size([]))
+        self.overfull_with_prose = caps.broken_by(size)
 
-    def take(self, entry: Block, sections: tuple[str, ...]) -> bool:
+    @property
+    def entries(self) -> list[Block]:
+        return [entry for slot in self._slots for entry in slot.entries]
+
+    def take(self, entry: Block, subject: str, sections: tuple[str, ...]) -> bool:
         """Leave it where it is, or put it in the first of `sections` in which it fits."""
-        post = self.place_for(entry, sections)
-        if post is not None:
-            self.placed.append((post, entry))
-            self._lines = self._size(self.placed).lines
-        return post is not None
-
-    def place_for(self, entry: Block, sections: tuple[str, ...]) -> int | None:
         # Taking an entry frees at most the line of a placeholder, so this spares most tries.
-        if self._lines + entry.text.count("\n") > self.limits.lines:
-            return None
-        sizes = ((post, self._size([*self.placed, (post, entry)])) for post in self._places(entry, sections))
-        return next((post for post, size in sizes if not self.limits.broken_by(size)), None)
+        if self._lines + entry.text.count("\n") > self.caps.lines:
+            return False
+        for slot in self._places(entry, subject, sections):
+            slot.entries.append(entry)
+            size = self._render(tight=True)[1]
+            if not self.caps.broken_by(size):
+                self._lines = size.lines
+                return True
+            slot.entries.pop()
+        return False
 
     def text(self) -> str:
-        text, size = self.outline.render(self.placed, tight=False)
-        return self.outline.render(self.placed, tight=True)[0] if self.limits.broken_by(size) else text
+        """Blank lines that Markdown can do without go only if the caps call for it."""
+        text, size = self._render(tight=False)
+        return self._render(tight=True)[0] if self.caps.broken_by(size) else text
 
-    def _size(self, entries: list[Placed]) -> Size:
-        return self.outline.render(entries, tight=True)[1]
+    def _places(self, entry: Block, subject: str, sections: tuple[str, ...]) -> Iterator[Slot]:
+        home = self._homes.get(entry)
+        if home and (home.subject or entry.under or self.arrangement != "sort"):
+            yield home
+            return
+        if home and (home.section or ends_in_colon(home.block.text)):
+            yield home
+        ends = [self._open_slot(part) for name in sections if (part := self._section_start(name))]
+        if self.arrangement != "sort":
+            last = max(map(self._slots.index, self._homes.values()), default=len(self._slots) - 1)
+            ends.append(self._open_slot(self._slots[: last + 1]))
+        for end in ends:
+            yield self._slot_for(subject, end) if subject else end
 
-    def _places(self, entry: Block, sections: tuple[str, ...]) -> list[int]:
-        """Where its author put it, if that is a capped section or below a line that introduces it."""
-        slots, home = self.outline.slots, self.outline.homes.get(entry)
-        ends = [self._ends[name] for name in sections]
-        if home is not None and (entry.under or self.outline.keep_headings):
-            places: list[int | None] = [home]
-        elif self.outline.keep_headings:
-            last = max(self.outline.homes.values(), default=len(slots) - 1)
-            places = [*ends, self.outline.open_post(range(last + 1))]
-        else:
-            stays = home is not None and (slots[home].section or _introduces(slots[home], entry))
-            places = [home if stays else None, *ends]
-        return [place for place in dict.fromkeys(places) if place is not None]
+    def _section_start(self, name: str) -> list[Slot]:
+        """Its heading and its prose, up to the next heading."""
+        found: list[Slot] = []
+        for slot in self._slots:
+            if found and slot.level:
+                break
+            if found or (slot.opens_section and slot.section == name):
+                found.append(slot)
+        return found
 
+    def _open_slot(self, slots: list[Slot]) -> Slot:
+        """The last of them that any entry can follow and still say the same."""
+        return next((slot for slot in reversed(slots) if not slot.is_closed), slots[0])
 
-def _introduces(post: Slot, entry: Block) -> bool:
-    """A heading titles a paragraph, or states what bullets explain. A colon opens a list."""
-    if post.level:
-        return post.level > 1 and (entry.content == entry.text or says_something(post.block.text))
-    return ends_in_colon(post.block.text)
+    def _slot_for(self, subject: str, near: Slot) -> Slot:
+        """Below the heading that a copy comes with. A new one goes just before a heading of the file."""
+        for slot in self._slots:
+            if slot.level and slot.subject == subject and slot.section == near.section:
+                return slot
+        # Outside a capped section it is no sub-heading, or it would take on another's subject.
+        opener = self._section_start(near.section)[0] if near.section else None
+        level = min(opener.level + 1, 6) if opener else 2
+        later = range(self._slots.index(near) + 1, len(self._slots))
+        position = next((n for n in later if 0 < self._slots[n].level <= level), len(self._slots))
+        slot = Slot(Block("heading", f"{'#' * level} {subject}", NEW), near.section, level, subject)
+        slot.is_optional = True
+        self._slots.insert(position, slot)
+        return slot
+
+    def _slots_of(self, document: Document, blocks: list[Block]) -> Iterator[Slot]:
+        headings = {section.heading_line: section for section in document.sections}
+        capped = capped_sections(document)
+        openers = {section.heading_line: name for name, section in capped}
+        inside = {line: name for name, section in capped for line in section.lines}
+        subjects = subjects_by_line(document)
+        entry_lines = {block.line for block in blocks if block.kind == "entry"}
+        for block in blocks:
+            line = block.lines.start
+            heading = headings.get(line) if block.kind == "heading" else None
+            section = openers.get(line) or inside.get(line)
+            slot = Slot(block, section, heading.level if heading else 0, subjects.get(line, ""))
+            slot.opens_section = line in openers
+            if heading and not slot.opens_section and self.arrangement != "keep":
+                if subject_of(document, heading):
+                    # It is in the archive by then. One that instructs holds without its entries too.
+                    has_entries = not entry_lines.isdisjoint(heading.lines)
+                    slot.is_optional = has_entries and not says_something(block.text)
+                else:
+                    is_title = heading.level == 1 or (
+                        block is blocks[0] and "learnings" in block.text.lower()
+                    )
+                    slot.is_optional = self.arrangement == "sort" and not is_title
+            yield slot
+
+    def _add_missing_sections(self) -> None:
+        """Last in the file, where none of its own headings can fall inside them."""
+        openers = {slot.section: slot for slot in reversed(self._slots) if slot.opens_section}
+        level = next((slot.level for slot in openers.values()), 2)
+        for name in (CORE, TASK_RELEVANT):
+            if name not in openers:
+                slot = Slot(Block("heading", f"{'#' * level} {name}", NEW), name, level)
+                slot.opens_section = True
+                later = openers.get(TASK_RELEVANT)
+                self._slots.insert(self._slots.index(later) if later else len(self._slots), slot)
+
+    def _render(self, tight: bool) -> tuple[str, Size]:
+        parts: list[str] = []
+        sections: Counter[str] = Counter()
+        previous, previous_section = None, None
+        for block, section in self._sequence():
+            gap = self._gap(previous, block, tight) if previous else 0
+            parts.append("\n" * gap + block.text + "\n")
+            if section:
+                sections[section] += block.text.count("\n") + 1 + (gap if section == previous_section else 0)
+            previous, previous_section = block, section
+        text = "".join(parts)
+        return text, Size(text.count("\n"), len(text.encode()), sections)
+
+    def _sequence(self) -> list[tuple[Block, str | None]]:
+        """The blocks to write, each with the capped section that it counts towards."""
+        backwards: list[tuple[Block, str | None]] = []
+        next_level = 0
+        for slot in reversed(self._slots):
+            if slot.entries:
+                entries = sorted(slot.entries, key=lambda entry: entry.lines.start or math.inf)
+                backwards += [(entry, slot.section) for entry in reversed(entries)]
+                next_level = _BODY
+            is_replaced = slot.block.kind == "placeholder" and any(each.lines == NEW for each in slot.entries)
+            is_empty = slot.is_optional and next_level <= slot.level
+            if slot.block.text and not is_replaced and not is_empty:
+                backwards.append((slot.block, None if slot.opens_section else slot.section))
+                next_level = slot.level or _BODY
+        return backwards[::-1]
+
+    def _gap(self, above: Block, below: Block, tight: bool) -> int:
+        """How many blank lines part them."""
+        needed = 0 if below.is_list_item and (above.is_list_item or above.kind == "heading") else 1
+        if below.lines and self._above.get(below.lines) == above:
+            written = below.lines.start - above.lines.stop
+            return min(written, needed) if tight else written
+        return 1 if above.kind == "heading" and self._spaces_headings and not tight else needed

@@ -1,36 +1,29 @@
-"""Decides which rules a person should review. RuleFile files are never changed."""
+"""Decides which rules a person should review. Rule files are never changed."""
 
+import operator
 import posixpath
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import timedelta
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property, partial
 
 from lorelint.curate.context import Context
-from lorelint.curate.gaps import Area, areas_of
-from lorelint.curate.relevance import NAMED, WORDS, Topic, topic_of
-from lorelint.curate.report import (
-    ACTIONS,
-    LEVELS,
-    Applicability,
-    Freshness,
-    Gap,
-    Item,
-    Pattern,
-    Relevance,
-    Report,
-)
-from lorelint.curate.scoring import repo_paths, rule_ages
+from lorelint.curate.relevance import NAMED, Topic, topic_of
+from lorelint.curate.report import Applicability, Basis, Cause, Gap, Item, Relevance, Report
+from lorelint.curate.scoring import NO_SIGNAL, rule_ages
 from lorelint.curate.terms import Terms
-from lorelint.curate.work import RECENT_DAYS, recent_commits
+from lorelint.curate.work import RECENT_DAYS, Task, recent_commits
 from lorelint.diagnostic import Place
+from lorelint.formats.text import format_place
 from lorelint.globs import compile_globs
+from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.budget import budgets
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
 from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.reach import loads_unasked, patterns_of
+from lorelint.llm.model import Model
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
 from lorelint.wording.claims import Claim
@@ -42,8 +35,9 @@ coding formatting lint naming communication delegation context architecture
 """
 _ANY_SESSION_STEMS = frozenset(map(stem, _ANY_SESSION.split()))
 _PLUGIN_RULES = "rules/"
-# Most rules mention one of these, and most work touches one.
-_EVERYWHERE = re.compile(r"(?:README|CHANGELOG|CLAUDE|AGENTS)\.md|package\.json|pyproject\.toml|\.gitignore")
+_AGENTS_TO_INTERNALISE = 3
+# "**Count first.**", but not the glob `a/**/b/**`
+_BOLD = re.compile(r"(?<![^\s(])\*\*([^*]+)\*\*")
 
 
 class RuleFile:
@@ -55,7 +49,9 @@ class RuleFile:
         first = document.sections[0].title if document.sections else ""
         self.title = first or document.field("name") or self._name
         self.terms = context.reader.terms(document.body)
-        self.subject = context.reader.terms(f"{self.title} {self._name}")
+        title_words = context.reader.terms(f"{self.title} {self._name}").words
+        files = (path for path in self.terms.files if "/" in path)
+        self._telling = Terms(files, self.terms.folders, self.terms.symbols, self.terms.commands, title_words)
         scoped = [scope for scope in doc.scopes if scope.when == "scoped"]
         self.patterns = () if doc.is_always_loaded else tuple(each for s in scoped for each in patterns_of(s))
 
@@ -71,23 +67,10 @@ class RuleFile:
             return None
         if self.document.field("strength").lower() == "must":
             return Relevance("medium", "is always loaded and marked `strength: must`")
-        named = (word for word in words(f"{self.title} {self._name}") if stem(word) in _ANY_SESSION_STEMS)
-        word = next(named, None)
-        return (
-            Relevance("medium", f"is always loaded and about `{word}`, which any session needs")
-            if word
-            else None
-        )
-
-    def covers(self, area: Area) -> bool:
-        if area.domain and self.doc.path in area.domain.rules:
-            return True
-        is_named = any(
-            path == area.folder or path in area.files for path in self.terms.areas | self.terms.files
-        )
-        if self.patterns and area.files:
-            return any(map(self._applies_to, area.files))
-        return is_named or self.relevance(area.topics) is not None
+        for word in words(f"{self.title} {self._name}"):
+            if stem(word) in _ANY_SESSION_STEMS:
+                return Relevance("medium", f"is always loaded and about `{word}`, which any session needs")
+        return None
 
     @cached_property
     def scope(self) -> Applicability:
@@ -101,10 +84,8 @@ class RuleFile:
         if caveat := next((scope.caveat for scope in self.doc.scopes if scope.caveat), None):
             return caveat
         if self.doc.path.startswith(_PLUGIN_RULES):
-            advice = (
-                f"It is in `rules/`, for every project, but {self.scope.reason}. Move it to `.claude/rules/`."
-            )
-            return advice if self.scope.level == "project" else None
+            where = f"It is in `rules/`, for every project, but {self.scope.reason}."
+            return f"{where} Move it to `{HOST.home}/rules/`." if self.scope.level == "project" else None
         if has_global_rules and self.scope.level == "global" and not self.terms.files:
             return "It names nothing of this repo. If every project should have it, move it to `rules/`."
         return None
@@ -112,13 +93,9 @@ class RuleFile:
     @cached_property
     def _own_paths(self) -> list[str]:
         """Every project has a README and may have a `.claude` folder."""
-        paths = repo_paths(self._context, self.terms)
-        usual = (".claude", _PLUGIN_RULES, "memory/")
-        return [
-            path
-            for path in paths
-            if "/" in path and not path.startswith(usual) and path in self.document.body
-        ]
+        paths = (path for path in self._context.reader.in_repo(self.terms) if path in self.document.body)
+        usual = (HOST.home, _PLUGIN_RULES, "memory/")
+        return [path for path in paths if "/" in path and not path.startswith(usual)]
 
     def _applies_to(self, path: str) -> bool:
         is_match = compile_globs(self.patterns).fullmatch
@@ -129,200 +106,181 @@ class RuleFile:
         paths = sorted(theirs.files | theirs.folders)
         if self.patterns and (path := next(filter(self._applies_to, paths), None)):
             return Relevance("high", f"applies to `{path}`, a file of {label}", NAMED + 20)
-        if self.doc.path in theirs.files:
-            return Relevance("medium", f"is itself a file of {label}")
         for domain in self._context.domains:
             if self.doc.path in domain.rules and domain.holds(theirs):
                 return Relevance("high", f"belongs to the domain {domain.label}, as does {label}", NAMED)
         if self.patterns and paths:
             return None
-        # A whole rule shares a few words with any task, so its names are compared apart from its words.
-        return self._context.judge.link(self._names, topic) or self._by_words(topic)
-
-    @cached_property
-    def _names(self) -> Terms:
-        files = frozenset(path for path in self.terms.files if not _EVERYWHERE.fullmatch(path))
-        return Terms(files, self.terms.folders, self.terms.symbols, self.terms.commands)
-
-    def _by_words(self, topic: Topic) -> Relevance | None:
-        is_given = topic.task.source == "tasks"
-        subject = self.subject.words
-        shared = sorted(subject.keys() & (topic.terms.words.keys() if is_given else topic.title_words))
-        if shared and (is_given or len(shared) == len(subject)):
-            reason = f"is about `{' '.join(subject[key] for key in shared)}`, as is {topic.task.label}"
-            return Relevance("high" if is_given else "medium", reason, WORDS)
-        shared = sorted(topic.title_words & self.terms.words.keys()) if is_given else []
-        listed = ", ".join(f"`{self.terms.words[key]}`" for key in shared[:3])
-        is_enough = len(shared) >= min(2, len(topic.title_words)) > 0
-        return (
-            Relevance("medium", f"shares the words {listed} with {topic.task.label}") if is_enough else None
-        )
-
-
-_AGENTS_TO_INTERNALISE = 3
-
-
-class _Sentence(NamedTuple):
-    claim: Claim
-    # Words, the measure of how much of the rule it is.
-    size: int
+        # A whole rule shares a few words with any task, so only its title's words count.
+        link = self._context.matcher.link(self._telling, topic)
+        return link._replace(level="high") if link and topic.task.is_chosen else link
 
 
 class Redundancy:
+    """Which rules say nothing that agents would not be told anyway."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._docs = context.project.living_docs
         loaded = [doc for doc in self._docs.values() if doc.kind == "rule" or loads_unasked(doc)]
-        self._passages = {
-            doc.path: [each for each in passages_of(context.project, doc) if not each.is_label]
-            for doc in loaded
-        }
-        self._index = PassageIndex(
-            (each for listed in self._passages.values() for each in listed), context.share
-        )
+        passages = [each for doc in loaded for each in passages_of(context.project, doc) if not each.is_label]
         learned = [each for each in context.lessons if not each.is_archived and not each.is_borrowed]
-        self._learners = {
-            Passage(each.place.path, each.block.line, each.statement): each.agent for each in learned
-        }
-        self._learned = PassageIndex(self._learners, context.share)
+        self._index = PassageIndex([*passages, *(each.passage for each in learned)], context.share)
+        self._agent_names = {each.place.path: each.agent.name for each in learned}
+        self._covering = cache(self._covering_of)
+        self._sentences: dict[str, list[Claim]] = defaultdict(list)
+        for passage in passages:
+            claims = map(passage.claim.part, passage.claim.sentences)
+            self._sentences[passage.path] += [claim for claim in claims if len(claim.words) > 1]
 
-    def passive_rules(self, rules: list[LivingDoc]) -> dict[str, Relevance]:
-        """Narrowest and shortest first. A rule that has gone covers nothing; one that covers stays."""
+    def passive_rules(self, rules: list[RuleFile], cited: dict[Place, list[Place]]) -> dict[str, Relevance]:
+        """Narrowest and shortest first. A rule that has gone covers nothing; one that covers stays.
+
+        `cited` holds the places in which a model finds a rule said in other words.
+        """
         passive: dict[str, Relevance] = {}
         relied_on: set[str] = set()
-        for doc in sorted(
-            sorted(rules, reverse=True), key=lambda doc: (doc.is_always_loaded, self._size(doc))
-        ):
-            if doc.path in relied_on:
+        by_path = sorted(rules, key=lambda rule: rule.doc.path, reverse=True)
+        for rule in sorted(by_path, key=lambda rule: (rule.doc.is_always_loaded, self._size(rule))):
+            if rule.doc.path in relied_on:
                 continue
-            if sources := self._restated_by(doc, set(passive)):
-                places = ", ".join(f"{each.path}:{each.line}" for each in sources)
-                passive[doc.path] = Relevance("passive", f"says what {places} says", covered_by=sources[0])
+            is_in_force = partial(self._is_in_force, rule.doc, passive)
+            places = cited.get(Place(rule.doc.path), [])
+            in_docs = [each for each in places if each.path not in self._agent_names]
+            sound = in_docs if all(is_in_force(each.path) for each in in_docs) else []
+            if sources := self._restated_by(rule, is_in_force) or sound:
+                reason = f"says what {', '.join(map(format_place, sources[:5]))} says"
+                passive[rule.doc.path] = Relevance("passive", reason, covered_by=sources[0])
                 relied_on.update(each.path for each in sources)
-            elif learned := self._learned_by_agents(doc):
-                passive[doc.path] = learned
+            elif learned := self._learned_by_agents(rule, places):
+                passive[rule.doc.path] = learned
         return passive
 
-    def _restated_by(self, doc: LivingDoc, gone: set[str]) -> list[Place]:
-        def is_in_force(passage: Passage) -> bool:
-            is_other = passage.path != doc.path and passage.path not in gone
-            return is_other and self._context.reach.is_loaded_with(self._docs[passage.path], doc)
+    def _is_in_force(self, rule: LivingDoc, gone: dict[str, Relevance], path: str) -> bool:
+        is_other = path != rule.path and path not in gone and path not in self._agent_names
+        return is_other and self._context.reach.is_loaded_with(self._docs[path], rule)
 
-        sentences = self._sentences(doc)
-        found = [
-            (each, next(filter(is_in_force, self._index.covering(each.claim)), None)) for each in sentences
-        ]
-        sources = {
-            passage.path: Place(passage.path, passage.line) for _, passage in reversed(found) if passage
-        }
-        covered = sum(each.size for each, passage in found if passage)
-        if not self._is_most_of(doc, covered, list(sources)):
-            return []
-        denied = (other for each in sentences for other, _, _ in self._index.opposing(each.claim))
-        return [] if any(each.path in sources for each in denied) else sorted(sources.values())
-
-    def _learned_by_agents(self, doc: LivingDoc) -> Relevance | None:
-        sizes: Counter[str] = Counter()
-        places: dict[str, Place] = {}
-        for sentence in self._sentences(doc):
-            entries = {self._learners[each].name: each for each in self._learned.covering(sentence.claim)}
-            sizes.update(dict.fromkeys(entries, sentence.size))
-            places = {name: Place(each.path, each.line) for name, each in entries.items()} | places
-        names = sorted(name for name in sizes if self._is_most_of(doc, sizes[name], [places[name].path]))
-        if len(names) < _AGENTS_TO_INTERNALISE:
+    def _learned_by_agents(self, rule: RuleFile, cited: list[Place]) -> Relevance | None:
+        paths = {each.path for _, covering in self._covering(rule) for each in covering}
+        found = [place for path in paths for place in self._restated_by(rule, partial(operator.eq, path))]
+        names = self._agent_names
+        by_agent = {names[each.path]: each for each in sorted([*found, *cited]) if each.path in names}
+        if len(by_agent) < _AGENTS_TO_INTERNALISE:
             return None
-        cited = ", ".join(f"{name} ({places[name].path}:{places[name].line})" for name in names)
-        return Relevance(
-            "passive", f"{len(names)} agents have learned it: {cited}", covered_by=places[names[0]]
-        )
+        places = ", ".join(f"{name} ({format_place(place)})" for name, place in by_agent.items())
+        reason = f"{len(by_agent)} agents have learned it: {places}"
+        return Relevance("passive", reason, covered_by=min(by_agent.values()))
 
-    def _sentences(self, doc: LivingDoc) -> list[_Sentence]:
-        claims = (each.claim.part(span) for each in self._passages[doc.path] for span in each.claim.sentences)
-        return [_Sentence(claim, len(claim.words)) for claim in claims if len(claim.words) > 1]
+    def _restated_by(self, rule: RuleFile, counts: Callable[[str], bool]) -> list[Place]:
+        """A place in each of the files that, together, say most of it and deny none of it."""
+        sources: dict[str, int] = {}
+        covered = 0
+        for sentence, covering in self._covering(rule):
+            if passage := next((each for each in covering if counts(each.path)), None):
+                sources.setdefault(passage.path, passage.line)
+                covered += len(sentence.words)
+        if not covered or covered < self._context.share * (self._size(rule) + self._own_code(rule, sources)):
+            return []
+        denials = (found for each in self._sentences[rule.doc.path] for found in self._index.opposing(each))
+        if any(passage.path in sources for passage, _, _ in denials):
+            return []
+        return [Place(*each) for each in sorted(sources.items())]
 
-    def _size(self, doc: LivingDoc) -> int:
-        return sum(len(each.claim.words) for each in self._passages[doc.path])
+    def _covering_of(self, rule: RuleFile) -> list[tuple[Claim, list[Passage]]]:
+        return [(each, list(self._index.covering(each))) for each in self._sentences[rule.doc.path]]
 
-    def _is_most_of(self, doc: LivingDoc, covered: int, sources: list[str]) -> bool:
-        """Code and tables count against it, unless the sources have the same lines."""
-        document = self._context.project.document(doc.path)
-        if not covered or document is None:
-            return False
+    def _size(self, rule: RuleFile) -> int:
+        return sum(len(each.words) for each in self._sentences[rule.doc.path])
+
+    def _own_code(self, rule: RuleFile, sources: dict[str, int]) -> int:
+        """The words of its code, tables and quotations, less the lines that the sources have too."""
+        document = rule.document
         theirs = "\n".join(self._context.project.reader.text(path) or "" for path in sources)
         blocks = (node for node in document.nodes if node.kind in ("CodeBlock", "Table", "BlockQuote"))
         lines = (line.strip() for node in blocks for line in document.text[node.start : node.end].split("\n"))
-        unique = sum(len(line.split()) for line in lines if line not in theirs)
-        return covered >= self._context.share * (sum(each.size for each in self._sentences(doc)) + unique)
+        return sum(len(line.split()) for line in lines if line not in theirs)
 
 
-_BOLD = re.compile(r"(?<![^\s(])\*\*([^*]+)\*\*")
-
-
-def curate_rules(context: Context) -> Report:
+def curate_rules(context: Context, model: Model | None) -> Report:
     project = context.project
     docs = [doc for doc in project.living_docs.values() if doc.kind == "rule"]
     rules = [RuleFile(context, doc, document) for doc in docs if (document := project.document(doc.path))]
-    notes = [] if rules else ["There are no rule files, so there is nothing to curate."]
-    ages = rule_ages(context, [rule.document for rule in rules], notes)
-    passive = Redundancy(context).passive_rules([rule.doc for rule in rules])
-    activity = _activity(context)
-    has_global_rules = any(rule.doc.path.startswith("rules/") for rule in rules)
-    items = []
-    for rule in rules:
-        path = rule.doc.path
-        relevance = passive.get(path) or _relevance(context, rule, activity, passive)
-        items.append(
-            _item(context, rule, relevance, ages[path])._replace(
-                misplaced=rule.misplacement(has_global_rules)
-            )
-        )
-    items.sort(key=lambda item: (ACTIONS.index(item.action), LEVELS.index(item.relevance.level)))
-    uncovered = (
-        area for area in areas_of(context, None) if rules and not any(rule.covers(area) for rule in rules)
-    )
-    gaps = [Gap(area.name, area.evidence, _promote_candidates(context, area)) for area in uncovered]
-    return Report(
-        "rules", "rules", context.today, context.work, items, gaps, notes, budgets=tuple(budgets(project))
-    )
+    if not rules:
+        context.notes.append("There are no rule files, so there is nothing to curate.")
+    recent = _recent_commits(context)
+    activity = [topic_of(task, context.reader) for task in recent]
+    relevance = {rule.doc.path: _by_wording(context, rule, activity) for rule in rules}
+    opinion = None
+    if model and rules:
+        from lorelint.curate.judge import judge_rules
+
+        opinion = judge_rules(context, list(relevance), recent, model)
+        relevance |= {place.path: judged for place, judged in opinion.relevance.items()}
+    for path, passive in (
+        Redundancy(context).passive_rules(rules, opinion.citations if opinion else {}).items()
+    ):
+        relevance[path] = passive
+        kept = passive.covered_by.path if passive.covered_by else ""
+        if kept in relevance and relevance[kept].level == "low":
+            relevance[kept] = Relevance("medium", f"is the copy to keep of what {path} repeats")
+    items = sorted(_items(context, rules, relevance), key=lambda item: item.order)
+    gaps = opinion.gaps if opinion else list(_gaps(context, rules))
+    basis: Basis = "model" if model else "wording"
+    report = Report("rules", basis, "rules", context.today, context.work, items, gaps, context.notes)
+    return report._replace(promote=tuple(opinion.shared if opinion else ()), budgets=tuple(budgets(project)))
 
 
-def _activity(context: Context) -> list[Topic]:
+def _recent_commits(context: Context) -> list[Task]:
     """A rule for code that was changed this month is not idle, whatever the tasks say."""
     if context.work.sources in ([], ["commits"]):
         return []
-    commits = recent_commits(context.team, context.today, since=context.today - timedelta(RECENT_DAYS))
-    return [topic_of(task, context.reader) for task in commits.tasks]
+    return recent_commits(context.team, context.today, since=context.today - timedelta(RECENT_DAYS)).tasks
 
 
-def _relevance(
-    context: Context, rule: RuleFile, activity: list[Topic], passive: dict[str, Relevance]
-) -> Relevance:
+def _by_wording(context: Context, rule: RuleFile, activity: list[Topic]) -> Relevance:
     if not context.topics:
-        return Relevance("medium", "there is no upcoming work to judge it by")
+        return NO_SIGNAL
     link = rule.relevance(context.topics)
     if found := (link if link and link.level == "high" else rule.as_guardrail() or link):
         return found
     if recent := rule.relevance(activity):
         return recent._replace(level="medium")
-    for path, relevance in passive.items():
-        if relevance.covered_by and relevance.covered_by.path == rule.doc.path:
-            return Relevance("medium", f"is the copy to keep of what {path} repeats")
     return Relevance("low", "no upcoming work or recent commit touches its files or its subject")
 
 
-def _item(context: Context, rule: RuleFile, relevance: Relevance, freshness: Freshness) -> Item:
-    is_idle = relevance.level == "low" and freshness.level != "fresh"
-    first = next((each.text for each in passages_of(context.project, rule.doc) if not each.is_label), "")
-    summary = shortened(rule.document.field("description") or _BOLD.sub(r"\1", first[:400]), 160)
-    item = Item(
-        "KEEP", shortened(rule.title), summary, Place(rule.doc.path), relevance, freshness, rule.scope
-    )
-    action = "REVIEW" if is_idle or relevance.level == "passive" else item.action
-    return item._replace(action=action, lines=rule.document.line_count)
+def _items(context: Context, rules: list[RuleFile], relevance: dict[str, Relevance]) -> Iterator[Item]:
+    ages = rule_ages(context, [rule.document for rule in rules])
+    obsolete: dict[str, str] = {}
+    has_global_rules = any(rule.doc.path.startswith(_PLUGIN_RULES) for rule in rules)
+    for rule in rules:
+        path = rule.doc.path
+        cause: Cause | None = None
+        if relevance[path].level == "passive":
+            cause = "passive"
+        elif path in obsolete:
+            cause = "dead"
+        elif relevance[path].level == "low" and ages[path].level != "fresh":
+            cause = "low"
+        first = next((each.text for each in passages_of(context.project, rule.doc) if not each.is_label), "")
+        yield Item(
+            "REVIEW" if cause else "KEEP",
+            shortened(rule.title),
+            shortened(rule.document.field("description") or _BOLD.sub(r"\1", first[:400]), 160),
+            Place(path),
+            relevance[path],
+            ages[path],
+            rule.scope,
+            cause,
+            dead=(obsolete[path],) if path in obsolete else (),
+            lines=rule.document.line_count,
+            misplaced=rule.misplacement(has_global_rules),
+        )
 
 
-def _promote_candidates(context: Context, area: Area) -> tuple[Pattern, ...]:
-    near = (
-        each for each in area.near(context.lessons) if not each.is_archived and area.link(context, each.terms)
-    )
-    return tuple({each.places: each for each in map(context.similar.pattern, near) if each}.values())
+def _gaps(context: Context, rules: list[RuleFile]) -> Iterator[Gap]:
+    """Each with the lessons on it that several agents share, which could become its rule."""
+    in_use = [each for each in context.lessons if not each.is_archived]
+    for topic in context.chosen:
+        if rules and not any(rule.relevance([topic]) for rule in rules):
+            near = (each for each in in_use if context.matcher.link(each.terms, topic))
+            yield topic.gap(context.domains)._replace(promote=tuple(context.index.patterns(near)))

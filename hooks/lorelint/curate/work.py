@@ -1,4 +1,4 @@
-"""Upcoming work: the tasks given and the open epics, or failing those the latest commits."""
+"""Upcoming work: open tasks and epics, or failing those the latest commits."""
 
 import json
 import re
@@ -6,32 +6,28 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
-from lorelint.curate.agents import Agent, Team
+from lorelint.curate.agents import BEADS_FILE, Learner, Team
 from lorelint.errors import UsageError
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.entries import entries_in
+from lorelint.knowledge.project import Project
+from lorelint.knowledge.reader import Reader
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
 from lorelint.text import plural
 
-Source = Literal["tasks", "epics", "commits"]
+Source = Literal["tasks", "beads", "epics", "commits"]
 
-_FINISHED = (
-    "closed",
-    "done",
-    "complete",
-    "completed",
-    "merged",
-    "cancelled",
-    "canceled",
-    "shipped",
-    "archived",
-)
+
+_FINISHED_WORDS = "closed done complete completed merged cancelled canceled shipped archived tombstone"
+_FINISHED = tuple(_FINISHED_WORDS.split())
 _TICKED = re.compile(r"\[[xX]\]|~~|✅|✓")
+# "| done |", "\tCLOSED\t", "**Status**: shipped (1a2b3c)"
 _FINISHED_CELL = re.compile(
     rf"(?:\||\t|status\W+)[\s*]*(?:{'|'.join(_FINISHED)})\b[^|\t\w]*(?:\(|\||\t|$)", re.I | re.M
 )
 _MARKER = re.compile(r"\s*(?:[-*+#>]+ +|\d+[.)] +)?(?:\[ \] +)?")
+# "- **priority**: 1", "Depends on: 3", "**Source**: /blossom"
 _BOOKKEEPING = re.compile(
     r"^[\s*-]*(?:confidence|priority|depends[- ]on|agent|epic id|created|status|source(?=[*]*: /))[*]*:.*$",
     re.I | re.M,
@@ -52,6 +48,11 @@ class Task(NamedTuple):
     changed: tuple[str, ...] = ()
 
     @property
+    def is_chosen(self) -> bool:
+        """Someone means to do it. Epics and commits only sketch the work."""
+        return self.source in ("tasks", "beads")
+
+    @property
     def text(self) -> str:
         return f"{self.title}\n{self.body}"[:_MAX_CHARACTERS]
 
@@ -64,11 +65,7 @@ def tasks_in(text: str, name: str) -> list[Task]:
     """Open ones only."""
     text = _WRAPPING.sub("", text)
     if re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$|$)|null\s*$)', text):
-        return [
-            task
-            for number, item in enumerate(_json_items(text, name), 1)
-            for task in _item(item, number, name)
-        ]
+        return list(_open_tasks(_json_items(text, name), name))
     return list(_typed_tasks(text, name))
 
 
@@ -129,22 +126,28 @@ def _json_items(text: str, name: str) -> list[Any]:
 def _unwrapped(value: Any) -> list[Any]:
     if isinstance(value, dict) and not any(key.lower() in (*_TITLE_KEYS, *_BODY_KEYS) for key in value):
         return next((each for each in value.values() if isinstance(each, list)), [value])
-    return value if isinstance(value, list) else [value] * (value is not None)
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
-def _item(item: Any, number: int, name: str) -> Iterator[Task]:
-    fields = (
-        {key.lower(): value for key, value in item.items()} if isinstance(item, dict) else {"title": item}
-    )
-    texts = [text for key in (*_TITLE_KEYS, *_BODY_KEYS) if (text := _text_of(fields.get(key)))]
-    if not texts:
-        raise UsageError(
-            f"{name}: task {number} has no `title`. For gh, pass `--json number,title,body,labels`."
-        )
-    if str(fields.get("state") or fields.get("status")).lower() not in _FINISHED:
-        place = f"#{fields['number']}" if "number" in fields else str(fields.get("id") or f"task {number}")
-        title, _, rest = texts[0].partition("\n")
-        yield Task("tasks", shortened(place, 40), title, "\n".join([rest, *texts[1:]]))
+def _open_tasks(items: list[Any], name: str) -> Iterator[Task]:
+    for number, item in enumerate(items, 1):
+        fields = {key.lower(): item[key] for key in item} if isinstance(item, dict) else {"title": item}
+        texts = [text for key in (*_TITLE_KEYS, *_BODY_KEYS) if (text := _text_of(fields.get(key)))]
+        if not texts:
+            advice = "For gh, pass `--json number,title,body,labels`."
+            raise UsageError(f"{name}: task {number} has no `title`. {advice}")
+        if not _is_closed(fields):
+            place = (
+                f"#{fields['number']}" if "number" in fields else str(fields.get("id") or f"task {number}")
+            )
+            title, _, rest = texts[0].partition("\n")
+            yield Task("tasks", shortened(place, 40), title, "\n".join([rest, *texts[1:]]))
+
+
+def _is_closed(fields: dict[str, Any]) -> bool:
+    return str(fields.get("state") or fields.get("status")).lower() in _FINISHED
 
 
 def _text_of(value: Any) -> str:
@@ -171,18 +174,42 @@ class Work(NamedTuple):
 NO_WORK = Work([], "none found in tasks, epics or commits")
 
 
-def upcoming_work(team: Team, agent: Agent | None, given: Work | None, today: date) -> Work:
-    epics = [list(tasks_of_epic(document)) for document in team.project.documents(team.epics(agent))]
-    open_epics = [tasks for tasks in epics if tasks]
-    parts = [given] if given and given.tasks else []
-    if open_epics:
-        items = [task for tasks in open_epics for task in tasks]
-        parts.append(Work(items, f"{plural(len(open_epics), 'epic')} in {team.memory_of(agent)}/epics"))
+def upcoming_work(
+    team: Team, agent: Learner | None, given: Work | None, today: date, notes: list[str]
+) -> Work:
+    tracked, closed = _beads(team.project, notes)
+    documents = [each for each in team.project.documents(team.epics(agent)) if not _is_among(each, closed)]
+    epics = [tasks for document in documents if (tasks := list(tasks_of_epic(document)))]
+    in_epics = f"{plural(len(epics), 'epic')} in {team.memory_of(agent)}/epics"
+    parts = [given or tracked, Work([task for tasks in epics for task in tasks], in_epics)]
+    parts = [part for part in parts if part.tasks]
     if not parts:
         return recent_commits(team, today)
-    return Work(
-        [task for part in parts for task in part.tasks], " and ".join(each.description for each in parts)
-    )
+    tasks = [task for part in parts for task in part.tasks]
+    return Work(tasks, " and ".join(part.description for part in parts))
+
+
+def _beads(project: Project, notes: list[str]) -> tuple[Work, set[str]]:
+    """The open tasks, and the ids of the closed ones. Nobody asked for this file, so it stops no run."""
+    reader = Reader(project.snapshot)
+    try:
+        records = _json_items(reader.text(BEADS_FILE) or "", BEADS_FILE)
+        issues = [each for each in records if isinstance(each, dict) and each.get("title")]
+        tasks = [task._replace(source="beads") for task in _open_tasks(issues, BEADS_FILE)]
+    except UsageError as error:
+        notes.append(f"{error}. The file was passed over.")
+        return NO_WORK, set()
+    notes.extend(f"{path} was passed over: it {reason}." for path, reason in reader.unreadable.items())
+    closed = {str(issue.get("id")) for issue in issues if _is_closed(issue)}
+    return Work(tasks, f"{plural(len(tasks), 'open task')} in {BEADS_FILE}"), closed
+
+
+def _is_among(epic: Document, ids: set[str]) -> bool:
+    """By its `Epic ID` line, or else its folder, which may lack the tracker's prefix."""
+    if stated := re.search(r"^\W*epic id\W+([\w.-]*\w)", epic.text, re.IGNORECASE | re.MULTILINE):
+        return stated[1] in ids
+    folder = epic.path.split("/")[-2]
+    return any(f"-{each}".endswith(f"-{folder}") for each in ids)
 
 
 def recent_commits(team: Team, today: date, since: date | None = None) -> Work:
@@ -197,7 +224,7 @@ def recent_commits(team: Team, today: date, since: date | None = None) -> Work:
         work = [change for change in changes if not team.is_bookkeeping(change.path)]
         if work or not changes:
             changed = tuple(change.path for change in work if change.new_path and len(work) <= _SWEEP)
-            subject = commit.message.strip().partition("\n")[0]
+            subject = commit.subject
             dated.append((commit.day, Task("commits", f"commit {commit.id[:7]}", subject, changed=changed)))
     since = since or max((day for day, _ in dated), default=today) - timedelta(RECENT_DAYS)
     days = {task: day for day, task in dated[:_MOST_COMMITS] if day >= since}

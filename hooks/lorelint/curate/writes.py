@@ -3,10 +3,11 @@
 from collections import Counter
 from datetime import date
 
-from lorelint.curate.learnings import Curation
+from lorelint.curate.learnings import Curation, RefusedError
+from lorelint.curate.lessons import Lesson, subjects_by_line
 from lorelint.curate.report import Item, Write
 from lorelint.curate.suggestions import DEAD_REFERENCE, OVER_THE_CAP
-from lorelint.errors import EXIT_PROBLEMS, IncompleteError, LorelintError
+from lorelint.errors import IncompleteError
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections
 from lorelint.knowledge.entries import Block, entries_in
@@ -15,17 +16,13 @@ from lorelint.markdown.document import Document
 from lorelint.wording.words import words
 
 
-class CannotFitError(LorelintError):
-    exit_code = EXIT_PROBLEMS
-
-
 def planned_writes(project: Project, curation: Curation) -> list[Write]:
     """In the order in which to make them. Empty if nothing changes."""
-    agent, room = curation.agent, curation.room
-    if room.overfull_with_prose:
-        raise CannotFitError(
+    agent, file = curation.agent, curation.file
+    if file.overfull_with_prose:
+        raise RefusedError(
             f"nothing was written: without any entry, the prose and headings of {agent.learnings} still take "
-            f"{room.overfull_with_prose}. Shorten them, or turn prose into list items."
+            f"{file.overfull_with_prose}. Shorten them, or turn prose into list items."
         )
     if project.writable_path(agent.archive) == project.writable_path(agent.learnings):
         raise IncompleteError(f"nothing was written: {agent.archive} is a link to {agent.learnings}")
@@ -33,9 +30,9 @@ def planned_writes(project: Project, curation: Curation) -> list[Write]:
     after = _verified(curation, before)
     addition = _archive_addition(curation, archive)
     writes = [Write(agent.archive, archive, _ended(archive or "") + addition)] if addition else []
-    return writes + [Write(agent.learnings, before, after)] * (
-        after != before and bool(before or room.placed)
-    )
+    if after != before and (before or file.entries):
+        writes.append(Write(agent.learnings, before, after))
+    return writes
 
 
 def apply(project: Project, writes: list[Write], appended: str = "") -> None:
@@ -60,14 +57,14 @@ def apply(project: Project, writes: list[Write], appended: str = "") -> None:
 
 def _verified(curation: Curation, before: str | None) -> str:
     """The new learnings, parsed afresh: they hold just the entries that were chosen, within the caps."""
-    path, room = curation.agent.learnings, curation.room
-    text = room.text()
-    if before and before.split() == text.split() and not room.limits.broken_in(Document(path, before)):
+    path, file = curation.agent.learnings, curation.file
+    text = file.text()
+    if before and before.split() == text.split() and not file.caps.broken_in(Document(path, before)):
         return before
     document = Document(path, text)
-    chosen = _pieces(*(Document(path, entry.text, has_frontmatter=False) for _, entry in room.placed))
-    has_sections = room.outline.keep_headings or len(dict(capped_sections(document))) == 2
-    if _pieces(document) != chosen or not has_sections or room.limits.broken_in(document):
+    chosen = _pieces(*(Document(path, entry.text, has_frontmatter=False) for entry in file.entries))
+    has_sections = file.arrangement != "sort" or len(dict(capped_sections(document))) == 2
+    if _pieces(document) != chosen or not has_sections or file.caps.broken_in(document):
         raise IncompleteError(
             f"nothing was written: the entries of {path} would not read the same once moved. "
             "Look for a code fence or comment that is never closed."
@@ -80,47 +77,64 @@ def _pieces(*documents: Document) -> Counter[str]:
 
 
 def _archive_addition(curation: Curation, archive: str | None) -> str:
-    """An entry that is there already, as after an interrupted run, is not added again."""
+    """Each entry below the headings that it had. One that is there already is not added again."""
     agent, today = curation.agent, curation.report.today
     document = Document(agent.archive, archive or "")
-    present = {_identity(each.text, provenance.stood_under(each.text)) for each in entries_in(document)}
-    new = [(entry, item) for entry, item in curation.leaving if not _is_in(entry, item, present)]
-    if not new:
+    subjects = subjects_by_line(document)
+    present = {
+        _identity(each.text, provenance.stood_under(each.text), subjects.get(each.line, ""))
+        for each in entries_in(document)
+    }
+    by_subject: dict[str, list[Lesson]] = {"": []}
+    for lesson, item in curation.leaving.items():
+        if not _is_in(lesson, item, present):
+            by_subject.setdefault(lesson.subject, []).append(lesson)
+    if not any(by_subject.values()):
         return ""
     heading = f"Archived {today}"
     text = "" if document.text.strip() else f"# Archived Learnings: {agent.name}\n"
     if [section.title for section in document.sections[-1:]] != [heading]:
         text += f"\n## {heading}\n"
-    for number, (entry, item) in enumerate(new):
-        follows_item = number and entry.is_list_item and new[number - 1][0].is_list_item
-        text += "\n" * (not follows_item) + _archived(entry, item, today) + "\n"
+    for subject, lessons in by_subject.items():
+        text += f"\n### {subject}\n" if subject else ""
+        follows_item = False
+        for lesson in lessons:
+            gap = "" if follows_item and lesson.block.is_list_item else "\n"
+            text += f"{gap}{_with_reason(lesson.block, curation.leaving[lesson], today)}\n"
+            follows_item = lesson.block.is_list_item
     return text
 
 
-def _is_in(entry: Block, item: Item, present: set[tuple[str, ...]]) -> bool:
+def _is_in(lesson: Lesson, item: Item, present: set[tuple[str, ...]]) -> bool:
     # A copy that is squeezed out again is recorded again, which is what keeps it from coming straight back.
-    is_copy = provenance.as_written(entry.text) != entry.text
-    return _identity(entry.text, entry.under) in present and not (is_copy and item.is_over_cap)
+    entry = lesson.block
+    if item.cause == "over the cap" and provenance.as_written(entry.text) != entry.text:
+        return False
+    return _identity(entry.text, entry.under, lesson.subject) in present
 
 
-def _identity(text: str, under: str) -> tuple[str, ...]:
-    return provenance.as_written(text), *words(under)
+def _identity(text: str, under: str, subject: str) -> tuple[str, ...]:
+    return provenance.as_written(text), subject, *words(under)
 
 
-def _archived(entry: Block, item: Item, today: date) -> str:
+def _with_reason(entry: Block, item: Item, today: date) -> str:
+    """Later runs go by this reason, so no words of a model's are in it."""
     relevance = item.relevance
-    if item.is_over_cap:
-        reason = f"{OVER_THE_CAP} — relevance {relevance.level}, freshness {item.freshness.level}"
-    elif relevance.level == "passive":
-        reason = f"relevance passive — {relevance.reason}"
-    else:
-        reason = f"relevance low, freshness {item.freshness.level} — no upcoming work in this area"
-    reason += f"; {DEAD_REFERENCE}" * bool(item.dead)
+    scores = f"relevance {relevance.level}, freshness {item.freshness.level}"
+    reasons = []
+    if item.cause == "over the cap":
+        reasons.append(f"{OVER_THE_CAP} — {scores}")
+    elif item.cause == "low":
+        reasons.append(f"{scores} — no upcoming work in this area")
+    elif item.cause == "passive":
+        reasons.append(f"relevance passive — {relevance.reason}")
+    if item.dead:
+        reasons.append(DEAD_REFERENCE)
     day = None if provenance.stated_date(entry.text) else item.freshness.day
     return provenance.with_note(
-        entry.text, {"archived": today, "under": entry.under, "reason": reason, "added": day}
+        entry.text, {"archived": today, "under": entry.under, "reason": "; ".join(reasons), "added": day}
     )
 
 
 def _ended(text: str) -> str:
-    return text + "\n" * (bool(text) and not text.endswith("\n"))
+    return f"{text}\n" if text and not text.endswith("\n") else text
