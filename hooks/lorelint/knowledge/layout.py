@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lorelint.config.settings import Config
 from lorelint.errors import IncompleteError, UnreadableError
-from lorelint.git.snapshot import Snapshot
+from lorelint.git.snapshot import SUBMODULE, Snapshot
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import compile_globs, is_inside, matches
 from lorelint.knowledge import agents
@@ -52,10 +52,11 @@ class Layout:
         names = markdown + _through_linked_folders(snapshot, markdown)
         kinds = self._classify([name for name in names if name not in self.source_docs])
         for name, kind in sorted(kinds.items()):
-            path = snapshot.resolve(name)
+            is_plain = name in snapshot.entries and name not in snapshot.symlinks
+            path = name if is_plain else snapshot.resolve(name)
             if path is None:
                 self.outside.append(name)
-            elif not snapshot.is_file(path):
+            elif path not in snapshot.entries or snapshot.entries[path][0] == SUBMODULE:
                 self.dangling.append(name)
             elif not config.excludes(path):
                 self.found.append(Found(kind, name, path))
@@ -163,14 +164,20 @@ class Layout:
         return {name: kind for name, kind in kinds.items() if not is_left_out(name, self._config)}
 
     def _in_plugins(self, names: list[str]) -> dict[str, Kind]:
-        kinds: dict[str, Kind] = {}
-        for root in self.plugins:
-            for files in self._plugin_files(root):
-                if files.kind != "skill":
-                    start = posixpath.join(root, files.glob.partition("*")[0])
-                    inside = (name for name in names if name.startswith(start) and name.endswith(".md"))
-                    kinds |= {name: files.kind for name in inside if self._is_part(name, start, files.kind)}
-        return kinds
+        starts = {
+            posixpath.join(root, files.glob.partition("*")[0]): files.kind
+            for root in self.plugins
+            for files in self._plugin_files(root)
+            if files.kind != "skill"
+        }
+        any_start = tuple(starts)
+        inside = (name for name in names if name.startswith(any_start) and name.endswith(".md"))
+        return {
+            name: kind
+            for name in inside
+            for start, kind in starts.items()
+            if name.startswith(start) and self._is_part(name, start, kind)
+        }
 
     def _is_part(self, name: str, start: str, kind: Kind) -> bool:
         """A repo that is a plugin may have code in `agents/`, with docs of its own."""

@@ -8,8 +8,7 @@ from lorelint.engine.run import Run
 
 def check(run: Run) -> Iterator[Diagnostic]:
     project = run.project
-    snapshot = project.snapshot
-    if not all(map(snapshot.is_file, snapshot.symlinks)):
+    if project.snapshot.symlinks and (run.scope == "all" or _may_break_a_symlink(run)):
         from lorelint.loading.symlinks import dangling_symlinks
 
         yield from run.introduced(dangling_symlinks)
@@ -19,3 +18,9 @@ def check(run: Run) -> Iterator[Diagnostic]:
 
         old_paths = {old for parent in run.parents for old, new in parent.renames.items() if new in paths}
         yield from run.introduced(lambda state: unloaded_files(state, paths | old_paths))
+
+
+def _may_break_a_symlink(run: Run) -> bool:
+    """Only a change that touches one, or takes a file away, can."""
+    snapshot = run.project.snapshot
+    return any(path in snapshot.symlinks or path not in snapshot.entries for path in run.touched)
