@@ -9,7 +9,7 @@ CLAUDE, CURSOR = ".claude/rules/a.md", ".cursor/rules/a.mdc"
     ("path", "frontmatter", "is_dead"),
     [
         (CLAUDE, 'paths: ["lib/**"]', True),
-        (CLAUDE, 'paths: ["*.sql"]', True),
+        (CLAUDE, 'paths: ["*.sql"]', False),
         (CURSOR, "globs: **/*.go, lib/**", True),
         (".github/instructions/a.instructions.md", 'applyTo: "**/*.go"', True),
         (CLAUDE, 'paths:\n  - "lib/**"\n  - "src/**/*.{py,go}"', False),

@@ -1,7 +1,8 @@
 from typing import NamedTuple
 
 from lorelint.config.types import RepoPath
+from lorelint.knowledge.agents import HOST
 
 
 class Contradictions(NamedTuple):
-    living_log: RepoPath = ".claude/CONTRADICTIONS.md"
+    living_log: RepoPath = f"{HOST.home}/CONTRADICTIONS.md"

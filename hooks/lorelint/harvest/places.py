@@ -5,12 +5,13 @@ from collections.abc import Collection
 
 from lorelint.git.snapshot import Snapshot
 from lorelint.harvest.settings import Harvest
+from lorelint.knowledge.agents import HOST, SKILL_FILE
 
 # The categories that get a file of their own. The rest go in the toolkit.
 TARGETS = {
-    "skills": ".claude/skills/{}/SKILL.md",
-    "commands": ".claude/commands/{}.md",
-    "rules": ".claude/rules/{}.md",
+    "skills": HOST.home + "/skills/{}/" + SKILL_FILE,
+    "commands": HOST.home + "/commands/{}.md",
+    "rules": HOST.home + "/rules/{}.md",
 }
 
 

@@ -9,6 +9,7 @@ from lorelint.errors import UsageError
 from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, with_plain_headings
 from lorelint.harvest.places import placed_files
 from lorelint.harvest.vocabulary import category_named
+from lorelint.knowledge.agents import HOST, is_skill
 from lorelint.knowledge.card_lines import label_of
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
@@ -152,7 +153,7 @@ def _items(block: Node) -> Iterator[tuple[Node, str, str]]:
     for item in block.children if block.kind == "List" else ():
         nodes = list(item.walk())
         is_wish = any(node.kind == "TaskListMarker" and not node.value for node in nodes)
-        is_pointer = any(node.kind == "Link" and ".claude/" in node.value for node in nodes[:4])
+        is_pointer = any(node.kind == "Link" and f"{HOST.home}/" in node.value for node in nodes[:4])
         text = item.text.strip()
         name, *rest = re.split(r" [—–-] |: ", text.removeprefix(_id_of(text)), maxsplit=1)
         if not (is_wish or is_pointer):
@@ -166,7 +167,7 @@ def toolkit_path(project: Project) -> str:
 
 def entries_in_place(project: Project) -> list[ToolkitEntry]:
     files = {found.path: "rules" for found in project.layout.found if found.kind == "rule"}
-    files |= {found.path: "skills" for found in project.layout.found if found.name.endswith("/SKILL.md")}
+    files |= {found.path: "skills" for found in project.layout.found if found.kind == "skill"}
     files |= placed_files(project.snapshot)
     paths = [toolkit_path(project), *sorted(files)]
     return [entry for path in paths for entry in entries_of(project, path, files.get(path, ""))]
@@ -193,7 +194,7 @@ def entries_in(document: Document, category: str) -> list[ToolkitEntry]:
 def file_entry(document: Document, category: str) -> ToolkitEntry:
     blocks = _outline(document).blocks
     folder, name = posixpath.split(document.path)
-    file_name = posixpath.basename(folder) if name == "SKILL.md" else name.partition(".")[0]
+    file_name = posixpath.basename(folder) if is_skill(name) else name.partition(".")[0]
     starts = [at for at, node in enumerate(blocks) if node.kind == "Heading"][:2]
     titled = [section_entry(document, blocks[at:], category) for at in starts]
     # A card may follow the file's own title. A file that opens with `## Usage` has no title.

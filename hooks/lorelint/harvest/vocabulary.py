@@ -4,6 +4,8 @@ import hashlib
 import re
 import unicodedata
 
+from lorelint.knowledge.agents import instruction_stems
+
 CATEGORIES = ("skills", "commands", "hooks", "rules", "templates", "patterns", "snippets")
 LEVELS = ("alpha", "beta", "stable")
 BADGES = {"alpha": "🔴", "beta": "🟡", "stable": "🟢"}
@@ -54,7 +56,7 @@ _SPELLINGS = str.maketrans(
     dict(zip("абвгдежзийклмнопрстуфхцчшщъыьэюяёіїєґß'’", _LATIN.split(","), strict=True))
 )
 # Windows' devices, and names that an agent would take for an instruction file where case does not matter.
-_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|claude|agents|gemini|skill")
+_RESERVED = re.compile("|".join([r"con|prn|aux|nul|com\d|lpt\d|skill", *instruction_stems()]))
 
 
 def kebab(title: str) -> str:

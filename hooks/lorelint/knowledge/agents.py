@@ -379,6 +379,8 @@ AGENTS = {agent.name: agent for agent in _TABLE}
 # The agent whose sub-agents keep learnings, and for which plugins' rules and harvested cards are written.
 HOST = AGENTS["claude"]
 HOST_RULES = Files("rule", "rules/*.md", _BY_PATHS)
+# The agent whose links start with `mdc:`, and are read from the folder that holds its own.
+MDC_AGENT = AGENTS["cursor"]
 # Files that are no one agent's own. The last is spec-kit's.
 SHARED_FILES = (
     Files("skill", f"**/{SKILL_FILE}"),
@@ -423,6 +425,11 @@ def default_globs(*kinds: Kind) -> tuple[str, ...]:
 def instruction_names() -> set[str]:
     """The file names that mean something to an agent in any folder, such as `AGENTS.md`."""
     return {glob.removeprefix("**/") for glob in default_globs("instructions") if glob.startswith("**/")}
+
+
+def instruction_stems() -> list[str]:
+    """Those names in lower case and without their suffixes, such as `agents`."""
+    return sorted({name.partition(".")[0].lower() for name in instruction_names()})
 
 
 def is_skill(path: str) -> bool:

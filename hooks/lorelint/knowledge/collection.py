@@ -9,13 +9,14 @@ from lorelint.config.settings import Config
 from lorelint.git.snapshot import Snapshot
 from lorelint.globs import is_inside
 from lorelint.immutable.settings import Policy
+from lorelint.knowledge.agents import instruction_stems
 from lorelint.knowledge.reader import is_markdown
 
 INDEX_FILE = "INDEX.md"
 LOG_FILE = "CONTRADICTIONS.md"
 # What ADR tools keep beside the records, and what teams go on editing.
 _NOT_A_DECISION = (
-    r"(?:readme|(?:0+[-_])?index|_index|toc|claude|agents|gemini"
+    rf"(?:readme|(?:0+[-_])?index|_index|toc|{'|'.join(instruction_stems())}"
     r"|(?:adr[-_]?)?(?:[0x]+[-_])?(?:adr[-_])?template)\."
 )
 

@@ -148,7 +148,8 @@ def skipped_imports(reader: Reader, layout: Layout) -> dict[tuple[str, int], Ski
     for agent in (agent for agent in AGENTS.values() if agent.imports):
         roots = {found.path for found in layout.found if agent in importers(found, layout)}
         loaded = roots.union(*(follow_imports(reader, root, agent.imports) for root in roots))
-        followed |= loaded
+        if agent.imports and agent.imports.syntax != "brackets":
+            followed |= loaded
         if agent.imports and agent in layout.agents_in_use:
             for document in filter(None, map(reader.document, sorted(filter(is_markdown, loaded)))):
                 for each in imports_for(document, agent.imports):

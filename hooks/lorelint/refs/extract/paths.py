@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lorelint.knowledge.agents import AGENTS
 from lorelint.knowledge.citations import LINES, MAX_PATH_LENGTH, is_placeholder, without_wrapping
 from lorelint.refs.reference import Reference
 
@@ -10,7 +11,8 @@ from lorelint.refs.reference import Reference
 _WORD = re.compile(r"[^\s`\"'|,;=“”‘’«»—→]+(?:,\d[\d,–-]*)?")
 _CITED_LINES = re.compile(LINES)
 _EXTENSION = re.compile(r"\.[A-Za-z][\w-]{0,15}$")
-_ROOT_VARIABLE = re.compile(r"\$\{?CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR|SKILL_DIR)\}?/")
+_VARIABLES = "|".join(name for agent in AGENTS.values() for name, _ in agent.variables)
+_ROOT_VARIABLE = re.compile(rf"\$\{{?(?:{_VARIABLES})\}}?/")
 _PATH = re.compile(r"[\w./@+()\[\] -]+")
 _WITH_SPACES = re.compile(rf"(?:[A-Z][\w-]* [\w /-]*/|[\w.-]+/)[\w/-]*(?: [\w/()-]+)*\.\w+(?:{LINES})?")
 

@@ -16,6 +16,7 @@ from lorelint.git.contents import read_blob
 from lorelint.git.history import commits_touching
 from lorelint.git.log import Commit, CommitLog, FileChange
 from lorelint.git.snapshot import Snapshot
+from lorelint.knowledge.agents import is_skill
 from lorelint.knowledge.citations import LINES
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.extract.surroundings import Surroundings
@@ -184,7 +185,7 @@ class _ChangedDocs:
 def _last_parts(path: str | None) -> str:
     """Every skill is called SKILL.md, so its folder is part of its name."""
     folder, name = posixpath.split(path or "")
-    return f"{posixpath.basename(folder)}/{name}" if name == "SKILL.md" else name
+    return f"{posixpath.basename(folder)}/{name}" if is_skill(name) else name
 
 
 def _was_renumbered(reference: Reference, earlier: str, later: str) -> bool:

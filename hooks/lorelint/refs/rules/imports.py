@@ -28,7 +28,7 @@ class ImportRule(LinkRule):
                 yield Reference("root-import", each.written, each.target, each.offset)
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        followed = [each for each in mentions if each.doc in self._importers]
+        followed = [each for each in mentions if (each.doc, each.reference.kind) in self._followed]
         yield from super().judge([each for each in followed if each.reference.kind == "import"], history)
         yield from self._missing_from_root([each for each in followed if each.reference.kind != "import"])
         for mention in mentions:
@@ -50,11 +50,15 @@ class ImportRule(LinkRule):
         return skipped_imports(self.project.reader, self.project.layout)
 
     @cached_property
-    def _importers(self) -> set[str]:
-        """The docs in which some agent follows imports."""
+    def _followed(self) -> set[tuple[str, str]]:
+        """Each doc in which some agent follows imports, with their kind."""
         layout = self.project.layout
-        own = {each.path for each in layout.found if importers(each, layout)}
-        return own.union(*self.project.imports.values())
+        return {
+            (doc, "root-import" if agent.imports and agent.imports.syntax == "brackets" else "import")
+            for found in layout.found
+            for agent in importers(found, layout)
+            for doc in (found.path, *self.project.imports.get(found, ()))
+        }
 
 
 def _shown(reference: Reference) -> str:

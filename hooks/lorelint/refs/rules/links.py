@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from lorelint.git.contents import existed
+from lorelint.knowledge.agents import MDC_AGENT
 from lorelint.knowledge.citations import COMMON_EXTENSIONS, is_placeholder
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
@@ -154,7 +155,7 @@ class LinkTargets:
             return [posixpath.dirname(name) for name in names]
         above = [folder for name in names for folder in folders_above(name)]
         if reference.text.startswith("mdc:"):
-            return [f"/{doc}".rpartition("/.cursor/")[0][1:], *above]
+            return [f"/{doc}".rpartition(f"/{MDC_AGENT.home}/")[0][1:], *above]
         # Rules and skills are read as if from the project's or the skill's root. Other docs are pages.
         is_page = not any(
             re.search(r"(?:^|/)(?:\.\w|(?:skills|rules|memory)/)|SKILL\.md$", name) for name in names

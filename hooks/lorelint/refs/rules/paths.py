@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from lorelint.git.contents import read_at
+from lorelint.knowledge.agents import instruction_stems, is_skill
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import gone
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
@@ -23,7 +24,8 @@ from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale, outcome, too_lat
 # Names that a doc may use of any project, whether or not this one has such a file.
 _GENERIC = re.compile(
     r"(?:index|main|mod|lib|app|types|utils|config|settings|setup|conftest|__init__|readme|changelog|license"
-    r"|contributing|claude|agents|gemini|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"
+    rf"|{'|'.join(instruction_stems())}"
+    r"|contributing|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"
     r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue)\.(?:local\.)?\w+"
     r"|\.(?:env|gitignore)",
     re.IGNORECASE,
@@ -129,7 +131,7 @@ class PathRule(ReferenceRule):
 def _may_mean_another_repo(doc: str, path: str) -> bool:
     """A plugin's rules and skills are read in the repos that install it. Only its own parts go with it."""
     top = doc.partition("/")[0]
-    is_shipped = top == "rules" or (doc.endswith("/SKILL.md") and top in ("skills", "plugin", "plugins"))
+    is_shipped = top == "rules" or (is_skill(doc) and top in ("skills", "plugin", "plugins"))
     return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
 
 
