@@ -6,17 +6,18 @@ from contextlib import nullcontext
 
 from lorelint import files
 from lorelint.cli.model_options import add_model_options, open_model
-from lorelint.cli.options import add_format, add_reference_date, print_notes, unreadable_notes
+from lorelint.cli.options import add_format, add_reference_date, is_confirmed, print_notes, unreadable_notes
 from lorelint.curate.agents import Team
 from lorelint.curate.context import Context
 from lorelint.curate.learnings import Curation, curate_learnings
-from lorelint.curate.render import render_agents, render_checklist, render_diff, render_markdown
+from lorelint.curate.render import render_agents, render_checklist, render_markdown
 from lorelint.curate.render_json import render_agents_json, render_json
-from lorelint.curate.report import Basis, Report, Write
+from lorelint.curate.report import Basis, Report
 from lorelint.curate.work import Work, tasks_in, upcoming_work
-from lorelint.curate.writes import apply, planned_writes
+from lorelint.curate.writes import planned_writes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, UnreadableError, UsageError
 from lorelint.git.repo import Repo
+from lorelint.knowledge.writes import Write, apply, render_diff
 from lorelint.text import plural, printable
 
 
@@ -119,7 +120,7 @@ def _write_back(args: argparse.Namespace, team: Team, report: Report, curation: 
     stream = sys.stdout if args.format == "markdown" else sys.stderr
     print("\n" + render_diff(writes), file=stream, flush=True)
     paths = [write.path for write in writes]
-    if not args.yes and not _is_confirmed(printable(" and ".join(paths))):
+    if not args.yes and not is_confirmed(printable(" and ".join(paths))):
         print("Nothing was written.", file=sys.stderr)
         return []
     apply(team.project, writes, appended=curation.agent.archive if curation else "")
@@ -135,12 +136,3 @@ def _checklist(team: Team, report: Report) -> list[Write]:
         raise UnreadableError(f"{path} {error}") from None
     after = render_checklist(report, before)
     return [Write(path, before, after)] if report.items and after != before else []
-
-
-def _is_confirmed(what: str) -> bool:
-    if not sys.stdin or not sys.stdin.isatty():
-        raise UsageError(
-            "nothing was written: there is no terminal to ask on. Pass --yes to write without asking."
-        )
-    print(f"Write {what}? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

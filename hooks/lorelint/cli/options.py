@@ -41,6 +41,15 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"note: {printable(note)}", file=sys.stderr)
 
 
+def is_confirmed(what: str) -> bool:
+    if not sys.stdin or not sys.stdin.isatty():
+        raise UsageError(
+            "nothing was written: there is no terminal to ask on. Pass --yes to write without asking."
+        )
+    print(f"Write {what}? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def unreadable_notes(project: Project) -> list[str]:
     outside = dict.fromkeys(project.layout.outside, "is behind a tracked symlink that leaves the repo")
     reasons = {**outside, **project.layout.refused, **project.reader.unreadable}

@@ -1,12 +1,11 @@
 """Curate's report in the pipe format, which one agent skill hands to the next; its checklist; its diff."""
 
-import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from lorelint.curate.agents import TEAM_FILES, Learner
-from lorelint.curate.report import ACTIONS, LEVELS, Age, Breadth, Gap, Item, Pattern, Report, Write
+from lorelint.curate.report import ACTIONS, LEVELS, Age, Breadth, Gap, Item, Pattern, Report
 from lorelint.formats.text import format_place
 from lorelint.markdown.escape import escape_outside_code as inline
 from lorelint.markdown.escape import table_head, table_row
@@ -77,15 +76,6 @@ def render_checklist(report: Report, previous: str | None) -> str:
         blocks += [f"## {heading}", "\n".join(boxes) or "None."]
     blocks += ["## Passive Context Budget", f"Total: {_across(report.rule_lines, len(report.items))}"]
     return "\n\n".join([*blocks, *(f"{name}: {value}" for name, value in _costs(report))]) + "\n"
-
-
-def render_diff(writes: list[Write]) -> str:
-    lines: list[str] = []
-    for path, before, after in writes:
-        old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
-        old_name = "/dev/null" if before is None else f"a/{path}"
-        lines += difflib.unified_diff(old, new, old_name, f"b/{path}", lineterm="")
-    return "".join("\t".join(map(printable, line.split("\t"))) + "\n" for line in lines)
 
 
 def _section(title: str, items: list[Item]) -> list[str]:

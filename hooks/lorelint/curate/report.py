@@ -84,13 +84,6 @@ class Gap(NamedTuple):
     promote: tuple[Pattern, ...] = ()
 
 
-class Write(NamedTuple):
-    path: str
-    # None for a file that does not exist.
-    before: str | None
-    after: str
-
-
 class Report(NamedTuple):
     mode: Literal["learnings", "bootstrap", "rules"]
     basis: Basis

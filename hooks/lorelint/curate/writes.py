@@ -5,13 +5,14 @@ from datetime import date
 
 from lorelint.curate.learnings import Curation, RefusedError
 from lorelint.curate.lessons import Lesson, subjects_by_line
-from lorelint.curate.report import Item, Write
+from lorelint.curate.report import Item
 from lorelint.curate.suggestions import DEAD_REFERENCE, OVER_THE_CAP
 from lorelint.errors import IncompleteError
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import capped_sections
 from lorelint.knowledge.entries import Block, entries_in
 from lorelint.knowledge.project import Project
+from lorelint.knowledge.writes import Write, with_final_newline
 from lorelint.markdown.document import Document
 from lorelint.wording.words import words
 
@@ -29,30 +30,10 @@ def planned_writes(project: Project, curation: Curation) -> list[Write]:
     before, archive = project.reader.text(agent.learnings), project.reader.text(agent.archive)
     after = _verified(curation, before)
     addition = _archive_addition(curation, archive)
-    writes = [Write(agent.archive, archive, _ended(archive or "") + addition)] if addition else []
+    writes = [Write(agent.archive, archive, with_final_newline(archive or "") + addition)] if addition else []
     if after != before and (before or file.entries):
         writes.append(Write(agent.learnings, before, after))
     return writes
-
-
-def apply(project: Project, writes: list[Write], appended: str = "") -> None:
-    """The file at `appended` only grows. Each file is read back before the next is touched."""
-    with project.locked():
-        for number, write in enumerate(writes):
-            # All are checked each time, as an agent may add an entry at any moment.
-            for pending in writes[number:]:
-                if project.read_from_disk(pending.path) not in (pending.before, pending.after):
-                    raise IncompleteError(
-                        f"{pending.path} has changed meanwhile and was left alone. Run this again."
-                    )
-            if project.read_from_disk(write.path) == write.after:
-                continue
-            if write.path == appended:
-                project.append(write.path, write.after.removeprefix(_ended(write.before or "")))
-            else:
-                project.write(write.path, write.after)
-            if project.read_from_disk(write.path) != write.after:
-                raise IncompleteError(f"{write.path} does not read back as it was written")
 
 
 def _verified(curation: Curation, before: str | None) -> str:
@@ -134,7 +115,3 @@ def _with_reason(entry: Block, item: Item, today: date) -> str:
     return provenance.with_note(
         entry.text, {"archived": today, "under": entry.under, "reason": "; ".join(reasons), "added": day}
     )
-
-
-def _ended(text: str) -> str:
-    return f"{text}\n" if text and not text.endswith("\n") else text
