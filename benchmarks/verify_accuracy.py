@@ -69,7 +69,7 @@ class _Trial:
         """The doc is cut into exchanges as the command cuts it. Of those, only the ones that hold `lines`."""
         checked = run_on_all(Repo(str(clone)), TODAY)
         checked.paths = (checked.project.snapshot.resolve(doc) or doc,)
-        review = Review(checked, checked.project)
+        review = Review(checked)
         exchanges = [
             Exchange(group, review)
             for group in packed(review.sections, TOKENS_AN_EXCHANGE)

@@ -14,7 +14,6 @@ from lorelint.cli.options import add_format, print_notes
 from lorelint.engine.run import run_on_all
 from lorelint.errors import UsageError
 from lorelint.git.repo import Repo
-from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.folders import relative_to
 from lorelint.knowledge.project import Project
 from lorelint.text import plural, printable
@@ -60,17 +59,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _review(args: argparse.Namespace) -> Review:
-    change = chosen_change(args)
-    checked = change or run_on_all(Repo(), args.today)
-    disk = Project.on_disk(WorkTree(change.project.repo)) if change else checked.project
-    checked.paths = tuple(_from_root(disk, typed) for typed in args.paths)
-    return Review(checked, disk, args.include_ignored)
+    checked = chosen_change(args) or run_on_all(Repo(), args.today)
+    checked.paths = tuple(_from_root(checked.project, typed) for typed in args.paths)
+    return Review(checked, args.include_ignored)
 
 
-def _from_root(disk: Project, typed: str) -> str:
+def _from_root(project: Project, typed: str) -> str:
     if not os.path.exists(typed):
         raise UsageError(f"{typed} does not exist")
-    relative = relative_to(disk.root, typed)
-    if relative is None or (real := disk.snapshot.resolve(relative)) is None:
+    relative = relative_to(project.root, typed)
+    if relative is None or (real := project.snapshot.resolve(relative)) is None:
         raise UsageError(f"{typed} is outside the repo")
     return real

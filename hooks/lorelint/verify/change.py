@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from math import log
+from itertools import chain, groupby, zip_longest
+from math import log, sqrt
 from typing import NamedTuple
 
 from lorelint.engine.run import Parent
@@ -22,12 +23,19 @@ from lorelint.verify.sections import DocSection
 from lorelint.wording.postings import Postings
 from lorelint.wording.words import Tokeniser
 
-_MESSAGE_CHARACTERS = 1_500
+_MESSAGE_CHARACTERS = 1_000
 _FILE_LIST_CHARACTERS = 2_500
 _LINES_CHARACTERS = 6_000
 _MAX_LINE_CHARACTERS = 160
 # Of a longer file's changed lines, only so many count, so that one generated file cannot drown the rest.
 _LINES_A_FILE = 400
+_MOST_LINES_SHOWN_WHOLE = 200
+_LINES_A_SECTION = 8
+_POSTINGS_A_SECTION = 2_000
+_FILES_A_DIFF = 20
+_ALWAYS_LOADED_WEIGHT = 1.3
+# Below about this size, being shorter gains a section little.
+_SHORT_SECTION_TOKENS = 100
 
 
 class _ChangedFile(NamedTuple):
@@ -39,11 +47,34 @@ class _ChangedFile(NamedTuple):
     added: list[str]
 
     @property
-    def title(self) -> str:
+    def verb(self) -> str:
         old, new = self.change[:2]
         if old and new:
-            return printable(f"changed {new}" if old == new else f"moved {old} to {new}")
-        return printable(f"added {new}" if new else f"deleted {old}")
+            return "changed" if old == new else "moved"
+        return "added" if new else "deleted"
+
+    @property
+    def title(self) -> str:
+        source = f"{self.change.old_path} to " if self.verb == "moved" else ""
+        return printable(f"{self.verb} {source}{self.change.path}")
+
+    @property
+    def names(self) -> list[str]:
+        return [path for path in (self.change.old_path, self.change.new_path) if path]
+
+
+class _ChangedLine(NamedTuple):
+    # The file's place among the change's, and the line's among the file's.
+    file: int
+    position: int
+    # With its sign.
+    text: str
+
+    @property
+    def weight(self) -> float:
+        """Removals break more docs than additions. A comment shares words with prose, but proves less."""
+        weight = 1.5 if self.text.startswith("-") else 1.0
+        return weight / 2 if self.text[1:].startswith(("#", "//", "/*", "*")) else weight
 
 
 class CodeChange:
@@ -77,12 +108,14 @@ class CodeChange:
         for section in sections:
             terms = self._tokeniser.terms(" ".join([section.path, *section.headings, section.text]))
             postings.add(section, [term for term in terms if term in query], len(terms))
-        living = self._codebase.project.living_docs
-        scores = {
-            section: score * (1.3 if section.path in living and living[section.path].is_always_loaded else 1)
-            for section, score in postings.ranked(query)
-        }
+        scores = {section: score * self._worth(section) for section, score in postings.ranked(query)}
         return sorted(scores, key=scores.__getitem__, reverse=True)
+
+    def _worth(self, section: DocSection) -> float:
+        """A long section shares more words with any change, and takes the room of several short ones."""
+        doc = self._codebase.project.living_docs.get(section.path)
+        weight = _ALWAYS_LOADED_WEIGHT if doc and doc.is_always_loaded else 1.0
+        return weight / sqrt(section.tokens + _SHORT_SECTION_TOKENS)
 
     @cached_property
     def size(self) -> int:
@@ -90,23 +123,26 @@ class CodeChange:
         return sum(1 + len(each.removed) + len(each.added) for each in self._relevant)
 
     def summary(self, sections: Sequence[DocSection]) -> str:
-        """Whole if it is short. Otherwise the lines that bear most on `sections`."""
-        files = self._relevant
+        """Whole if it is short. Otherwise the lines that bear most on `sections`, and fewer for fewer."""
         parts = [truncated("\n".join(self._messages), _MESSAGE_CHARACTERS), self._file_list()]
-        if (
-            self.size * 30 < _LINES_CHARACTERS
-            and len(whole := "\n".join(map(_diff, files))) < _LINES_CHARACTERS
-        ):
-            return "\n\n".join([*parts, whole])
+        if self._whole_diff is not None:
+            return "\n\n".join([*parts, self._whole_diff])
         return "\n\n".join([*parts, "Some of the changed lines:", *self._best_lines(sections)])
 
+    @cached_property
+    def _whole_diff(self) -> str | None:
+        if self.size > _MOST_LINES_SHOWN_WHOLE:
+            return None
+        whole = "\n".join(map(_diff, self._relevant))
+        return whole if len(whole) <= _LINES_CHARACTERS else None
+
     def diff_of(self, place: str) -> str:
-        files = [
-            each
-            for each in self._files
-            if any(is_inside(path or "", place) for path in each.change[:2] if isinstance(path, str))
-        ]
-        return "\n".join(map(_diff, files[:20])) or "The change does not touch that path."
+        files = [each for each in self._files if any(is_inside(path, place) for path in each.names)]
+        rest = [f"[And {len(files) - _FILES_A_DIFF:,} more files.]"] if files[_FILES_A_DIFF:] else []
+        return (
+            "\n".join([*map(_diff, files[:_FILES_A_DIFF]), *rest])
+            or "No file there that may be shown changed."
+        )
 
     def touches(self, place: str) -> bool:
         return bool(self._codebase.below(place, self._paths))
@@ -170,11 +206,12 @@ class CodeChange:
 
     @cached_property
     def _query(self) -> dict[str, float]:
+        """A term weighs more for each file that it is in, and most in a path or a message."""
         terms = self._tokeniser.terms
         counts: dict[str, float] = defaultdict(float)
         for each in self._relevant:
             weight = 1.0 if self._codebase.role(each.change.path) <= Role.LIVING_DOC else 0.3
-            for term in set(terms(f"{each.change.old_path or ''} {each.change.new_path or ''}")):
+            for term in set(terms(" ".join(each.names))):
                 counts[term] += 3 * weight
             for lines in (each.removed, each.added):
                 for term, count in Counter(terms(" ".join(_capped(lines)))).items():
@@ -187,48 +224,49 @@ class CodeChange:
         lines = [each.title for each in self._relevant]
         if sum(map(len, lines)) > _FILE_LIST_CHARACTERS:
             groups = defaultdict(list)
-            for each in self._relevant:
-                groups[each.title.split()[0], posixpath.dirname(each.change.path)].append(each)
-            lines = [
-                files[0].title
-                if len(files) == 1
-                else printable(
-                    f"{verb} in {folder}/: "
-                    + truncated(" ".join(posixpath.basename(each.change.path) for each in files), 120)
-                )
-                for (verb, folder), files in sorted(
-                    groups.items(), key=lambda group: group[0][0] == "changed"
-                )
-            ]
+            # A file that came or went says more by its name than one that was edited.
+            for each in sorted(self._relevant, key=lambda each: each.verb == "changed"):
+                groups[each.verb, posixpath.dirname(each.change.path)].append(each)
+            lines = [_group_title(folder, files) for (_, folder), files in groups.items()]
         return f"{plural(len(self._relevant), 'file')}:\n" + truncated(
             "\n".join(lines), _FILE_LIST_CHARACTERS
         )
 
     def _best_lines(self, sections: Sequence[DocSection]) -> Iterator[str]:
-        terms = self._tokeniser.terms
-        postings: Postings[tuple[int, int, str]] = Postings()
+        rankings = [self._lines_about(section) for section in sections]
+        chosen: set[_ChangedLine] = set()
+        room = _LINES_CHARACTERS
+        # Each section's best line, then each one's second best, and so on.
+        for line in chain.from_iterable(zip_longest(*rankings)):
+            if line and line not in chosen and room > 0:
+                is_first_of_file = all(each.file != line.file for each in chosen)
+                room -= len(line.text) + (len(self._relevant[line.file].title) if is_first_of_file else 0)
+                chosen.add(line)
+        for file, lines in groupby(sorted(chosen), lambda line: line.file):
+            yield "\n".join([self._relevant[file].title, *(line.text for line in lines)])
+
+    def _lines_about(self, section: DocSection) -> list[_ChangedLine]:
+        terms = self._tokeniser.terms(section.text)
+        scored = self._lines.ranked(terms, _LINES_A_SECTION * 4, effort=_POSTINGS_A_SECTION)
+        scored.sort(key=lambda each: each[1] * each[0].weight, reverse=True)
+        return [line for line, _ in scored[:_LINES_A_SECTION]]
+
+    @cached_property
+    def _lines(self) -> Postings[_ChangedLine]:
+        postings: Postings[_ChangedLine] = Postings()
         for number, each in enumerate(self._relevant):
             if self._codebase.role(each.change.path) <= Role.LIVING_DOC:
-                signed = [
-                    *("-" + line for line in _capped(each.removed)),
-                    *("+" + line for line in _capped(each.added)),
-                ]
-                for position, line in enumerate(signed):
-                    postings.add((number, position, line), terms(line))
-        rankings = [postings.ranked(terms(section.text), 12, effort=2000) for section in sections]
-        chosen: set[tuple[int, int, str]] = set()
-        size = 0
-        # Each section's best line, then each one's second best, and so on.
-        for item in (
-            ranking[place][0] for place in range(12) for ranking in rankings if place < len(ranking)
-        ):
-            if item not in chosen and size < _LINES_CHARACTERS:
-                chosen.add(item)
-                size += len(item[2]) + 20
-        by_file = defaultdict(list)
-        for number, _, line in sorted(chosen):
-            by_file[number].append(line)
-        return ("\n".join([self._relevant[number].title, *lines]) for number, lines in by_file.items())
+                removed = ["-" + line for line in _capped(each.removed)]
+                for position, text in enumerate(removed + ["+" + line for line in _capped(each.added)]):
+                    postings.add(_ChangedLine(number, position, text), self._tokeniser.terms(text))
+        return postings
+
+
+def _group_title(folder: str, files: list[_ChangedFile]) -> str:
+    if len(files) == 1:
+        return files[0].title
+    names = truncated(" ".join(posixpath.basename(each.change.path) for each in files), _MAX_LINE_CHARACTERS)
+    return printable(f"{files[0].verb} {len(files):,} in {folder}/: {names}")
 
 
 def _capped(lines: list[str]) -> list[str]:

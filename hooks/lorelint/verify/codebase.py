@@ -28,7 +28,6 @@ _HISTORY = re.compile(
 )
 # package-lock.json, Cargo.lock, app.min.js
 _GENERATED = re.compile(r"[.-]lock(?:\.json|\.ya?ml)?$|(?:^|/)go\.sum$|\.min\.\w+$|\.map$")
-_GLOB_SIGNS = "*?{"
 
 
 class Role(IntEnum):
@@ -95,7 +94,7 @@ class Codebase:
 
     def below(self, place: str, paths: Iterable[str]) -> list[str]:
         """`place` is a file, a folder or a glob. A glob without a slash applies in every folder."""
-        if self.exists(place) or not any(sign in place for sign in _GLOB_SIGNS):
+        if self.exists(place) or not is_glob(place):
             return [path for path in paths if is_inside(path, place)]
         pattern = place if "/" in place else f"**/{place}"
         return [path for path in paths if matches(path, (pattern, f"{pattern}/**/*"))]
@@ -202,6 +201,10 @@ class Codebase:
     @cached_property
     def _real_root(self) -> str:
         return os.path.realpath(self._snapshot.root)
+
+
+def is_glob(place: str) -> bool:
+    return any(sign in place for sign in "*?{")
 
 
 def as_text(data: bytes) -> str:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -45,31 +46,19 @@ class Exchange:
     @cached_property
     def request(self) -> Request:
         """That of the coming round."""
-        review = self._review
-        facts = (fact for section in self._shown.values() for fact in review.facts(section))
-        reported = [one_line(each.quote) for found in self.upheld.values() for each in found.values()]
-        text = prompts.prompt(
-            self._shown,
-            facts,
-            review.briefing.overview(self.docs),
-            self._change,
-            self.answers,
-            reported,
-            self.round,
-        )
-        schema = LAST_SCHEMA if self.round == prompts.ROUNDS else SCHEMA
-        return Request(prompts.SYSTEM, text, schema, _MAX_OUTPUT_TOKENS)
+        return self._request(self._shown)
 
     @property
     def tokens(self) -> int:
-        return estimate_tokens(f"{instructions(self.request)}\n\n{self.request.prompt}\n")
+        return _tokens_of(self.request)
 
-    @property
+    @cached_property
     def usual_tokens(self) -> int:
         """What all its rounds are likely to cost, if the model uses them. Ask before the first."""
-        left_behind = max(sum(section.tokens for section in self.sections) - _NARROW_ABOVE_TOKENS, 0)
-        later = range(1, prompts.ROUNDS)
-        return self.tokens + sum(self.tokens - left_behind + past * _USUAL_ANSWER_TOKENS for past in later)
+        later = self.tokens
+        if self._is_large:
+            later = _tokens_of(self._request(dict(islice(self._shown.items(), prompts.MOST_LOOKUPS))))
+        return self.tokens + sum(later + past * _USUAL_ANSWER_TOKENS for past in range(1, prompts.ROUNDS))
 
     def accept(self, data: dict[str, Any]) -> None:
         """Raises ModelError if the exchange can neither end nor go on."""
@@ -86,9 +75,25 @@ class Exchange:
             self.round += 1
             del self.request
 
-    @cached_property
-    def _change(self) -> str | None:
-        return self._review.change.summary(self.sections) if self._review.change else None
+    @property
+    def _is_large(self) -> bool:
+        return sum(section.tokens for section in self._shown.values()) > _NARROW_ABOVE_TOKENS
+
+    def _request(self, shown: dict[int, DocSection]) -> Request:
+        review = self._review
+        text = prompts.prompt(
+            sections=shown,
+            facts=(fact for section in shown.values() for fact in review.facts(section)),
+            overview=review.briefing.overview(() if review.change else self.docs)
+            if len(shown) == len(self.sections)
+            else (),
+            change=review.change.summary(list(shown.values())) if review.change else None,
+            answers=self.answers,
+            reported=[one_line(each.quote) for found in self.upheld.values() for each in found.values()],
+            round_number=self.round,
+        )
+        schema = LAST_SCHEMA if self.round == prompts.ROUNDS else SCHEMA
+        return Request(prompts.SYSTEM, text, schema, _MAX_OUTPUT_TOKENS)
 
     def _judge(self, allegation: Allegation | str) -> None:
         if isinstance(allegation, str) or not (located := locate(allegation, self.sections)):
@@ -122,9 +127,12 @@ class Exchange:
 
     def _narrow(self, lookups: list[Lookup | str]) -> None:
         numbers = {0 if isinstance(each, str) else each.section for each in lookups}
-        is_large = sum(section.tokens for section in self._shown.values()) > _NARROW_ABOVE_TOKENS
-        if is_large and numbers <= self._shown.keys():
+        if self._is_large and numbers <= self._shown.keys():
             self._shown = {number: self._shown[number] for number in sorted(numbers)}
+
+
+def _tokens_of(request: Request) -> int:
+    return estimate_tokens(f"{instructions(request)}\n\n{request.prompt}\n")
 
 
 class Spending:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lorelint.engine.run import Run
 from lorelint.errors import UsageError
+from lorelint.git.worktree import WorkTree
 from lorelint.globs import is_inside
 from lorelint.knowledge.privacy import is_named_like_secret, is_private
 from lorelint.knowledge.project import Project
@@ -19,10 +20,11 @@ from lorelint.verify.sections import DocSection, sections_of
 
 
 class Review:
-    def __init__(self, run: Run, disk: Project, include_ignored: bool = False) -> None:
-        """`run.paths` are the files and folders that the user named. `disk` is the working tree."""
+    def __init__(self, run: Run, include_ignored: bool = False) -> None:
+        """`run.paths` are the files and folders that the user named."""
         self.run = run
-        self.disk = disk
+        is_on_disk = isinstance(run.project.snapshot, WorkTree)
+        self.disk = run.project if is_on_disk else Project.on_disk(WorkTree(run.project.repo))
         self.codebase = Codebase(run.project)
         self.change = CodeChange(run.parents[0], self.codebase) if run.parents else None
         self.briefing = Briefing(self.codebase)
@@ -39,11 +41,11 @@ class Review:
     @cached_property
     def private(self) -> list[str]:
         """The ignored and untracked docs that are left out."""
-        if self._include_ignored:
-            return []
-        return [
-            path for path in self._docs_in(self.disk) if self._is_private(path) and path not in self.run.paths
-        ]
+        return (
+            []
+            if self._include_ignored
+            else [path for path in self._private_docs if path not in self.run.paths]
+        )
 
     @property
     def unread(self) -> dict[str, str]:
@@ -79,7 +81,7 @@ class Review:
     def _homes(self) -> dict[str, Project]:
         """Each doc, and where to read it. A private doc is in no commit, so it comes from the disk."""
         project = self.run.project
-        homes = {path: self.disk for path in self._docs_in(self.disk) if self._is_private(path)}
+        homes = dict.fromkeys(self._private_docs, self.disk)
         homes |= dict.fromkeys(self._docs_in(project), project)
         for named in self.run.paths:
             if not any(is_inside(path, named) for path in homes):
@@ -96,8 +98,13 @@ class Review:
             and not (project.config.excludes(path) or is_named_like_secret(path))
         ]
 
-    def _is_private(self, path: str) -> bool:
-        return is_private(self.disk.snapshot, path)
+    @cached_property
+    def _private_docs(self) -> list[str]:
+        snapshot = self.disk.snapshot
+        # Most checkouts have none, and telling which docs are living means parsing them.
+        if not any(is_private(snapshot, path) for path in (*self.disk.loaded_paths, *self.run.paths)):
+            return []
+        return [path for path in self._docs_in(self.disk) if is_private(snapshot, path)]
 
     def _why_no_doc(self, path: str) -> str:
         if path in self.disk.layout.source_docs:

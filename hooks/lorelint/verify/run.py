@@ -27,9 +27,10 @@ DEFAULT_MAX_TOKENS = 150_000
 TOKENS_AN_EXCHANGE = 1_000
 _EDITED_TOKENS_AN_EXCHANGE = 3_000
 # Of the sections that a change left alone, it is held against so many. A larger change gets more.
-_LEAST_RANKED_TOKENS = 10_000
+_LEAST_RANKED_TOKENS = 9_000
 _MOST_RANKED_TOKENS = 20_000
-_RANKED_TOKENS_A_LINE = 25
+_RANKED_TOKENS_A_LINE = 20
+_TITLE_TOKENS = 20
 
 
 class VerifyOptions(NamedTuple):
@@ -113,7 +114,7 @@ def open_findings(project: Project, today: date, cache_dir: str | None = None) -
         verdicts := [each for each in every_verdict(cache_folder(project.repo, cache_dir)) if each.findings]
     ):
         return []
-    review = Review(Run("all", project, [], today), project)
+    review = Review(Run("all", project, [], today))
     sections = {section.key: section for section in review.sections}
     alleged = (
         (sections[each.section], found)
@@ -141,7 +142,7 @@ def _affected(sections: Sequence[DocSection], change: CodeChange, budget: int) -
     """Those that the change edited, and then those that it is likeliest to have made false."""
     ranked = change.likeliest_broken([each for each in sections if not each.new_lines])
     room = min(_LEAST_RANKED_TOKENS + change.size * _RANKED_TOKENS_A_LINE, _MOST_RANKED_TOKENS, budget // 4)
-    totals = accumulate(each.tokens for each in ranked)
+    totals = accumulate(each.tokens + _TITLE_TOKENS for each in ranked)
     best = [each for each, total in zip(ranked, totals, strict=True) if total <= room] or ranked[:1]
     return [each for each in sections if each.new_lines] + best
 
