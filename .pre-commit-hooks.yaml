@@ -90,3 +90,13 @@
   pass_filenames: false
   verbose: true
   minimum_pre_commit_version: 3.2.0
+- id: lorelint-verify
+  name: lorelint-verify
+  description: Ask a model whether the docs are true of the code.
+  entry: lorelint verify
+  language: python
+  stages: [manual]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: 3.2.0

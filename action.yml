@@ -19,10 +19,13 @@ inputs:
     description: Seconds to wait for one reply.
     default: "300"
   max-tokens:
-    description: The token budget of one run.
+    description: The token budget of the contradiction pass. verify gets twice as much.
     default: "75000"
+  verify:
+    description: Whether a model also checks the docs against the code. It sends code, and not only docs.
+    default: "false"
   fail-on:
-    description: What fails the job. Any of error, warning and contradiction, or never.
+    description: What fails the job. Any of error, warning, contradiction and false-statement, or never.
     default: error
   comment:
     description: Whether to keep one comment on the pull request up to date.
@@ -44,6 +47,9 @@ outputs:
   contradictions:
     description: How many contradictions the model found. Empty if its pass did not run.
     value: ${{ steps.lorelint.outputs.contradictions }}
+  false-statements:
+    description: How many false statements verify found. Empty if it did not run.
+    value: ${{ steps.lorelint.outputs.false-statements }}
   report-file:
     description: A Markdown file of the results, short enough to describe a pull request.
     value: ${{ steps.lorelint.outputs.report-file }}
@@ -97,6 +103,7 @@ runs:
         INPUT_LLM_CMD: ${{ inputs.llm-cmd }}
         INPUT_LLM_TIMEOUT: ${{ inputs.llm-timeout }}
         INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_VERIFY: ${{ inputs.verify }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

@@ -443,6 +443,12 @@ def test_github_adds_both_workflows(repo, url):
     assert 'branches: ["master"]' in repo.read(WORKFLOWS[1])
 
 
+def test_github_turns_verify_on_and_says_what_that_sends(repo):
+    assert "send parts of your code" in init(repo, "--github")
+    assert all("verify: true" in repo.read(path) for path in WORKFLOWS)
+    assert "send parts of your code" not in init(repo, "--github")
+
+
 def test_github_overwrites_no_workflow(repo):
     repo.commit({WORKFLOWS[1]: "name: ours\n"})
     init(repo, "--github")

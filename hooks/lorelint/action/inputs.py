@@ -11,7 +11,7 @@ from lorelint.llm.choice import Choice, choose, seconds
 from lorelint.llm.model import Model, ModelError, Reply, Request
 from lorelint.llm.providers import DeferredModel
 
-_FAIL_ON = ("error", "warning", "contradiction", "never")
+_FAIL_ON = ("error", "warning", "contradiction", "false-statement", "never")
 
 
 class Inputs(NamedTuple):
@@ -22,6 +22,7 @@ class Inputs(NamedTuple):
     llm_cmd: str
     llm_timeout: str
     max_tokens: int
+    verify: bool
     fail_on: frozenset[str]
     comment: bool
     github_token: str
@@ -37,8 +38,9 @@ def take_inputs() -> Inputs:
         llm_cmd=_take("LLM_CMD"),
         llm_timeout=_take("LLM_TIMEOUT"),
         max_tokens=_budget(_take("MAX_TOKENS")),
+        verify=_switch("verify", _take("VERIFY"), default=False),
         fail_on=_fail_on(_take("FAIL_ON")),
-        comment=_comment(_take("COMMENT")),
+        comment=_switch("comment", _take("COMMENT"), default=True),
         github_token=_take("GITHUB_TOKEN"),
     )
 
@@ -56,15 +58,15 @@ def _budget(text: str) -> int:
 def _fail_on(text: str) -> frozenset[str]:
     words = {word.removesuffix("s") for word in text.lower().replace(",", " ").split()} or {"error"}
     if words - set(_FAIL_ON) or ("never" in words and len(words) > 1):
-        choices = "`never`, or any of `error`, `warning` and `contradiction`"
+        choices = "`never`, or any of `error`, `warning`, `contradiction` and `false-statement`"
         raise UsageError(f"the input `fail-on` must be {choices}, not `{text}`")
     return frozenset(words | {"error"} if "warning" in words else words)
 
 
-def _comment(text: str) -> bool:
+def _switch(name: str, text: str, default: bool) -> bool:
     if text.lower() not in ("", "true", "false"):
-        raise UsageError(f"the input `comment` must be true or false, not `{text}`")
-    return text.lower() != "false"
+        raise UsageError(f"the input `{name}` must be true or false, not `{text}`")
+    return text.lower() == "true" if text else default
 
 
 def model_or_reason(inputs: Inputs, event: Event) -> Model | str:

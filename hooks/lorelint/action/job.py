@@ -14,12 +14,16 @@ from lorelint.contradictions.options import Options
 from lorelint.contradictions.run import PassResult, find_contradictions
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import Result, run_checks
-from lorelint.engine.run import Run
+from lorelint.engine.run import Run, run_on_all
 from lorelint.errors import LorelintError
 from lorelint.llm.choice import without_server
 from lorelint.llm.model import Model
 from lorelint.research.render import summary_lines
 from lorelint.research.run import Researched, research
+from lorelint.verify.findings import FalseStatement
+from lorelint.verify.render import summary as verify_summary
+from lorelint.verify.review import Review
+from lorelint.verify.run import Verification, VerifyOptions, verify
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Job:
     checks: Result | None = None
     outcome: PassResult | None = None
     researched: Researched | None = None
+    verification: Verification | None = None
     notes: list[str] = field(default_factory=list)
     # What ended the run early.
     failure: LorelintError | None = None
@@ -45,18 +50,33 @@ class Job:
         return self.outcome.contradictions if self.outcome else []
 
     @property
+    def false_statements(self) -> list[FalseStatement]:
+        return self.verification.found.findings if self.verification else []
+
+    @property
+    def has_paid(self) -> bool:
+        """Whether a model gave answers that the cache should keep."""
+        spending = self.verification.spending if self.verification else None
+        return bool(self.outcome and self.outcome.calls_checked) or bool(spending and spending.input_tokens)
+
+    @property
     def is_incomplete(self) -> bool:
         if self.failure or (self.researched and self.researched.project.reader.unreadable):
             return True
-        return any(part.is_incomplete for part in (self.checks, self.outcome) if part)
+        return any(part.is_incomplete for part in (self.checks, self.outcome, self.verification) if part)
 
     @property
     def has_news(self) -> bool:
-        return bool(self.diagnostics or self.contradictions or self.is_incomplete)
+        return bool(self.diagnostics or self.contradictions or self.false_statements or self.is_incomplete)
 
     @property
     def all_notes(self) -> list[str]:
-        notes = [note for part in (self, self.checks, self.outcome) if part for note in part.notes]
+        notes = [
+            note
+            for part in (self, self.checks, self.outcome, self.verification)
+            if part
+            for note in part.notes
+        ]
         return list(dict.fromkeys([*notes, *(_index_notes(self.researched) if self.researched else [])]))
 
     @property
@@ -65,7 +85,8 @@ class Job:
 
     @property
     def model_lines(self) -> list[str]:
-        return contradictions.summary(self.outcome) if self.outcome else []
+        lines = contradictions.summary(self.outcome) if self.outcome else []
+        return lines + (verify_summary(self.verification) if self.verification else [])
 
 
 def _index_notes(researched: Researched) -> Iterator[str]:
@@ -87,8 +108,11 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
     job.commit = checkout.repo.head or ""
     options = Options(max_tokens=inputs.max_tokens)
     if event.kind == "research":
-        job.researched = research(_model(job, inputs, event), options, today)
+        model = _model(job, inputs, event)
+        job.researched = research(model, options, today)
         job.outcome = _public(job.researched.outcome)
+        if model and inputs.verify:
+            job.verification = _verify(run_on_all(checkout.repo, today), model, inputs)
         return
     run = checkout.scope(today)
     job.checks = run_checks(run)
@@ -100,6 +124,14 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
     elif model := _model(job, inputs, event):
         change = Change(run.parents[0].project, run.project)
         job.outcome = _public(find_contradictions(model, options, today, change))
+        if inputs.verify:
+            job.verification = _verify(run, model, inputs)
+
+
+def _verify(run: Run, model: Model, inputs: Inputs) -> Verification:
+    """An exchange has several rounds, so it gets twice the budget of the contradiction pass."""
+    done = verify(Review(run), model, VerifyOptions(max_tokens=2 * inputs.max_tokens))
+    return done._replace(model=without_server(done.model))
 
 
 def _public(outcome: PassResult | None) -> PassResult | None:

@@ -53,6 +53,8 @@ def _exit_code(job: Job, fail_on: frozenset[str]) -> int:
     found = {str(diagnostic.severity) for diagnostic in job.diagnostics}
     if job.contradictions:
         found.add("contradiction")
+    if job.false_statements:
+        found.add("false-statement")
     return EXIT_PROBLEMS if found & fail_on else EXIT_OK
 
 
@@ -82,8 +84,9 @@ def publish(job: Job) -> None:
         "errors": job.checks.count_of("error") if job.checks else "",
         "warnings": job.checks.count_of("warning") if job.checks else "",
         "contradictions": len(job.outcome.contradictions) if job.outcome else "",
+        "false-statements": len(job.false_statements) if job.verification else "",
         "report-file": _report_file(job),
-        "save-cache": "true" if job.outcome and job.outcome.calls_checked else "false",
+        "save-cache": "true" if job.has_paid else "false",
     }
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
 

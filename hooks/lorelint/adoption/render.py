@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lorelint.adoption.hook_config import HOOK_TYPES, PRE_COMMIT_FILE
-from lorelint.adoption.setup import PLACEHOLDER, POLICY_MEANINGS, Setup, SetupFile
+from lorelint.adoption.setup import PLACEHOLDER, POLICY_MEANINGS, VERIFY_INPUT, Setup, SetupFile
 from lorelint.formats.text import render_lines
 from lorelint.immutable.replay import Replay
 from lorelint.knowledge.agents import Kind
@@ -81,6 +81,11 @@ def render_setup(setup: Setup, needs_index: bool) -> str:
         )
     if any(PLACEHOLDER in file.text for file in setup.files if file.path != PRE_COMMIT_FILE):
         lines.append(f"The workflows will not run until you replace {PLACEHOLDER} with its place on GitHub.")
+    if any(file.action == "created" and VERIFY_INPUT in file.text for file in setup.files):
+        lines.append(
+            f"The workflows set `{VERIFY_INPUT}`: once they have a key, they send parts of your code to the "
+            "model, and not only docs. Delete that line to keep the code to yourself."
+        )
     commands = []
     if setup.runner not in RUNNER_SNIPPETS:
         types = "" if setup.checks_merges else "".join(f" -t {name}" for name in HOOK_TYPES)

@@ -38,6 +38,7 @@ _OTHER_DEFAULT_BRANCHES = ("trunk", "develop", "development", "dev")
 CHECKS_WORKFLOW = "lorelint.yml"
 RESEARCH_WORKFLOW = "lorelint-research.yml"
 PLACEHOLDER = "OWNER/lorelint@COMMIT_SHA"
+VERIFY_INPUT = "verify: true"
 
 
 class SetupFile(NamedTuple):

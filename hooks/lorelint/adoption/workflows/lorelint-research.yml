@@ -27,6 +27,8 @@ jobs:
         uses: OWNER/lorelint@COMMIT_SHA
         with:
           api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          # Checks the docs against the code. It sends parts of the code to the model.
+          verify: true
       - name: Open a pull request
         # Also after a failed model call: what the other calls found is worth keeping.
         if: ${{ !cancelled() && steps.lorelint.outputs.report-file }}

@@ -28,3 +28,5 @@ jobs:
         with:
           # Without this secret the checks run and the model pass is skipped.
           api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          # Checks the docs against the code. It sends parts of the code to the model.
+          verify: true
