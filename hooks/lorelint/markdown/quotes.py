@@ -22,6 +22,12 @@ _TOKEN = (
     rf"|{_MARKUP}|(?P<sign>[!<>]?=|(?<![-=])[<>](?= ?\d)|%|\+\+)"
 )
 _LEAST_TOKENS = 2
+_OPENING = re.compile(r"[`*_\"'“‘«({\[<@./$~¿¡-]*")
+_CLOSING_MARKS = r"(?:\]\([^()\s]{0,400}\)|[`*_\"'”’»(){}\[\]>/.!?:;…。！？）」]){0,12}"
+# `?`, `**.`, `](a.md):` or `"});`, and not the `.` of `a.py`. No space follows a `。`.
+_CLOSING = re.compile(rf"{_CLOSING_MARKS}(?:(?![^\W_])|(?<=[。！？）」]))|")
+# The ` .` and the backtick of `git add .`.
+_REST_OF_CODE = re.compile(rf"[^\w`\n]{{0,12}}`(?:{_CLOSING.pattern})")
 
 
 class Quotation(NamedTuple):
@@ -47,7 +53,7 @@ def find_quote(document: Document, quote: str) -> Iterator[Quotation]:
         first = bisect_right(offsets, at) - 1
         start, end = tokens[first][1], tokens[first + count - 1][2]
         yield Quotation(
-            document.line_at(start), document.line_at(end - 1), _as_written(document.text, start, end)
+            document.line_at(start), document.line_at(end - 1), _as_written(document.text, start, end, quote)
         )
 
 
@@ -68,10 +74,13 @@ def _joined(words: list[str]) -> str:
     return f" {' '.join(words)} "
 
 
-def _as_written(text: str, start: int, end: int) -> str:
-    """With the backticks, stars and full stop that cling to its ends."""
-    before = re.match(r"[`*_\"“(\[@./$~-]*", text[max(start - 8, 0) : start][::-1])
-    after = re.match(r"(?:\]\([^()\s]*\)|[`*_\"”()\]/.!。]){0,8}", text[end : end + 400])
+def _as_written(text: str, start: int, end: int, quote: str) -> str:
+    """With the punctuation that clings to its ends, and any more that the quote itself closes with."""
+    before = _OPENING.match(text[max(start - 8, 0) : start][::-1])
+    after = _CLOSING.match(text, end)
     assert before and after
-    written = re.sub(r"\n[ \t>]*|[\x00-\x1f\x7f-\x9f]", " ", text[start - before.end() : end + after.end()])
-    return " ".join(written.split())
+    closing = re.split(r"[^\W_]", quote)[-1].rstrip()
+    stop = max(after.end(), end + len(closing) if text.startswith(closing, end) else end)
+    if text.count("`", start - before.end(), stop) % 2 and (rest := _REST_OF_CODE.match(text, stop)):
+        stop = rest.end()
+    return " ".join(re.sub(r"\n[ \t>]*|[\x00-\x1f\x7f-\x9f]", " ", text[start - before.end() : stop]).split())
