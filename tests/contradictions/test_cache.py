@@ -18,7 +18,7 @@ from tests.contradictions.support import (
 def test_a_second_run_pays_nothing_and_still_reports(repo):
     repo.commit(LIVING | cluster("queue", RETRIES_3, RETRIES_5, "x"))
     first, second = Pass(repo), Pass(repo)
-    assert (len(first.prompts), len(first.ids), second.prompts) == (2, 2, [])
+    assert (len(first.prompts), len(first.ids), second.prompts) == (3, 2, [])
     assert second.json["contradictions"] == first.json["contradictions"]
     assert Pass(repo, "--dry-run").ids == first.ids
     assert all(

@@ -42,7 +42,7 @@ def test_text_gives_both_places_and_how_far_the_run_got(repo):
         "Found 1 contradiction.\n"
         f"Appended 1 to {LOG}.\n"
         f"Calls to {run.json['model']}: 1 of 1 checked.\n"
-        "Covered 66% of 3 statements: 0 of 0 clusters and 1 of 1 pair, cache included.\n"
+        "Covered 66% of 3 statements: 1 of 1 pair, cache included.\n"
         "Used 100 tokens in and 10 out.\n",
         "",
     )
@@ -64,14 +64,18 @@ def test_json(repo):
                 "a": {"path": OLD, "line": 8, "quote": RETRIES_3},
                 "b": {"path": NEW, "line": 3, "quote": RETRIES_5},
                 "explanation": "They differ.",
-                "topic": "queue",
+                "topic": "Queue",
+                "other_quotes": [],
+                "other_ids": [],
             }
         ],
         "dismissed": 0,
         "dropped": 0,
+        "in_doubt": False,
         "appended": {LOG: 1},
         "calls": {"planned": 1, "checked": 1, "failures": []},
         "coverage": {
+            "sections": {"checked": 0, "total": 0},
             "clusters": {"checked": 0, "total": 0},
             "pairs": {"checked": 1, "total": 1},
             "statements": {"checked": 2, "total": 3},
@@ -169,10 +173,10 @@ def test_a_dry_run_calls_and_writes_nothing(repo):
     before = files_in(repo)
     run, text = Pass(repo, "--dry-run"), say(repo, "contradictions", "--dry-run").out
     assert (run.code, run.prompts, files_in(repo)) == (0, [], before)
-    assert [call["method"] for call in run.json["plan"]["calls"]] == ["clusters", "passages"]
+    assert [call["method"] for call in run.json["plan"]["calls"]] == ["docs", "clusters", "passages"]
     candidates = {(each["a"]["path"], each["b"]["path"]) for each in run.json["plan"]["candidates"]}
     assert candidates == {(RULE, "CLAUDE.md"), (OLD, NEW)}
-    assert f"    {NEW}:3: {RETRIES_5}\n" in text and "would make 2 calls" in text
+    assert f"    {NEW}:3: {RETRIES_5}\n" in text and "would make 3 calls" in text
     assert Pass(repo).json["tokens"]["estimated"] == run.json["tokens"]["estimated"]
 
 

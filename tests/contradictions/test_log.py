@@ -50,7 +50,7 @@ def test_an_entry_has_both_places_both_quotes_the_explanation_and_the_id(repo):
     repo.commit(RECORDS)
     [name] = Pass(repo).ids
     assert repo.read(LOG) == log_format.TITLE + (
-        "\n## 2026-03-01 — queue\n\n"
+        "\n## 2026-03-01 — Queue\n\n"
         "- [[2026-01-05-queue]] ↔ [[2026-02-09-outage]]: They differ.\n"
         f"  - `{OLD}:8`: `{RETRIES_3}`\n"
         f"  - `{NEW}:3`: `{RETRIES_5}`\n"
@@ -216,7 +216,7 @@ def test_the_reader_follows_quotes_and_marks_those_that_have_gone(repo):
 def test_research_curates_entries_are_read_and_can_be_dismissed(repo):
     repo.commit(RECORDS | {LOG: THEIRS})
     [(found, _, _, is_resolved)] = logged(repo)
-    assert (found[1:], is_resolved) == (
+    assert (found[1:5], is_resolved) == (
         ((OLD, None, ""), (NEW, None, ""), "Three or five.", "queue+jobs"),
         False,
     )

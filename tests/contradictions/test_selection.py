@@ -68,7 +68,7 @@ def test_each_passage_carries_its_file_headings_date_and_scope(repo):
     rule = f"---\nglobs: web/**\n---\n# Tools\n\n## Setup\n\nIn CI:\n\n- {NPM}\n"
     learnings = f"# Learnings\n\n## Core\n- {PNPM}\n"
     repo.commit(RECORDS | {".cursor/rules/ci.mdc": rule, "memory/agents/qa/learnings.md": learnings})
-    assert Pass(repo).sent.partition("<docs>\n")[2] == (
+    assert Pass(repo, "--only=passages").sent.partition("<docs>\n")[2] == (
         "[[d1]] .cursor/rules/ci.mdc (in force today; rules for cursor in web/**)\n"
         "[[d2]] memory/agents/qa/learnings.md (in force today; learnings of the agent qa)\n\n"
         f"[[d3]] {OLD} (2026-01-05; record)\n"
@@ -81,7 +81,7 @@ def test_each_passage_carries_its_file_headings_date_and_scope(repo):
 def test_what_scopes_or_negates_a_passage_is_not_cut_off(repo):
     lead_in = "In the old billing service, which " + "is very old and " * 10 + "frail, you must never:"
     repo.commit(LIVING | {RULE: f"## Backend\n\n### Setup\n\n{lead_in}\n\n- {NPM}\n"})
-    sent = Pass(repo).sent
+    sent = Pass(repo, "--only=passages").sent
     assert "] Backend > Setup > In the old billing" in sent and f"you must never:\n> {NPM}" in sent
 
 
@@ -191,7 +191,7 @@ def test_a_huge_corpus_starts_from_its_weightiest_statements(repo, monkeypatch):
 def test_entries_of_one_section_are_compared_unless_written_together(repo, doc, between, count):
     others = "".join(f"- Point{number}\n" for number in range(between))
     repo.commit({doc: f"## Gotchas\n- {PNPM}\n{others}- {NPM}\n"})
-    assert len(Pass(repo).ids) == count
+    assert len(Pass(repo, "--only=passages").ids) == count
 
 
 @pytest.mark.parametrize(
@@ -206,4 +206,4 @@ def test_one_item_is_another_claim_under_a_prohibition(repo, title, count):
 
 def test_a_harvested_cards_bookkeeping_is_no_claim(repo):
     repo.commit({"CLAUDE.md": "**Maturity:** alpha level", RULE: "**Maturity:** beta level"})
-    assert Pass(repo).prompts == []
+    assert Pass(repo, "--only=passages").prompts == []

@@ -62,6 +62,14 @@ def test_the_log_keeps_its_ids_and_its_dismissal(stored, tmp_path):
     assert stored.read(LOG) == (STORED / "repo" / LOG).read_text(encoding="utf-8")
 
 
+def test_the_cache_still_gives_its_findings(stored, tmp_path):
+    [answers] = (STORED / "cache/contradictions").iterdir()
+    # The name that the first release gives this folder for `--llm-cmd false`.
+    shutil.copytree(answers, tmp_path / "contradictions/030b330b7965bde362fe0ae5")
+    outcome = stored.lorelint("contradictions", "--llm-cmd=false", "--cache-dir", tmp_path, "--dry-run")
+    assert OPEN_ID in outcome.out and DISMISSED_ID not in outcome.out
+
+
 def test_the_report_reads_the_log(stored):
     assert stored.lorelint("report", *TODAY).code == 0
     page = stored.read("lorelint-report.html")

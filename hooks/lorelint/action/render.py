@@ -101,9 +101,9 @@ class _Items:
     def _contradiction(self, found: Contradiction) -> str:
         halves = (
             f"  - {self._link(Place(claim.path, claim.line))}: {_escaped(claim.quote)}\n"
-            for claim in (found.a, found.b)
+            for claim in found.quotes
         )
-        return _bullet([f"{_escaped(found.explanation)} (id `{found.id}`)"]) + "".join(halves)
+        return _bullet([f"{_escaped(found.explanation)} (id `{','.join(found.ids)}`)"]) + "".join(halves)
 
     def _false_statement(self, found: FalseStatement) -> str:
         lines = [

@@ -17,7 +17,7 @@ def add_advice_options(parser: argparse.ArgumentParser, default_tokens: int, rep
     """`report` is what the command calls one thing that it found."""
     parser.add_argument(
         "--max-tokens",
-        type=_positive,
+        type=positive,
         default=default_tokens,
         metavar="N",
         help="the most input that one run sends; default: %(default)s",
@@ -30,7 +30,7 @@ def add_advice_options(parser: argparse.ArgumentParser, default_tokens: int, rep
 
 
 def add_dismissal_options(parser: argparse.ArgumentParser, report: str) -> None:
-    parser.add_argument("--dismiss", metavar="ID", help=f"record that this {report} is wrong")
+    parser.add_argument("--dismiss", metavar="ID[,ID]", help=f"record that this {report} is wrong")
     parser.add_argument("--reason", metavar="TEXT", help="why, for --dismiss")
 
 
@@ -52,13 +52,15 @@ def dismiss(args: argparse.Namespace, folders: list[str], only_log: str | None =
         raise UsageError("`--dismiss ID` and `--reason TEXT` go together, and neither may be empty")
     if args.dry_run or args.base is not None or args.format != "text":
         raise UsageError("`--dismiss` only appends to a log; leave out `--dry-run`, `--base` and `--format`")
-    name = args.dismiss.strip("` ").lower()
-    log, is_new = Logs(*open_collections(folders), only_log).dismiss(name, args.reason, args.today)
-    print(printable(f"{name} is {'now' if is_new else 'already'} dismissed in {log}."))
+    logs = Logs(*open_collections(folders), only_log)
+    for written in args.dismiss.split(","):
+        name = written.strip("` ").lower()
+        log, is_new = logs.dismiss(name, args.reason, args.today)
+        print(printable(f"{name} is {'now' if is_new else 'already'} dismissed in {log}."))
     return EXIT_OK
 
 
-def _positive(text: str) -> int:
+def positive(text: str) -> int:
     digits = text.replace(",", "").replace("_", "")
     if not digits.isdecimal() or not int(digits):
         raise argparse.ArgumentTypeError(f"`{text}` is not a whole number above 0")

@@ -8,12 +8,19 @@ from lorelint.cli.advice import (
     chosen_change,
     dismiss,
     is_dismissal,
+    positive,
 )
 from lorelint.cli.model_options import deferred_model
 from lorelint.cli.options import add_format, print_notes
 from lorelint.contradictions import render as output
 from lorelint.contradictions.corpus import Change
-from lorelint.contradictions.options import DEFAULT_MAX_TOKENS, Method, Options
+from lorelint.contradictions.options import (
+    DEFAULT_CALL_TOKENS,
+    DEFAULT_CALL_TOKENS_FOR_A_CHANGE,
+    DEFAULT_MAX_TOKENS,
+    Method,
+    Options,
+)
 from lorelint.contradictions.run import find_contradictions
 
 
@@ -30,7 +37,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def add_pass_options(parser: argparse.ArgumentParser) -> None:
     """Those that `research` takes too."""
     parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the collections and living docs")
-    parser.add_argument("--only", choices=get_args(Method), help="default: both")
+    parser.add_argument("--only", choices=get_args(Method), help="default: all three")
+    parser.add_argument(
+        "--max-call-tokens",
+        type=positive,
+        metavar="N",
+        help=f"the most of the living docs in one call; default: {DEFAULT_CALL_TOKENS}, "
+        f"or {DEFAULT_CALL_TOKENS_FOR_A_CHANGE} for a change",
+    )
     parser.add_argument("--contradictions-dest", metavar="PATH", help="append to this log instead")
     add_advice_options(parser, DEFAULT_MAX_TOKENS, "contradiction")
 
@@ -40,6 +54,7 @@ def pass_options(args: argparse.Namespace) -> Options:
         folders=args.folders,
         include_ignored=args.include_ignored,
         max_tokens=args.max_tokens,
+        max_call_tokens=args.max_call_tokens,
         only=args.only,
         cache_dir=args.cache_dir,
         log_path=args.contradictions_dest,

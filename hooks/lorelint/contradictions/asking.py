@@ -8,7 +8,8 @@ from lorelint.contradictions.cache import PairCache
 from lorelint.contradictions.calls import Call
 from lorelint.contradictions.contradiction import Disagreement, Side, locate
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.prompts import ContradictionsReply, ReportedPair
+from lorelint.contradictions.prompts import NEW_MARK, ContradictionsReply, ReportedPair
+from lorelint.contradictions.sources import DocStatement
 from lorelint.llm.model import Model, Reply
 from lorelint.llm.schema import parse_reply
 from lorelint.markdown.escape import truncated
@@ -36,7 +37,7 @@ def ask(model: Model, calls: list[Call], corpus: Corpus, cache: PairCache) -> As
         reported = parse_reply(reply.data, ContradictionsReply).contradictions
         entries = [_verify(corpus, calls[index], each) for each in reported]
         dropped += entries.count(None)
-        cache.store(calls[index].keys, [each for each in entries if each])
+        cache.store(calls[index].keys, [each for each in entries if each], is_sound=None not in entries)
 
     answers = ask_all(model, [call.request for call in calls], accept, label="Contradictions")
     failures = tuple(map(str, answers.failures))
@@ -51,16 +52,20 @@ def _verify(corpus: Corpus, call: Call, entry: ReportedPair) -> Disagreement | N
         for a in _sides(corpus, call, first, entry.claim_a):
             for b in _sides(corpus, call, second, entry.claim_b):
                 if a.passage != b.passage:
-                    return Disagreement(a, b, explanation, call.topic)
+                    return Disagreement(a, b, explanation)
     return None
 
 
 def _sides(corpus: Corpus, call: Call, name: str, quote: str) -> Iterator[Side]:
     """A doc may be named as the prompt names it, or by its path or the end of that."""
+
+    def preference(each: DocStatement) -> tuple[bool, bool]:
+        return corpus.is_in_focus(each), each in call.passages
+
     name = name.strip().removeprefix("[[").removesuffix("]]")
     named = [call.names[name]] if name in call.names else []
     for source in named or call.names.values():
         paths = ("/" + source.path, "/" + posixpath.splitext(source.path)[0])
         if named or any(path.endswith("/" + name) for path in paths):
-            side = locate(corpus, source, quote, lambda each: each in call.passages)
+            side = locate(corpus, source, quote.replace(NEW_MARK, ""), preference)
             yield from filter(None, [side])

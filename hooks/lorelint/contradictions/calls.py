@@ -1,4 +1,4 @@
-"""Packs clusters and pairs into calls."""
+"""Packs living docs, clusters and pairs into calls."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -6,10 +6,13 @@ from typing import NamedTuple
 from lorelint.contradictions import prompts
 from lorelint.contradictions.candidates import Pair
 from lorelint.contradictions.clusters import Cluster
+from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.options import Method
+from lorelint.contradictions.parts import DocPart
 from lorelint.contradictions.sources import DocStatement, Source
 from lorelint.ids import digest
 from lorelint.llm.model import Request
+from lorelint.llm.quoting import estimate_tokens
 
 # A model overlooks more in a longer call and a failure loses more, but each call lists its docs anew.
 _DATA_TOKENS_A_CALL = 5500
@@ -23,10 +26,10 @@ class Call(NamedTuple):
     prompt: str
     # The docs that it shows, by the names that it gives them.
     names: dict[str, Source]
-    passages: tuple[DocStatement, ...]
-    # What counts as checked once it is answered: one cluster, or its pairs.
+    # The statements that it shows, unless it is a cluster's.
+    passages: frozenset[DocStatement]
+    # What counts as checked once it is answered: one cluster, or its parts of docs and its pairs.
     keys: tuple[str, ...]
-    topic: str = ""
 
     @property
     def request(self) -> Request:
@@ -34,14 +37,22 @@ class Call(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        return prompts.estimate_tokens(prompts.PREAMBLE + self.prompt)
+        return estimate_tokens(prompts.PREAMBLE + self.prompt)
+
+
+def docs_call(corpus: Corpus, parts: Sequence[DocPart], keys: Iterable[str]) -> Call:
+    sources = sorted({part.source for part in parts}, key=lambda source: source.rank)
+    names = {source: f"d{number}" for number, source in enumerate(sources, 1)}
+    lines = {(part.source, line) for part in parts for line in part.lines}
+    stated = (each for source in sources for each in corpus.passages[source.path])
+    shown = frozenset(each for each in stated if (each.source, each.line) in lines)
+    prompt = prompts.docs_prompt(parts, names, corpus.new_lines)
+    return Call("docs", prompt, {name: source for source, name in names.items()}, shown, tuple(keys))
 
 
 def cluster_call(cluster: Cluster) -> Call:
     prompt = prompts.cluster_prompt(cluster)
-    return Call(
-        "clusters", prompt, {doc.slug: doc for doc in cluster.docs}, (), (digest(prompt),), cluster.topic
-    )
+    return Call("clusters", prompt, {doc.slug: doc for doc in cluster}, frozenset(), (digest(prompt),))
 
 
 def passage_calls(pairs: Iterable[Pair]) -> list[Call]:
@@ -85,9 +96,7 @@ def _batches(groups: Iterable[_Group]) -> Iterator[list[_Group]]:
 def _size(group: _Group, listed: set[Source]) -> int:
     unlisted = {passage.source for passage in group.passages} - listed
     lines = [prompts.listing(source, "d00") for source in unlisted]
-    return prompts.estimate_tokens(
-        "\n".join(lines + [prompts.passage_lines(each, "d00") for each in group.passages])
-    )
+    return estimate_tokens("\n".join(lines + [prompts.passage_lines(each, "d00") for each in group.passages]))
 
 
 def _passage_call(batch: Sequence[_Group]) -> Call:
@@ -98,4 +107,6 @@ def _passage_call(batch: Sequence[_Group]) -> Call:
     }
     prompt = prompts.passage_prompt([group.passages for group in batch], names)
     keys = tuple(key for group in batch for key in group.keys)
-    return Call("passages", prompt, {name: source for source, name in names.items()}, passages, keys)
+    return Call(
+        "passages", prompt, {name: source for source, name in names.items()}, frozenset(passages), keys
+    )

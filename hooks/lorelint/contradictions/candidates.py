@@ -9,19 +9,25 @@ from math import fsum, sqrt
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.cues import common_ground, cues_of, disagreement, rival_terms, substance
+from lorelint.contradictions.cues import (
+    common_ground,
+    comparing_tokeniser,
+    cues_of,
+    disagreement,
+    rival_terms,
+    substance,
+)
 from lorelint.contradictions.sources import DocStatement, Source
 from lorelint.globs import is_inside
 from lorelint.knowledge.agents import CALLED_KINDS
-from lorelint.wording.negation import NEGATIONS
 from lorelint.wording.postings import Postings
-from lorelint.wording.word_lists import FILLER, STOP_WORDS
 from lorelint.wording.words import Tokeniser
 
 # The statements of a change get more neighbours each, the fewer they are.
 _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
 # About as many pairs as the default budget holds. With more, weak pairs crowd out the nearest.
 _NEIGHBOURS_A_CHANGE = 1500
+_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT, _PAIRS_BESIDE_DOCS = 240, 3, 25
 # Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
 MAX_QUERIES = 50_000
 _MIN_SIMILARITY = 0.05
@@ -50,7 +56,25 @@ class Pair(NamedTuple):
     key: str
 
 
-class Candidates:
+def best_pairs(corpus: Corpus, are_docs_sent: bool) -> list[Pair]:
+    """Best first. A change gets only so many, and few for the statements that are sent in their docs."""
+    pairs = _Candidates(corpus).ranked() if corpus.focus else []
+    if corpus.added is None:
+        return pairs
+    sent = {each for each in corpus.focus if are_docs_sent and each.source.living}
+    left = {
+        True: _PAIRS_BESIDE_DOCS,
+        False: max(_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT * len(corpus.focus - sent)),
+    }
+    kept = []
+    for pair in pairs:
+        if left[pair.a in sent]:
+            left[pair.a in sent] -= 1
+            kept.append(pair)
+    return kept
+
+
+class _Candidates:
     def __init__(self, corpus: Corpus) -> None:
         self._is_in_focus = corpus.is_in_focus
         self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
@@ -61,9 +85,9 @@ class Candidates:
         self._queries = self._weightiest(
             [at for at, each in enumerate(passages) if each.source in sources and each in corpus.focus]
         )
-        fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // len(self._queries)
+        fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // max(len(self._queries), 1)
         self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
-        tokeniser = Tokeniser(STOP_WORDS | NEGATIONS | FILLER)
+        tokeniser = comparing_tokeniser()
         self._neighbours = _Neighbours([each.text for each in passages], self._queries, tokeniser)
         terms = self._neighbours.terms
         self._cues = cache(lambda position: cues_of(passages[position].gist, terms(position), tokeniser))
@@ -140,7 +164,7 @@ class _Neighbours:
             self._postings.add(position, terms, len(text))
         self._rarity = cache(self._postings.rarity)
         self._effort = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
-        usual = sum(map(len, texts)) / len(texts)
+        usual = sum(map(len, texts)) / max(len(texts), 1)
         self._brevity = [1 / (1 + _SATURATION * len(each) / usual) for each in texts]
 
     def of(self, query: int) -> Iterator[tuple[int, float, set[str]]]:

@@ -1,9 +1,9 @@
 """Groups of source docs on one topic, made as research-curate makes them."""
 
 import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.sources import Source
@@ -18,13 +18,8 @@ EXCERPT_CHARACTERS = 1500
 _SMALL_WORDS = "not here only just very one two three four upon onto without within per"
 _STOP_WORDS = STOP_WORDS.union(_SMALL_WORDS.split())
 
-
-class Cluster(NamedTuple):
-    docs: tuple[Source, ...]
-
-    @property
-    def topic(self) -> str:
-        return shared_topic(self.docs)
+Cluster = tuple[Source, ...]
+_Item = TypeVar("_Item")
 
 
 def find_clusters(corpus: Corpus) -> list[Cluster]:
@@ -35,7 +30,7 @@ def find_clusters(corpus: Corpus) -> list[Cluster]:
             by_collection[source.collection.path].append(source)
     shown = {source for docs in by_collection.values() for source in docs if _shows_focus(corpus, source)}
     groups = (group for docs in by_collection.values() if shown.intersection(docs) for group in _groups(docs))
-    return [Cluster(docs) for docs in groups if len(docs) >= MIN_DOCS and shown.intersection(docs)]
+    return [docs for docs in groups if len(docs) >= MIN_DOCS and shown.intersection(docs)]
 
 
 def excerpt(source: Source) -> str:
@@ -52,11 +47,22 @@ def last_line_shown(source: Source) -> int:
     )
 
 
-def shared_topic(docs: Sequence[Source]) -> str:
-    """The three commonest tags, or else the commonest words of the docs' topics."""
-    counts = Counter(tag.lower() for doc in docs for tag in source_doc.tags(doc.document))
-    counts = counts or Counter(word for doc in docs for word in _tokens(doc) if not word.isdigit())
-    return "+".join(sorted(counts, key=lambda tag: (-counts[tag], tag))[:3]) or "untitled"
+def connected(items: Iterable[_Item], links: Iterable[tuple[_Item, _Item]]) -> list[list[_Item]]:
+    """The groups that chains of links make, in the order of the items."""
+    parents = {item: item for item in items}
+
+    def root(item: _Item) -> _Item:
+        while parents[item] != item:
+            parents[item] = parents[parents[item]]
+            item = parents[item]
+        return item
+
+    for one, other in links:
+        parents[root(one)] = root(other)
+    groups = defaultdict(list)
+    for item in parents:
+        groups[root(item)].append(item)
+    return list(groups.values())
 
 
 def _shows_focus(corpus: Corpus, source: Source) -> bool:
@@ -75,21 +81,9 @@ def _tokens(source: Source) -> set[str]:
     return tags | {word for word in found if len(word) >= 3 and word not in _STOP_WORDS}
 
 
-def _groups(docs: list[Source]) -> list[tuple[Source, ...]]:
-    parents = list(range(len(docs)))
-
-    def root(position: int) -> int:
-        while parents[position] != position:
-            parents[position] = parents[parents[position]]
-            position = parents[position]
-        return position
-
-    for one, other in _similar([_tokens(doc) for doc in docs]):
-        parents[root(one)] = root(other)
-    groups = defaultdict(list)
-    for position, doc in enumerate(docs):
-        groups[root(position)].append(doc)
-    return [tuple(group[:MAX_DOCS]) for group in groups.values()]
+def _groups(docs: list[Source]) -> list[Cluster]:
+    links = ((docs[one], docs[other]) for one, other in _similar([_tokens(doc) for doc in docs]))
+    return [tuple(group[:MAX_DOCS]) for group in connected(docs, links)]
 
 
 def _similar(tokens: list[set[str]]) -> Iterator[tuple[int, int]]:

@@ -1,13 +1,16 @@
 """Two quotes that cannot both hold, and the statements that they come from."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lorelint.contradictions.clusters import shared_topic
+from lorelint.contradictions.clusters import connected
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.sources import DocStatement, Source
+from lorelint.contradictions.sources import DocStatement, Source, line_as_statement
 from lorelint.ids import make_id
+from lorelint.knowledge import source_doc
+from lorelint.markdown.escape import shortened
 from lorelint.markdown.quotes import Quotation, find_quote, fold
 
 _MOST_OCCURRENCES = 50
@@ -27,6 +30,17 @@ class Contradiction(NamedTuple):
     b: DocQuote
     explanation: str
     topic: str
+    # Where several pairs share a statement: the quotes and the ids that the other pairs add.
+    other_quotes: tuple[DocQuote, ...] = ()
+    other_ids: tuple[str, ...] = ()
+
+    @property
+    def quotes(self) -> tuple[DocQuote, ...]:
+        return self.a, self.b, *self.other_quotes
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.id, *self.other_ids
 
 
 class Side(NamedTuple):
@@ -44,27 +58,49 @@ class Disagreement(NamedTuple):
     a: Side
     b: Side
     explanation: str
-    # A cluster's; empty for passages.
-    topic: str
 
     @property
     def sources(self) -> tuple[Source, Source]:
         return self.a.passage.source, self.b.passage.source
 
     @property
-    def contradiction(self) -> Contradiction:
-        topic = (self.topic or self._own_topic())[:_MAX_TOPIC_CHARACTERS]
-        name = make_id(self.a.identity, self.b.identity)
-        return Contradiction(name, self.a.claim, self.b.claim, self.explanation, topic)
+    def id(self) -> str:
+        return make_id(self.a.identity, self.b.identity)
 
-    def _own_topic(self) -> str:
+    @property
+    def topic(self) -> str:
+        """That of a source doc, or else the nearest heading."""
         if records := [source for source in self.sources if source.collection]:
-            return shared_topic(records)
+            return source_doc.topic(records[0].document)
         return [self.sources[0].slug, *filter(None, self.b.passage.headings + self.a.passage.headings)][-1]
 
 
-def locate(corpus: Corpus, source: Source, quote: str, prefer: Callable[[DocStatement], bool]) -> Side | None:
-    """None if the doc does not say that."""
+def grouped(found: Sequence[Disagreement]) -> list[list[Disagreement]]:
+    """Pairs that share a statement go together. The first of each group has its most disputed statement."""
+    disputes = Counter(side.identity for each in found for side in (each.a, each.b))
+    links = [(each.a.identity, each.b.identity) for each in found]
+    group_of = {name: number for number, group in enumerate(connected(disputes, links)) for name in group}
+    groups: dict[int, list[Disagreement]] = defaultdict(list)
+    for each in found:
+        groups[group_of[each.a.identity]].append(each)
+    return [
+        sorted(group, key=lambda each: -max(disputes[each.a.identity], disputes[each.b.identity]))
+        for group in groups.values()
+    ]
+
+
+def as_one(group: Sequence[Disagreement]) -> Contradiction:
+    first, *rest = group
+    sides = {side.identity: side.claim for each in reversed(rest) for side in (each.b, each.a)}
+    others = (quote for name, quote in sides.items() if name not in (first.a.identity, first.b.identity))
+    topic, other_ids = shortened(first.topic, _MAX_TOPIC_CHARACTERS), tuple(each.id for each in rest)
+    return Contradiction(
+        first.id, first.a.claim, first.b.claim, first.explanation, topic, tuple(sorted(others)), other_ids
+    )
+
+
+def locate(corpus: Corpus, source: Source, quote: str, prefer: Callable[[DocStatement], Any]) -> Side | None:
+    """None if the doc does not say that. Of several places, the one that `prefer` ranks highest."""
     sides = [
         Side(DocQuote(source.path, found.line, found.text), passage)
         for found in islice(find_quote(source.document, quote), _MOST_OCCURRENCES)
@@ -74,7 +110,7 @@ def locate(corpus: Corpus, source: Source, quote: str, prefer: Callable[[DocStat
 
 
 def _passages_at(corpus: Corpus, source: Source, found: Quotation) -> Iterator[DocStatement]:
-    """The statements that the quote covers, or else, as in a code block, its line."""
+    """The statements that the quote covers, or else, as in a code block, its lines."""
     passages = corpus.passages[source.path]
     first_line = max((each.line for each in passages if each.line < found.line), default=0)
     nearby = [(each, fold(each.text)) for each in passages if first_line <= each.line <= found.last_line]
@@ -83,11 +119,8 @@ def _passages_at(corpus: Corpus, source: Source, found: Quotation) -> Iterator[D
     # The statement on the line above may hold the same words.
     covered.sort(key=lambda each: (each.line < found.line, -len(each.text)))
     opening = [each for each, text in nearby if _runs_into(text, quote)]
-    yield from (
-        covered
-        or opening
-        or [DocStatement(source, source.document.lines[found.line - 1], found.line, (), "")]
-    )
+    lines = (line_as_statement(source, line) for line in range(found.line, found.last_line + 1))
+    yield from covered or opening or lines
 
 
 def _runs_into(text: str, quote: str) -> bool:

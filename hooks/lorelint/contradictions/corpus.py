@@ -5,7 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.contradictions.options import Options
-from lorelint.contradictions.sources import DocStatement, Source, homes, read_sources, statements_of
+from lorelint.contradictions.sources import (
+    DocStatement,
+    Source,
+    homes,
+    line_as_statement,
+    read_sources,
+    statements_of,
+)
 from lorelint.globs import is_inside
 from lorelint.knowledge.collection import Collection, collect
 from lorelint.knowledge.privacy import is_private
@@ -27,8 +34,10 @@ class Corpus:
         self.unread: dict[str, str] = {}
         # Those that a change left as they were.
         self.unchanged: set[str] = set()
-        # For a change, the passages that it added.
+        # For a change, the statements that it added, and in living docs also the headings and lines of code.
         self.added: set[DocStatement] | None = None
+        # By living doc, the lines that those are on.
+        self.new_lines: dict[str, set[int]] = {}
         self._folders = folders
 
     @cached_property
@@ -70,7 +79,8 @@ def gather(disk: Project, collections: list[Collection], options: Options, chang
     corpus.unchanged = {
         path for path in old.keys() & committed.keys() if _is_same(change, path)
     } | extra.keys()
-    corpus.added = _added(corpus, change.before, old)
+    replaced = {path: home for path, home in old.items() if path not in corpus.unchanged}
+    _mark_added(corpus, list(read_sources(change.before, replaced)))
     corpus.unread = _unread(change.after, committed) | _unread(disk, extra)
     return corpus
 
@@ -89,14 +99,29 @@ def _is_same(change: Change, path: str) -> bool:
     return before == after
 
 
-def _added(corpus: Corpus, before: Project, old: dict[str, Collection | None]) -> set[DocStatement]:
+def _mark_added(corpus: Corpus, replaced: list[Source]) -> None:
     """Text that only moved, within a doc or to another of the same scope, is not new."""
-    replaced = read_sources(
-        before, {path: home for path, home in old.items() if path not in corpus.unchanged}
-    )
     known = {(each.gist, source.scope) for source in replaced for each in statements_of(source)}
-    changed = (each for path in corpus.passages.keys() - corpus.unchanged for each in corpus.passages[path])
-    return {each for each in changed if (each.gist, each.source.scope) not in known}
+    known_lines = {(line.strip(), each.scope) for each in replaced for line in each.document.lines}
+    corpus.added = set()
+    for path in corpus.sources.keys() - corpus.unchanged:
+        source = corpus.sources[path]
+        added = {each for each in corpus.passages[path] if (each.gist, source.scope) not in known}
+        if source.living:
+            lines = enumerate(map(str.strip, source.document.lines), 1)
+            written = {number for number, line in lines if line and (line, source.scope) not in known_lines}
+            added.update(line_as_statement(source, line) for line in written & _lines_of_code(source))
+            if added:
+                corpus.new_lines[path] = written | {each.line for each in added}
+        corpus.added |= added
+
+
+def _lines_of_code(source: Source) -> set[int]:
+    """And of headings, which are no statements either."""
+    document = source.document
+    blocks = (node for node in document.nodes if node.kind in ("CodeBlock", "Heading"))
+    spans = (range(document.line_at(each.start), document.line_at(each.end - 1) + 1) for each in blocks)
+    return {line for span in spans for line in span}
 
 
 def _unread(project: Project, docs: Container[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from lorelint.wording.negation import NEGATIONS
-from lorelint.wording.word_lists import AUXILIARY_VERBS, OPPOSITES, RIVALS, RULING
+from lorelint.wording.word_lists import AUXILIARY_VERBS, FILLER, OPPOSITES, RIVALS, RULING, STOP_WORDS
 from lorelint.wording.words import Tokeniser, stem, words
 
 # Dates and the numbers of lines, issues and steps differ without disagreeing.
@@ -36,6 +36,11 @@ class Cues(NamedTuple):
     polar_words: set[str]
     rivals: set[str]
     numbers: set[str]
+
+
+def comparing_tokeniser() -> Tokeniser:
+    """Statements that disagree share a subject, and not their negations."""
+    return Tokeniser(STOP_WORDS | NEGATIONS | FILLER)
 
 
 def cues_of(text: str, terms: set[str], tokeniser: Tokeniser) -> Cues:

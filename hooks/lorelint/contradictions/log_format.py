@@ -40,11 +40,10 @@ def entry_text(found: Contradiction, slugs: list[str], folder: str) -> str:
     a, b = map(escape_markdown, slugs)
     claims = (
         f"  - {code_span(f'{_portable(path, folder)}:{line}')}: {code_span(quote)}\n"
-        for path, line, quote in (found.a, found.b)
+        for path, line, quote in found.quotes
     )
-    return (
-        f"- [[{a}]] ↔ [[{b}]]: {escape_markdown(found.explanation)}\n{''.join(claims)}  - id: `{found.id}`\n"
-    )
+    ids = (f"  - id: `{name}`\n" for name in found.ids)
+    return "".join([f"- [[{a}]] ↔ [[{b}]]: {escape_markdown(found.explanation)}\n", *claims, *ids])
 
 
 def dismissal_text(name: str, reason: str) -> str:
@@ -69,7 +68,9 @@ def parse_log(text: str, folder: str) -> LogContents:
             contents.dismissed.add(match[1].lower())
         elif match := _ENTRY.match(first):
             found = _contradiction(match, below, topic, folder)
-            contents.entries.append(LogEntry(found._replace(id=written[0]) if written else found, day))
+            if written:
+                found = found._replace(id=written[0], other_ids=tuple(written[1:]))
+            contents.entries.append(LogEntry(found, day))
     contents.ids.update(entry.contradiction.id for entry in contents.entries)
     return contents
 
@@ -81,9 +82,10 @@ def _contradiction(first: re.Match[str], below: list[str], topic: str, folder: s
         for line in below
         if (match := _CLAIM.match(line))
     ]
-    if len(claims) != 2:
+    if len(claims) < 2:
         claims = [DocQuote(posixpath.join(folder, slug + ".md"), None, "") for slug in slugs]
-    return Contradiction(id_without_quotes(slugs, explanation), claims[0], claims[1], explanation, topic)
+    a, b, *others = claims
+    return Contradiction(id_without_quotes(slugs, explanation), a, b, explanation, topic, tuple(others))
 
 
 def _portable(path: str, folder: str) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lorelint.contradictions import log_format
-from lorelint.contradictions.contradiction import Contradiction, Disagreement, DocQuote
+from lorelint.contradictions.contradiction import Contradiction, Disagreement, DocQuote, as_one, grouped
 from lorelint.contradictions.sources import is_superseded
 from lorelint.errors import LorelintError, UnreadableError, UsageError
 from lorelint.files import relative_path
@@ -71,10 +71,15 @@ class Logs:
                     f"`{name}` is not the id of a contradiction. Copy it from the log or the output."
                 )
             log = holders[0] if holders else self._only_log or self._project.config.contradictions.living_log
-            self._write(
-                log, log_format.heading(str(today), "dismissed") + log_format.dismissal_text(name, reason)
-            )
+            lines = (log_format.dismissal_text(each, reason) for each in self._with_other_ids(name))
+            self._write(log, log_format.heading(str(today), "dismissed") + "".join(lines))
         return log, True
+
+    def _with_other_ids(self, name: str) -> list[str]:
+        """An entry's first id stands for all of it."""
+        logged = (entry.contradiction for each in self._contents.values() for entry in each.entries)
+        names = next((each.ids for each in logged if each.id == name), (name,))
+        return [each for each in names if each not in self.dismissed_ids]
 
     def _read(self) -> None:
         self._contents: dict[str, log_format.LogContents] = {}
@@ -114,7 +119,7 @@ class Logs:
             self.notes.append(
                 f"{plural(withheld, 'contradiction')} kept out of {log}, for quoting a private file."
             )
-        return len(public)
+        return len(grouped(public))
 
     def _write(self, log: str, text: str) -> None:
         project = self._project
@@ -133,14 +138,14 @@ class Logs:
 def _ids(found: Disagreement) -> set[str]:
     """Its own, and the one that it has if research-curate logged it."""
     slugs = [source.slug for source in found.sources]
-    return {found.contradiction.id, log_format.id_without_quotes(slugs, found.explanation)}
+    return {found.id, log_format.id_without_quotes(slugs, found.explanation)}
 
 
 def _sections(found: list[Disagreement], folder: str, today: date) -> str:
     by_topic: dict[str, str] = defaultdict(str)
-    for each in found:
-        slugs = [source.slug for source in each.sources]
-        by_topic[each.contradiction.topic] += log_format.entry_text(each.contradiction, slugs, folder)
+    for group in grouped(found):
+        report, slugs = as_one(group), [source.slug for source in group[0].sources]
+        by_topic[report.topic] += log_format.entry_text(report, slugs, folder)
     return "".join(log_format.heading(str(today), topic) + text for topic, text in by_topic.items())
 
 
@@ -149,7 +154,7 @@ class Logged(NamedTuple):
     contradiction: Contradiction
     date: str
     log: str
-    # A quote or its doc has gone, or the doc is superseded.
+    # At most one of its quotes still stands in a doc that is not superseded.
     is_resolved: bool
 
 
@@ -162,8 +167,8 @@ def logged_contradictions(project: Project) -> list[Logged]:
     found = []
     for log, contents in logs.items():
         for entry in contents.entries:
-            if entry.contradiction.id not in passed_over:
-                passed_over.add(entry.contradiction.id)
+            if not passed_over.issuperset(entry.contradiction.ids):
+                passed_over.update(entry.contradiction.ids)
                 found.append(_today(project, log, entry))
     return found
 
@@ -176,8 +181,10 @@ def _text(project: Project, log: str) -> str:
 
 def _today(project: Project, log: str, entry: log_format.LogEntry) -> Logged:
     then = entry.contradiction
-    a, b = _follow(project, then.a), _follow(project, then.b)
-    return Logged(then._replace(a=a or then.a, b=b or then.b), entry.date, log, not (a and b))
+    today = [_follow(project, quote) for quote in then.quotes]
+    a, b, *others = (now or before for now, before in zip(today, then.quotes, strict=True))
+    is_resolved = len(today) - today.count(None) < 2
+    return Logged(then._replace(a=a, b=b, other_quotes=tuple(others)), entry.date, log, is_resolved)
 
 
 def _follow(project: Project, claim: DocQuote) -> DocQuote | None:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 DEFAULT_MAX_TOKENS = 75_000
-Method = Literal["clusters", "passages"]
+# The most that one call of whole docs holds. A change needs less, and is checked far more often.
+DEFAULT_CALL_TOKENS, DEFAULT_CALL_TOKENS_FOR_A_CHANGE = 50_000, 11_000
+Method = Literal["docs", "clusters", "passages"]
 
 
 class Options(NamedTuple):
@@ -12,6 +14,7 @@ class Options(NamedTuple):
     folders: Sequence[str] = ()
     include_ignored: bool = False
     max_tokens: int = DEFAULT_MAX_TOKENS
+    max_call_tokens: int | None = None
     only: Method | None = None
     cache_dir: str | None = None
     # One log for everything, as typed on the command line.
@@ -19,3 +22,6 @@ class Options(NamedTuple):
     # The working tree to read, if not the current one.
     git_dir: str | None = None
     dry_run: bool = False
+
+    def uses(self, method: Method) -> bool:
+        return self.only in (None, method)

@@ -1,5 +1,6 @@
 """What `lorelint contradictions` prints."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -9,7 +10,11 @@ from lorelint.contradictions.plan import Coverage, total_tokens
 from lorelint.contradictions.run import PassResult
 from lorelint.formats.annotations import annotation
 from lorelint.formats.json_format import dumps
+from lorelint.knowledge import source_doc
 from lorelint.text import plural, printable
+
+# How servers say that a prompt was more than the model can take.
+_TOO_LONG = r"(?i)context|too (?:long|large|many tokens)"
 
 
 def render_text(outcome: PassResult) -> str:
@@ -27,10 +32,10 @@ def render_annotations(outcome: PassResult, level: str = "warning") -> str:
     commands = [
         annotation(
             level,
-            f"{each.explanation}\nHere: {each.a.quote}\n{each.b.path}:{each.b.line}: {each.b.quote}",
+            "\n".join([each.explanation, f"Here: {each.a.quote}", *map(_placed, each.quotes[1:])]),
             file=each.a.path,
             line=each.a.line,
-            title=f"contradiction {each.id}",
+            title=f"contradiction {','.join(each.ids)}",
         )
         for each in outcome.contradictions
     ]
@@ -46,9 +51,10 @@ def render_json(outcome: PassResult) -> str:
         "model": outcome.model,
         "dry_run": outcome.options.dry_run,
         "complete": not outcome.is_incomplete,
-        "contradictions": [{**each._asdict(), **_sides(each.a, each.b)} for each in outcome.contradictions],
+        "contradictions": list(map(_contradiction_fields, outcome.contradictions)),
         "dismissed": outcome.dismissed,
         "dropped": outcome.dropped,
+        "in_doubt": outcome.is_in_doubt,
         "appended": outcome.appended,
         "calls": {
             "planned": len(outcome.calls),
@@ -85,22 +91,32 @@ def summary(outcome: PassResult) -> list[str]:
 
 
 def _contradiction_lines(found: Contradiction) -> Iterator[str]:
-    yield f"{found.a.path}:{found.a.line}: contradiction {found.id} {found.explanation}"
-    yield from _quote_lines(found.a, found.b)
+    yield f"{found.a.path}:{found.a.line}: contradiction {','.join(found.ids)} {found.explanation}"
+    yield from _quote_lines(*found.quotes)
 
 
 def _quote_lines(*claims: DocQuote) -> list[str]:
-    return [*(f"    {path}:{line}: {quote}" for path, line, quote in claims), ""]
+    return [*(f"    {_placed(each)}" for each in claims), ""]
+
+
+def _placed(claim: DocQuote) -> str:
+    return f"{claim.path}:{claim.line}: {claim.quote}"
 
 
 def _plan_lines(outcome: PassResult) -> Iterator[str]:
     for number, call in enumerate(outcome.calls, 1):
-        what = f"cluster {call.topic}" if call.method == "clusters" else plural(len(call.keys), "pair")
-        yield f"Call {number}: {what}, {plural(len(call.names), 'doc')}, about {call.tokens:,} tokens"
+        docs = plural(len(call.names), "doc")
+        yield f"Call {number}: {_contents(call)}, {docs}, about {call.tokens:,} tokens"
     if outcome.candidates:
         yield from ("", "Best candidate pairs, which no model has judged:")
     for a, b in _candidates(outcome):
         yield from _quote_lines(a, b)
+
+
+def _contents(call: Call) -> str:
+    if call.method == "clusters":
+        return f"cluster “{source_doc.topic(next(iter(call.names.values())).document)}”"
+    return "living docs as written" if call.method == "docs" else plural(len(call.keys), "pair")
 
 
 def _found_lines(outcome: PassResult) -> Iterator[str]:
@@ -108,12 +124,14 @@ def _found_lines(outcome: PassResult) -> Iterator[str]:
     dismissed = f"; {outcome.dismissed:,} dismissed" if outcome.dismissed else ""
     if count:
         yield f"Found {plural(count, 'contradiction')}{dismissed}."
-    elif not outcome.is_incomplete and not outcome.coverage.is_empty:
+    elif not (outcome.is_incomplete or outcome.is_in_doubt or outcome.coverage.is_empty):
         yield f"No contradictions in what was covered{dismissed}."
     for log, appended in outcome.appended.items():
         yield f"Appended {appended:,} to {log}."
     if outcome.dropped:
         yield f"Dropped {outcome.dropped:,} with a quote that is not in its file."
+    elif outcome.is_in_doubt:
+        yield "An earlier run dropped a report with a quote that is not in its file, so one may be missing."
 
 
 def _call_lines(outcome: PassResult) -> Iterator[str]:
@@ -122,19 +140,23 @@ def _call_lines(outcome: PassResult) -> Iterator[str]:
     for reason, count in Counter(outcome.failures).items():
         first, *advice = reason.split("\n")
         yield from (f"    {count:,} failed: {first}", *(f"    {line}" for line in advice))
+    if any(re.search(_TOO_LONG, reason) for reason in outcome.failures):
+        yield "If a call was too long for the model, lower `--max-call-tokens`."
 
 
 def _coverage_lines(verb: str, coverage: Coverage, is_incomplete: bool = False) -> Iterator[str]:
-    clusters, pairs, statements = coverage
     if coverage.is_empty:
         yield "There was nothing to compare."
         return
-    percent = 100 * statements.checked // max(statements.total, 1)
-    yield (
-        f"{verb} {percent}% of {plural(statements.total, 'statement')}: "
-        f"{clusters.checked:,} of {plural(clusters.total, 'cluster')} and "
-        f"{pairs.checked:,} of {plural(pairs.total, 'pair')}, cache included."
+    *shares, statements = coverage
+    percent = 100 * statements.checked // statements.total if statements.total else 100
+    counted = (
+        f"{share.checked:,} of {plural(share.total, unit)}"
+        for share, unit in zip(shares, ("section", "cluster", "pair"), strict=True)
+        if share.total
     )
+    total = plural(statements.total, "statement")
+    yield f"{verb} {percent}% of {total}: {', '.join(counted)}, cache included."
     if not coverage.is_whole and not is_incomplete:
         yield "The next run goes on from there; `--max-tokens` takes it further."
 
@@ -144,6 +166,11 @@ def _candidates(outcome: PassResult) -> list[list[DocQuote]]:
         [DocQuote(each.source.path, each.line, each.text) for each in (a, b)]
         for a, b, _ in outcome.candidates
     ]
+
+
+def _contradiction_fields(found: Contradiction) -> dict[str, object]:
+    others = [each._asdict() for each in found.other_quotes]
+    return {**found._asdict(), **_sides(found.a, found.b), "other_quotes": others}
 
 
 def _sides(a: DocQuote, b: DocQuote) -> dict[str, object]:

@@ -12,7 +12,7 @@ from lorelint.contradictions.asking import Asked, ask
 from lorelint.contradictions.cache import PairCache
 from lorelint.contradictions.calls import Call
 from lorelint.contradictions.candidates import Pair
-from lorelint.contradictions.contradiction import Contradiction, Disagreement
+from lorelint.contradictions.contradiction import Contradiction, Disagreement, as_one, grouped
 from lorelint.contradictions.corpus import Change, Corpus, gather
 from lorelint.contradictions.logs import Logs
 from lorelint.contradictions.options import Options
@@ -38,6 +38,8 @@ class PassResult(NamedTuple):
     dismissed: int
     # Entries of this run's replies whose quotes are not in their docs.
     dropped: int
+    # Some reply had such an entry, in this run or an earlier one, and no later reply cleared it.
+    is_in_doubt: bool
     # New entries by log.
     appended: dict[str, int]
     calls: list[Call]
@@ -96,9 +98,10 @@ def run_pass(
     return PassResult(
         options=options,
         model=model.name,
-        contradictions=[each.contradiction for each in still_open],
+        contradictions=list(map(as_one, grouped(still_open))),
         dismissed=len(found) - len(still_open),
         dropped=asked.dropped,
+        is_in_doubt=bool(cache.doubtful) and not cache.doubtful.isdisjoint(plan.keys),
         appended=appended,
         calls=plan.calls,
         failures=list(asked.failures),
@@ -117,12 +120,10 @@ def _in_focus(corpus: Corpus, found: Iterable[Disagreement]) -> list[Disagreemen
     """Each once, with a side that is in focus first."""
     by_id: dict[str, Disagreement] = {}
     # Replies arrive in any order, and the first of several accounts is the one that is kept.
-    for each in sorted(
-        found, key=lambda each: (not each.topic, each.a.claim, each.b.claim, each.explanation)
-    ):
+    for each in sorted(found, key=lambda each: (each.a.claim, each.b.claim, each.explanation)):
         for turned in (each, each._replace(a=each.b, b=each.a)):
             if corpus.is_in_focus(turned.a.passage):
-                by_id.setdefault(turned.contradiction.id, turned)
+                by_id.setdefault(turned.id, turned)
     return sorted(by_id.values(), key=lambda each: (each.a.claim, each.b.claim))
 
 

@@ -19,6 +19,7 @@ from lorelint.wording.negation import forbids
 
 MAX_CHARACTERS = 600
 _PIECE = re.compile(rf"\S.{{0,{MAX_CHARACTERS - 1}}}(?= |$)|\S{{{MAX_CHARACTERS}}}")
+_RANKS = {"learnings": 1, "memory": 1, "sub-agent": 2, "command": 3, "skill": 4, "skill-file": 4}
 
 
 class Source:
@@ -38,6 +39,15 @@ class Source:
     @property
     def is_plan(self) -> bool:
         return self.collection is not None and self.collection.policy == "checklist"
+
+    @property
+    def is_always_loaded(self) -> bool:
+        return self.living is not None and self.living.is_always_loaded
+
+    @property
+    def rank(self) -> tuple[bool, int, str]:
+        """Lower for a living doc that agents read more often. A skill's files stay together."""
+        return not self.is_always_loaded, _RANKS.get(self.living.kind, 0) if self.living else 0, self.path
 
     @cached_property
     def date(self) -> str:
@@ -138,3 +148,8 @@ def statements_of(source: Source) -> list[DocStatement]:
         if not (source.living and is_bookkeeping(text))
         for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
     ]
+
+
+def line_as_statement(source: Source, line: int) -> DocStatement:
+    """For what is not prose, such as a line of a code block."""
+    return DocStatement(source, source.document.lines[line - 1], line, (), "")
