@@ -115,6 +115,7 @@ def test_by_default_the_rest_stays_where_it_stands(team):
         f"- Locking twice is a deadlock {STALE}",
         f"- No bundles since the upgrade {STALE}",
         f"- See [easing](easing.md) {STALE}",
+        f"- Spawn a camera, not a bundle {STALE}",
         f"- Owls hoot {FRESH}",
         f"- `hooks.py` is generated {STALE}",
     ],

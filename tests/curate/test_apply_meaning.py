@@ -84,7 +84,7 @@ def test_nothing_is_added_to_a_list_of_things_to_avoid(repo, flags):
     avoid = f"Never do these:\n- Mock the database {FRESH}\n"
     repo.write({learnings("db"): f"- Webhooks arrive twice {FRESH}\n"})
     _, kept = applied(
-        repo, f"# Learnings\n\n## Task-Relevant\n\n{avoid}", *flags, tasks="Webhooks twice\nMock it"
+        repo, f"# Learnings\n\n## Task-Relevant\n\n{avoid}", *flags, tasks="Webhooks arrive twice\nMock it"
     )
     assert kept.index("Webhooks") < kept.index(avoid)
 

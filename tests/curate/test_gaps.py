@@ -47,9 +47,9 @@ def test_by_default_additions_and_seeds_are_only_suggested(repo, name, action):
     assert "### Items (0)\n\n### Suggestions (1)" in curate(repo, name=name, tasks=TASK).out
 
 
-def test_a_stray_word_fetches_nothing_from_another_agent(repo):
-    repo.write({learnings(): "", learnings("db"): bullets("Zebras gallop")})
-    assert report(repo, tasks="Feed the zebras")["items"] == []
+def test_stray_words_fetch_nothing_from_another_agent(repo):
+    repo.write({learnings(): "", learnings("db"): bullets("`URLSearchParams` keys are like `per_page`")})
+    assert report(repo, tasks="Page through search results")["items"] == []
 
 
 def test_a_fill_from_the_archive_is_a_copy(repo):

@@ -151,3 +151,14 @@ def test_no_rules(repo):
 def test_a_summary_drops_bold_and_keeps_globs(repo):
     repo.write({".claude/rules/a.md": "# A\n\n**Count first.** See `a/**/b/**`.\n"})
     assert column(report(repo, name="rules"), "text") == ["Count first. See `a/**/b/**`."]
+
+
+@pytest.mark.parametrize(("removed", "verdict"), [(5, ("REVIEW", "dead")), (1, ("KEEP", None))])
+def test_a_rule_whose_references_are_mostly_dead(repo, removed, verdict):
+    code = {f"src/old/part{number}.py": f"size = {number}\n" for number in range(6)}
+    repo.commit(
+        {**code, rule("old"): scoped("src/**", bullets(*(f"Mind `{path}`" for path in code)))}, date=OLD
+    )
+    repo.commit(dict.fromkeys(list(code)[:removed]), date="2026-05-01")
+    result = report(repo, name="rules", tasks="Fix src/old/part5.py")
+    assert column(result, "relevance", "action", "cause") == [("high", *verdict)]

@@ -18,7 +18,11 @@ from tests.curate.scene import (
 )
 
 TASK = "Fix rounding of invoices in src/api/pay.py: `parseAmount` fails under npm run e2e"
-CODE = {"src/api/pay.py": "def settle_batch(): ...\n", "src/api/refund.py": "", "web/app.css": ""}
+CODE = {
+    "src/api/pay.py": "def settle_batch(): ...  # the ledger, nightly\n",
+    "src/api/refund.py": "",
+    "web/app.css": "",
+}
 SAID = "Run the database migrations before the integration tests"
 
 
@@ -30,6 +34,7 @@ SAID = "Run the database migrations before the integration tests"
         ("`npm run e2e -- --headed` needs a display", "high", "`npm run e2e`"),
         ("`settle_batch` is slow", "medium", "which is in `src/api/pay.py`"),
         ("`src/api/refund.py` is generated", "medium", "`src/api/`"),
+        ("Settle each batch in ledger order, nightly", "medium", "most of its words in `src/api/pay.py`"),
         ("An invoice is immutable", "medium", "`invoice`"),
         ("Fix `web/app.css` by hand when it fails", "low", "shares no"),
     ],

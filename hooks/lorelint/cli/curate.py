@@ -27,20 +27,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--tasks", metavar="FILE", help="upcoming work, as text or JSON; - reads standard input"
     )
     basis = parser.add_mutually_exclusive_group()
-    basis.add_argument("--judge", action="store_true", help="have a model score relevance, and act on that")
-    basis.add_argument(
-        "--prune", action="store_true", help="score relevance by shared wording, and act on that"
-    )
+    basis.add_argument("--judge", action="store_true", help="act on relevance as a model scores it")
+    basis.add_argument("--prune", action="store_true", help="act on relevance as shared wording shows it")
     parser.add_argument("--apply", action="store_true", help="show the diff, ask, and write")
     parser.add_argument("--yes", action="store_true", help="with --apply, do not ask")
-    parser.add_argument(
-        "--keep-headings",
-        action="store_true",
-        help="drop no heading, and sort nothing into Core or Task-Relevant",
-    )
-    parser.add_argument(
-        "--include-ignored", action="store_true", help="with --judge, also send docs that git does not track"
-    )
+    parser.add_argument("--keep-headings", action="store_true", help="drop no heading, and sort no entry")
+    parser.add_argument("--include-ignored", action="store_true", help="send ignored and untracked docs too")
     add_format(parser, "markdown", "json")
     add_reference_date(parser)
     add_model_options(parser)
@@ -60,11 +52,10 @@ def run(args: argparse.Namespace) -> int:
     agent = None if args.name.lower() == "rules" else team.named(args.name)
     given = None if args.tasks is None else _given_work(args.tasks)
     notes = [f"There are {given.description}."] if given and not given.tasks else []
-    for other in team.agents:
-        if agent and other.is_memory and other != agent and other.name == args.name:
-            notes.append(
-                f"{other.name} has a MEMORY.md too: `lorelint curate {shlex.quote(other.learnings)}`"
-            )
+    namesakes = (
+        shlex.quote(each.learnings) for each in team.agents if each.name == args.name and each != agent
+    )
+    notes += [f"{args.name} has a MEMORY.md too: `lorelint curate {path}`" for path in namesakes if agent]
     work = upcoming_work(team, agent, given, args.today, notes)
     context = Context(team, work, args.today, args.include_ignored)
     model = open_model(args) if args.judge else None

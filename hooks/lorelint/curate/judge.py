@@ -103,13 +103,13 @@ class Opinion(NamedTuple):
     shared: list[Pattern]
 
 
-def judge_learnings(context: Context, scorer: Scorer, entries: list[Lesson], model: Model) -> Opinion:
+def judge_learnings(context: Context, scorer: Scorer, model: Model) -> Opinion:
     member, prompt = scorer.agent.member, _Prompt(context, scorer.agent.learnings)
     prompt.add("AGENT", [{"name": member.name, "role": member.role, "owns": member.owns}], _WORK)
     prompt.add("WORK", [_record_of(task) for task in context.work.tasks], _WORK)
     prompt.add_docs("RULES", filter(scorer.rules.is_loaded, context.project.living_docs), _RULES_IN_FORCE)
-    prompt.add_lessons("OTHERS", "C", _nearest_first(context, scorer, entries), _OTHERS)
-    to_score = prompt.add_lessons("ENTRIES", "E", entries, _ENTRIES)
+    prompt.add_lessons("OTHERS", "C", _nearest_first(context, scorer), _OTHERS)
+    to_score = prompt.add_lessons("ENTRIES", "E", scorer.unproved, _ENTRIES)
     return prompt.ask(model, _ABOUT_LEARNINGS, _LearningsReply, to_score)
 
 
@@ -201,7 +201,11 @@ class _Prompt:
             {to_score[score.id]: self._relevance(score) for score in reply.scores},
             # It cannot know that of a text whose end it did not see.
             {place: self._cited(score) for place, score in passive.items() if place not in self._cut_short},
-            {_named(self._lessons, each.id): self._relevance(each) for each in additions},
+            {
+                _named(self._lessons, each.id): self._relevance(each)
+                for each in additions
+                if each.relevance in ("high", "medium")
+            },
             [Gap(shortened(each.area), shortened(each.reason, 200).rstrip(".")) for each in reply.gaps],
             [pattern for group in groups if (pattern := pattern_of(group[0].title, group))],
         )
@@ -242,11 +246,11 @@ def _record_of_lesson(name: str, lesson: Lesson) -> _Record:
     }
 
 
-def _nearest_first(context: Context, scorer: Scorer, entries: list[Lesson]) -> list[Lesson]:
+def _nearest_first(context: Context, scorer: Scorer) -> list[Lesson]:
     """So that what there is no room for has the least in common with the agent and its work."""
     member = scorer.agent.member
     role = context.reader.terms(" ".join([member.role, *member.owns]))
-    texts = (role, *(topic.terms for topic in context.topics), *(each.terms for each in entries))
+    texts = (role, *(topic.terms for topic in context.topics), *(each.terms for each in scorer.unproved))
     wanted = {key for terms in texts for key in terms.keys}
 
     def distance(lesson: Lesson) -> tuple[bool, float]:

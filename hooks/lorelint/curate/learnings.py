@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint.curate.agents import Learner
 from lorelint.curate.context import Context
@@ -19,13 +19,16 @@ from lorelint.knowledge.passages import Passage
 from lorelint.llm.model import Model
 from lorelint.markdown.document import Document
 
-_NOT_SHOWN = Relevance("medium", "the model was not shown it")
+if TYPE_CHECKING:
+    from lorelint.curate.judge import Opinion
+
 # A shorter entry takes its meaning from its heading, so it repeats only what has the same one.
 _SELF_CONTAINED_WORDS = 8
-# "Never retry", "must be awaited first", "is NOT thread-safe", or anything under "Gotchas".
+# "Never retry", "is NOT thread-safe", "Camera2d, not CameraBundle", or anything under "Gotchas".
 _WARNS = re.compile(
     r"\b(?:never|must|always|do not|don['’]t|avoid|beware|critical|important|warning|gotchas?|pitfalls?"
-    r"|deadlocks?|crash\w*|corrupt\w*|silently|secrets?|security|(?-i:NOT?|ONLY))\b|^\W*no\b|⚠",
+    r"|deadlocks?|crash\w*|corrupt\w*|silently|secrets?|security|(?-i:NOT?|ONLY))\b"
+    r"|^\W*no\b|[,—] not\b|⚠",
     re.IGNORECASE | re.MULTILINE,
 )
 # "[Easing](easing_api.md)", which is all that leads the agent to that file.
@@ -53,14 +56,8 @@ def curate_learnings(
     if model:
         from lorelint.curate.judge import judge_learnings
 
-        unproved = [
-            each for each in scorer.own if each not in scorer.dead and not scorer.rules.covering(each)
-        ]
-        opinion = judge_learnings(context, scorer, unproved, model)
-        for lesson in unproved:
-            relevance[lesson] = opinion.relevance.get(lesson.place, _NOT_SHOWN)
-            if lesson.place in opinion.citations and not is_exempt(lesson):
-                relevance[lesson] = covered_by(opinion.citations[lesson.place][0])
+        opinion = judge_learnings(context, scorer, model)
+        relevance |= {lesson: _as_judged(lesson, opinion) for lesson in scorer.unproved}
     elif basis == "wording":
         _refuse_unrelated_work(context, agent, relevance)
     items = {lesson: scorer.item(lesson, relevance[lesson]) for lesson in scorer.own}
@@ -68,14 +65,12 @@ def curate_learnings(
     _keep_what_fits(items, file, basis)
     additions = Additions(context, scorer, items, None if basis == "proof" else file)
     if opinion:
-        offer = {
-            each: why for each, why in opinion.additions.items() if why.level != "low" and each not in items
-        }
-        scorer.look_up(offer)
-        additions.take(offer, len(offer))
-    gaps = opinion.gaps if opinion else additions.find_by_wording()
-    unruled = (each for each, item in items.items() if not item.dead and not scorer.rules.covering(each))
-    promote = opinion.shared if opinion else context.index.patterns(unruled)
+        scorer.look_up(opinion.additions)
+        additions.take(opinion.additions, len(opinion.additions))
+        gaps, promote = opinion.gaps, opinion.shared
+    else:
+        gaps = additions.find_by_wording()
+        promote = context.index.patterns(each for each in scorer.unproved if not items[each].dead)
     for lesson, item in items.items():
         names = {name for pattern in promote if lesson.place in pattern.places for name in pattern.agents}
         items[lesson] = item._replace(also_learned_by=tuple(sorted(names - {lesson.agent.name})))
@@ -108,6 +103,12 @@ def _new_file(context: Context, agent: Learner, basis: Basis, keep_headings: boo
     elif basis == "proof" or agent.is_memory:
         arrangement = "leave"
     return NewLearnings(document, LearningsCaps(project, agent, document), arrangement)
+
+
+def _as_judged(lesson: Lesson, opinion: "Opinion") -> Relevance:
+    if lesson.place in opinion.citations and not is_exempt(lesson):
+        return covered_by(opinion.citations[lesson.place][0])
+    return opinion.relevance.get(lesson.place, Relevance("medium", "the model was not shown it"))
 
 
 def _refuse_unrelated_work(context: Context, agent: Learner, relevance: dict[Lesson, Relevance]) -> None:

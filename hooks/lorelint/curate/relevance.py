@@ -18,6 +18,17 @@ from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
 from lorelint.markdown.outline import Section
 
+# The strength of each kind of evidence. More shared words and more tasks add less than 10.
+NAMED, IN_FILE, SAME_AREA, SAME_DOMAIN, WORDS, ONE_WORD = 50, 40, 30, 20, 10, 0
+_UNRELATED = Relevance("low", "shares no file, symbol, command, area or rare word with upcoming work")
+_MOST_SYMBOLS = 10
+_MOST_FILES = 200
+_FEWEST_WORDS, _ENOUGH_WORDS = 4, 12
+_MAX_CHARACTERS = 100_000
+_GENERATED = re.compile(r"[.-]lock\b|\.(?:min\.js|map|svg|snap|jsonl)$")
+# Nearly everything is in these, so being in one is no link.
+_ROOT_FOLDERS = ("src", "lib", "app", "source", "packages", "pkg")
+
 
 class Domain(NamedTuple):
     name: str
@@ -56,8 +67,8 @@ def _domain(document: Document, section: Section, reader: TermReader) -> Domain:
     code = [leaf.value for node in sentences for leaf in node.walk() if leaf.kind == "Code"]
     patterns = tuple(_pattern(each) for each in code if "/" in each or "." in each)
     rows = [[cell.text.strip() for cell in node.children] for node in nodes if node.kind == "TableRow"]
-    listed = (row[-1] for row in rows if row[0].lower().startswith("rule"))
-    rules = tuple(path.strip() for paths in listed for path in paths.split(","))
+    cells = (row[-1] for row in rows if row[0].lower().startswith("rule"))
+    rules = tuple(path.strip() for paths in cells for path in paths.split(","))
     terms = reader.terms(" ".join([section.title, *(node.text for node in sentences)]))
     title_words = frozenset(reader.terms(section.title).words)
     return Domain(section.title, section.heading_line, title_words, terms, patterns, rules)
@@ -67,16 +78,6 @@ def _pattern(written: str) -> str:
     """`skills/<name>/SKILL.md` is a glob."""
     parts = ("**" if part.startswith("<") and part.endswith(">") else part for part in written.split("/"))
     return "/".join(parts).removeprefix("~/").strip("/")
-
-
-# The strength of each kind of evidence. More shared words and more tasks add less than 10.
-NAMED, IN_FILE, SAME_AREA, SAME_DOMAIN, WORDS, ONE_WORD = 50, 40, 30, 20, 10, 0
-_MOST_SYMBOLS = 10
-_MOST_FILES = 200
-_MAX_CHARACTERS = 100_000
-_GENERATED = re.compile(r"[.-]lock\b|\.(?:min\.js|map|svg|snap|jsonl)$")
-# Nearly everything is in these, so being in one is no link.
-_ROOT_FOLDERS = ("src", "lib", "app", "source", "packages", "pkg")
 
 
 class Topic(NamedTuple):
@@ -114,7 +115,7 @@ class WorkMatcher:
         if all(link.strength < IN_FILE for link in found):
             found += [*self._by_symbol_in_code(terms), *self._by_domain(terms)]
         if not found:
-            return Relevance("low", "shares no file, symbol, command, area or rare word with upcoming work")
+            return self._by_words_in_code(terms) or _UNRELATED
         best = max(found, key=lambda each: each.strength)
         return best._replace(strength=best.strength + min(len(found), 10) / 10)
 
@@ -125,8 +126,7 @@ class WorkMatcher:
             return None
         label = topic.task.label
         if named := self._shared_names(terms, theirs) or spelled:
-            reason = f"shares {listed(named.values())} with {label}"
-            return Relevance("high", reason, NAMED)
+            return Relevance("high", f"shares {listed(named.values())} with {label}", NAMED)
         shared = self._index.rarest_first(terms.words.keys() & theirs.words.keys())
         words, weight = listed(terms.words[key] for key in shared), min(len(shared), 8)
         if areas := sorted((terms.areas & theirs.areas).difference(_ROOT_FOLDERS)):
@@ -137,7 +137,7 @@ class WorkMatcher:
         is_rare, is_in_title = self._index.is_rare(shared[0]), not topic.title_words.isdisjoint(shared)
         if len(shared) > 1 and (topic.task.is_chosen or is_rare):
             return Relevance("medium", f"shares the words {words} with {label}", WORDS + weight)
-        if (is_rare or is_in_title) if topic.task.is_chosen else (is_rare and is_in_title):
+        if (is_rare and is_in_title) or (topic.task.is_chosen and (is_rare or is_in_title)):
             return Relevance("medium", f"shares the word {words} with {label}", ONE_WORD + weight)
         return None
 
@@ -165,6 +165,14 @@ class WorkMatcher:
                     yield Relevance("medium", reason, IN_FILE)
                     break
 
+    def _by_words_in_code(self, terms: Terms) -> Relevance | None:
+        enough = min(max(_FEWEST_WORDS, 0.6 * len(terms.words)), _ENOUGH_WORDS)
+        for path, task, text in self._touched_code:
+            lower_case = text.lower()
+            if sum(1 for key in terms.words if key in lower_case) >= enough:
+                return Relevance("medium", f"has most of its words in `{path}`, a file of {task.label}")
+        return None
+
     def _by_domain(self, terms: Terms) -> Iterator[Relevance]:
         for domain in (each for each in self._domains if each.holds(terms)):
             if topic := next((each for each in self._topics if domain.holds(each.terms)), None):
@@ -177,12 +185,10 @@ class WorkMatcher:
         tasks: dict[str, Task] = {}
         for topic in self._topics:
             tasks.update((path, topic.task) for path in sorted(topic.terms.files) if path not in tasks)
-        code = [path for path in tasks if not is_markdown(path) and not _GENERATED.search(path)]
+        code = [path for path in tasks if not is_markdown(path) and not _GENERATED.search(path)][:_MOST_FILES]
         # A reader of its own: an image among these files is not knowledge that could not be read.
         reader = Reader(self._project.snapshot)
-        return [
-            (path, tasks[path], (reader.text(path) or "")[:_MAX_CHARACTERS]) for path in code[:_MOST_FILES]
-        ]
+        return [(path, tasks[path], (reader.text(path) or "")[:_MAX_CHARACTERS]) for path in code]
 
 
 def listed(names: Iterable[str]) -> str:

@@ -243,6 +243,8 @@ class NewLearnings:
 
     def _gap(self, above: Block, below: Block, tight: bool) -> int:
         """How many blank lines part them."""
+        if tight and above.kind == "heading" and below.kind != "heading":
+            return 0
         needed = 0 if below.is_list_item and (above.is_list_item or above.kind == "heading") else 1
         if below.lines and self._above.get(below.lines) == above:
             written = below.lines.start - above.lines.stop

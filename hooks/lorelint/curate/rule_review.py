@@ -26,6 +26,7 @@ from lorelint.knowledge.reach import loads_unasked, patterns_of
 from lorelint.llm.model import Model
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
+from lorelint.refs.rules.obsolete import obsolete_docs
 from lorelint.wording.claims import Claim
 from lorelint.wording.words import stem, words
 
@@ -250,7 +251,7 @@ def _by_wording(context: Context, rule: RuleFile, activity: list[Topic]) -> Rele
 
 def _items(context: Context, rules: list[RuleFile], relevance: dict[str, Relevance]) -> Iterator[Item]:
     ages = rule_ages(context, [rule.document for rule in rules])
-    obsolete: dict[str, str] = {}
+    obsolete = obsolete_docs(context.project, relevance)
     has_global_rules = any(rule.doc.path.startswith(_PLUGIN_RULES) for rule in rules)
     for rule in rules:
         path = rule.doc.path

@@ -42,9 +42,11 @@ class Scorer:
         # Those that are about something gone. Any other with a dead reference only needs correcting.
         self.dead: set[Lesson] = set()
         self.look_up(self.own)
+        self.unproved = [each for each in self.own if each not in self.dead and not self.rules.covering(each)]
 
     def look_up(self, lessons: Collection[Lesson]) -> None:
         """Asks git about all of them at once."""
+        lessons = [each for each in lessons if each not in self.ages]
         if lessons:
             self.ages |= _entry_ages(self._context, lessons)
             self._find_dead(lessons)

@@ -68,7 +68,7 @@ class Additions:
         for lesson, relevance in offer.items():
             if taken == most:
                 break
-            if lesson in self._scorer.dead_references or not self._is_news(lesson):
+            if lesson in self._items or lesson in self._scorer.dead_references or not self._is_news(lesson):
                 continue
             item = self._scorer.item(lesson, relevance)._replace(
                 action="ADD" if self._agent.has_learnings else "SEED", is_suggestion=not self._file
@@ -83,11 +83,11 @@ class Additions:
         return taken + deferred
 
     def _fills(self, topic: Topic, pool: list[Lesson]) -> Offer:
-        """One shared word fetches only what the agent once knew itself."""
+        """Fewer than three shared words fetch only what the agent once knew itself."""
         found = {}
         for lesson in (each for each in pool if not topic.terms.keys.isdisjoint(each.terms.keys)):
             link = self._context.matcher.link(lesson.terms, topic)
-            if link and (link.strength >= WORDS or lesson.agent == self._agent):
+            if link and (link.strength >= WORDS + 3 or lesson.agent == self._agent):
                 found[lesson] = link._replace(reason=f"fills a gap: it {link.reason}")
         return self._best_first(found)
 
