@@ -85,9 +85,7 @@ def state(repo):
 def answering(repo, answer):
     """Runs with a terminal, on which `answer()` is typed."""
     terminal = mock.Mock(isatty=lambda: True, readline=answer)
-    with mock.patch(
-        "lorelint.cli.curate.sys", mock.Mock(stdin=terminal, stdout=io.StringIO(), stderr=io.StringIO())
-    ):
+    with mock.patch("lorelint.cli.options.sys", mock.Mock(stdin=terminal, stderr=io.StringIO())):
         return curate(repo, "--prune", "--apply", tasks=TASK)
 
 
