@@ -97,6 +97,11 @@ def test_one_agent_alone_shares_nothing_and_cannot_add_its_own_entry(team):
     assert (result["promote"], column(result, "action")) == ([], ["KEEP", "ARCHIVE", "ARCHIVE"])
 
 
+def test_what_only_other_agents_share_is_left_to_them(team):
+    team.stage({learnings("db"): "- Zebras are quick\n"})
+    assert judged(team, {"scores": SCORES, "shared": [["C1", "C2"]]})[0]["promote"] == []
+
+
 def test_seeds(team):
     result, _ = judged(team, {"scores": [], "additions": [score("C3", "high")]}, run=apply, name="db")
     assert column(result, "action", "from_agent") == [("SEED", "api")]

@@ -67,7 +67,8 @@ def curate_learnings(
     if opinion:
         scorer.look_up(opinion.additions)
         additions.take(opinion.additions, len(opinion.additions))
-        gaps, promote = opinion.gaps, opinion.shared
+        gaps = opinion.gaps
+        promote = [pattern for pattern in opinion.shared if agent.name in pattern.agents]
     else:
         gaps = additions.find_by_wording()
         promote = context.index.patterns(each for each in scorer.unproved if not items[each].dead)

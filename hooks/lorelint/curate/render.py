@@ -15,9 +15,9 @@ _WELL_AIMED = 2 / 3
 _TITLES = {"learnings": "Curated Learnings", "bootstrap": "Bootstrap Learnings", "rules": "Curated Rules"}
 _CAUSES = {"dead": "what it is about is gone", "over the cap": "over the cap"}
 _LACKS = {
-    "learnings": "no entry covers it and there is none to add. Record what the next task there teaches.",
-    "bootstrap": "no other agent has an entry on it. Record what the first task there teaches.",
-    "rules": "no rule covers it.",
+    "learnings": "No entry covers it, and there is none to add. Record what the next task there teaches.",
+    "bootstrap": "No other agent has an entry on it. Record what the first task there teaches.",
+    "rules": "No rule covers it.",
 }
 
 
@@ -118,7 +118,7 @@ def _deferred(item: Item) -> str:
 
 def _gap(report: Report, gap: Gap) -> str:
     candidates = "".join(f" Promote candidate: {_pattern(each)}." for each in gap.promote)
-    return f"**GAP: {inline(gap.area)}** — {inline(gap.reason)}, but {_LACKS[report.mode]}{candidates}"
+    return f"**GAP: {inline(gap.area)}** — {inline(gap.reason)}. {_LACKS[report.mode]}{candidates}"
 
 
 def _pattern(pattern: Pattern) -> str:
