@@ -56,6 +56,10 @@ def code_path(number: int) -> str:
     return f"src/{_WORDS[100 + number % 40]}/{_WORDS[1000 + number]}.py"
 
 
+def word(rank: int) -> str:
+    return _WORDS[rank]
+
+
 def sentence(rng: random.Random) -> str:
     return " ".join(rng.choices(_WORDS, cum_weights=_WEIGHTS, k=rng.randint(7, 16))).capitalize() + "."
 
