@@ -111,7 +111,7 @@ def test_many_names_give_the_same_answer(repo):
     expected = [f"warning symbol CLAUDE.md:{line}" for line in range(1, 36)]
     assert found(repo, "--staged") == expected
     repo.commit()
-    assert found(repo) == expected
+    assert found(repo) == ["warning obsolete CLAUDE.md:None", *expected]
 
 
 @pytest.mark.parametrize("unstaged", [{}, {"a.py": DEFINITION}, {DOC: ""}, {"untracked.py": DEFINITION}])

@@ -8,6 +8,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
@@ -21,7 +22,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 class Table:
-    """Values are JSON, so a tuple comes back as a list. Each is parsed only when it is asked for.
+    """Values are JSON, so a tuple comes back as a list and a date as text. Each is parsed when asked for.
 
     The file is a line with a checksum, a line with the table's size limit, and then `KEY<tab>VALUE` lines,
     the most recently used first.
@@ -48,7 +49,7 @@ class Table:
         return json.loads(self._rows[row])
 
     def put(self, key: str, value: object) -> None:
-        row, data = _row(key), json.dumps(value, separators=(",", ":")).encode()
+        row, data = _row(key), json.dumps(value, separators=(",", ":"), default=date.isoformat).encode()
         self._used.add(row)
         if self._rows.get(row) != data:
             self._rows[row] = data

@@ -1,9 +1,9 @@
 """Questions about past commits. Each takes one git process or two, however long the history."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from lorelint.git.blobs import MissingObjectError
 from lorelint.git.log import (
@@ -30,15 +30,6 @@ _MAX_PATHSPECS = 50
 _SECONDS_A_DAY = 24 * 60 * 60
 
 
-class Span(NamedTuple):
-    """A staged change or a branch. Its steps and commits are newest first."""
-
-    parents: list[str]
-    steps: list[FileChange]
-    commits: list[Commit]
-    uncommitted: list[FileChange]
-
-
 def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> CommitLog:
     """What leads to `tips`, less what all of the `known` commits already had."""
     common = list(known[:1])
@@ -50,37 +41,63 @@ def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> Comm
     return read_log(repo, [*tips, *(f"^{commit}" for commit in common)], *_FULL)
 
 
-def whole_log(repo: Repo, tips: Sequence[str]) -> CommitLog:
-    """All that leads to `tips`. git is asked what a commit did only once."""
+def latest_log(repo: Repo, tips: Sequence[str], most: int) -> CommitLog:
+    """Each commit before its parents, and a rename as a deletion and an addition. git is asked only once."""
     table = repo.cache.table("commits")
+    newest = ("--date-order", f"--max-count={most}")
     if not tips:
         return {}
     if not table:
-        fresh = read_log(repo, tips, *_FULL)
+        fresh = read_log(repo, tips, *_NAMES_ONLY, "-c", *newest)
         keys = list(map(_key, fresh))
     else:
-        # A shallow clone or a graft gives a commit other parents, so they are part of its key.
-        keys = repo.run("rev-list", "--date-order", "--parents", *tips, "--").splitlines()
+        keys = repo.run("rev-list", "--parents", *newest, *tips, "--").splitlines()
         unknown = [key.partition(" ")[0] for key in keys if key not in table]
-        fresh = read_log(repo, unknown, *_FULL, "--no-walk") if unknown else {}
-    # Without the old files, git finds fewer renames than it may later.
-    for commit, changes in () if repo.blobs.found_missing else fresh.items():
-        rows = [(*change[:4], change.is_submodule) for change in changes]
-        table.put(_key(commit), (commit.day.isoformat(), commit.subject, rows))
+        fresh = read_log(repo, unknown, *_NAMES_ONLY, "-c", "--no-walk") if unknown else {}
     by_key = {_key(commit): (commit, changes) for commit, changes in fresh.items()}
+    for key, (commit, changes) in by_key.items():
+        table.put(key, (commit.day, commit.subject, _rows(changes)))
     return dict(by_key.get(key) or _cached_commit(key, *table.get(key)) for key in keys)
 
 
+def with_renames(repo: Repo, commits: Collection[Commit]) -> CommitLog:
+    """To find them git has to read and compare files, so ask about few commits. It is asked only once."""
+    table = repo.cache.table("renames")
+    log = {each: _changes(each, table.get(_key(each))) for each in commits if _key(each) in table}
+    unknown = {each.id: each for each in commits if each not in log}
+    fresh = read_log(repo, unknown, *_FULL, "--no-walk") if unknown else {}
+    for read, changes in fresh.items():
+        commit = unknown[read.id]
+        log[commit] = _changes(commit, _rows(changes))
+        # Without the old files, git finds fewer renames than it may later.
+        if not repo.blobs.found_missing:
+            table.put(_key(commit), _rows(changes))
+    return log
+
+
 def _key(commit: Commit) -> str:
+    """A shallow clone or a graft gives a commit other parents, and with them other changes."""
     return " ".join((commit.id, *commit.parents))
+
+
+def _rows(changes: list[FileChange]) -> list[Any]:
+    return [
+        (old, new, old_oids, new_oid, is_submodule)
+        for old, new, old_oids, new_oid, _, is_submodule in changes
+    ]
+
+
+def _changes(commit: Commit, rows: list[Any]) -> list[FileChange]:
+    return [
+        FileChange(old, new, tuple(old_oids), new_oid, commit, is_submodule)
+        for old, new, old_oids, new_oid, is_submodule in rows
+    ]
 
 
 def _cached_commit(key: str, day: str, subject: str, rows: list[Any]) -> tuple[Commit, list[FileChange]]:
     own, *parents = key.split()
     commit = Commit(own, tuple(parents), date.fromisoformat(day), subject)
-    return commit, [
-        FileChange(old, new, tuple(oids), oid, commit, is_sub) for old, new, oids, oid, is_sub in rows
-    ]
+    return commit, _changes(commit, rows)
 
 
 def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> CommitLog:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from lorelint.engine.run import Parent, Run
-from lorelint.git.history import Span, commits_since
+from lorelint.git.history import commits_since
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import Diff
-from lorelint.refs.history.history import History
+from lorelint.refs.history.history import History, Span
 from lorelint.refs.judging import Files, RuleSet
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.verdict import Judgement, Stale, without_repeats
@@ -67,7 +67,7 @@ class ChangeJudge:
         """In a merge, what is news to one side may be old to the other."""
         if stale.step is None or self._run.parents[1:]:
             return False
-        return stale.commit is None or stale.commit in self._span.commits
+        return stale.commit is None or stale.commit in self._span.log
 
     def _inherited(self, before: "_Before", stale: list[Stale], files: Files, is_whole: bool) -> set[Stale]:
         """As many as the parent had in that doc, or in one that lost them: moving text adds no debt."""
@@ -79,7 +79,7 @@ class ChangeJudge:
         mentions = [
             each for each in before.rules.extract(dict.fromkeys(docs, rules)) if _claim(each) in claims
         ]
-        no_steps = Span([], [], [], [])
+        no_steps = Span([], [], {}, [])
         debt, _ = before.rules.judge(mentions, History(before.rules.project, no_steps, is_whole))
         allowance = Counter((before.new_name(each.doc), _claim(each.mention)) for each in debt)
 
@@ -108,12 +108,11 @@ class ChangeJudge:
         parents = [parent.commit for parent in run.parents if parent.commit]
         net = self._diff.changes
         if run.scope != "base":
-            return Span(parents, net, [], net)
+            return Span(parents, net, {}, net)
         log = commits_since(run.project.repo, run.project.snapshot.commits, parents)
         # A branch's own commits are the better evidence, but a shallow clone may lack them.
         has_all = not run.project.repo.is_shallow or all(commit.parents for commit in log)
-        steps = [step for changes in log.values() for step in changes]
-        return Span(parents, steps if has_all else net, list(log), [])
+        return Span(parents, [], log, []) if has_all else Span(parents, net, {}, [])
 
 
 class _Before:

@@ -24,7 +24,6 @@ def check(run: Run) -> Iterator[Diagnostic]:
         yield from everything(run)
     elif run.touched and (layout.found or layout.source_docs):
         yield from _broken_by_change(run)
-    run.project.cache.save()
     yield from _unreadable_extras(run, already)
 
 
@@ -47,6 +46,7 @@ def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
             from lorelint.refs.report import report
 
             yield from report(run, rules, watched, ChangeJudge(run, diff, rules).judge, concerned).values()
+    run.project.cache.save()
     if diff.gone_paths:
         from lorelint.refs.rules.sealed import broken_source_docs
 

@@ -59,7 +59,8 @@ def _proved(project: Project, docs: list[str], names: list[str]) -> tuple[dict[s
     by_doc: dict[str, list[Stale]] = defaultdict(list)
     if not project.in_repo:
         return by_doc, []
-    stale, notes = judge_files(_SourceDocRules(project), dict.fromkeys(docs, names), "-".join(names))
+    purpose = " ".join([*names, min((doc.rpartition("/")[0] for doc in docs), default="")])
+    stale, notes = judge_files(_SourceDocRules(project), dict.fromkeys(docs, names), purpose)
     for each in stale:
         if each.step:
             by_doc[each.doc].append(each)

@@ -22,7 +22,7 @@ def find_stale(project: Project, docs: Iterable[str]) -> Judgement:
     if not project.in_repo:
         return Judgement([], ["References were not checked: there is no git repository here."])
     rules = RuleSet(project)
-    return judge_files(rules, rules.files_among(docs), "docs", project.layout.found)
+    return judge_files(rules, rules.files_among(docs), "docs", (project.loading_id, project.imports))
 
 
 def judge_files(
@@ -30,9 +30,10 @@ def judge_files(
 ) -> Judgement:
     """Verdicts are kept for each `purpose`, and for as long as `context` is the same."""
     project = rules.project
-    table = project.cache.table(f"{rules.name}-verdicts-{purpose}")
+    table = project.cache.table(f"{rules.name}-verdicts")
+    slot = f"{purpose} {project.root}"
     now = RepoState(project, context)
-    kept = table.get(project.root)
+    kept = table.get(slot)
     since = now.since(kept["state"]) if kept and _are_the_same(project, kept["on_disk"]) else None
     last = _LastRun(kept, since) if since else _LastRun.empty()
 
@@ -60,7 +61,7 @@ def judge_files(
     # What git could not read today, it may fetch tomorrow.
     if keeps and is_news and not project.repo.blobs.found_missing:
         verdicts = {"stale": list(map(_as_json, stale)), "gaps": gaps, "later_names": sorted(later_names)}
-        table.put(project.root, {"state": now.as_json, "keys": keys, "on_disk": on_disk, **verdicts})
+        table.put(slot, {"state": now.as_json, "keys": keys, "on_disk": on_disk, **verdicts})
     project.cache.save()
     return Judgement(without_repeats(stale), rules.notes + gap_notes(project.repo, gaps))
 
@@ -118,7 +119,7 @@ def _spot(mention: Mention) -> _Spot:
 
 def _as_json(stale: Stale) -> list[Any]:
     step, commit = stale.step, stale.commit
-    brief = commit and (commit.id, commit.parents, commit.day.isoformat(), commit.subject)
+    brief = commit and (commit.id, commit.parents, commit.day, commit.subject)
     return [stale._replace(step=step and step._replace(commit=None)), brief]
 
 

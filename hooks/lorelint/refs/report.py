@@ -1,10 +1,12 @@
 """Stale references as diagnostics."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.ignore_comments import is_ignored
 from lorelint.engine.run import Run
+from lorelint.markdown.document import Document
 from lorelint.refs.judging import Files, RuleSet
 from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Judgement, Stale
 from lorelint.refs.watched import Watched
@@ -56,8 +58,14 @@ def report(
     }
 
 
+@lru_cache(1)
+def _lines_of(text: str) -> Document:
+    """Its frontmatter is left unread, which spares a run that judged nothing the YAML parser."""
+    return Document("", text, has_frontmatter=False)
+
+
 def _diagnostic(run: Run, stale: Stale, is_only_linked: bool) -> Diagnostic:
-    (document,) = run.project.documents([stale.doc])
+    document = _lines_of(run.project.reader.text(stale.doc) or "")
     reference, edits = stale.reference, stale.edits(document)
     column = reference.start - document.line_starts[stale.line - 1]
     # A link's destination may be spelled with escapes.

@@ -64,6 +64,8 @@ class RepoState:
             return None
         since = Since()
         since.events = events_either_way(self._snapshot, changes).union(*map(path_events, again))
+        # A deletion that is not committed may since have become half of a rename.
+        since.events.update(*(path_events(path) for path in then if paths and then[path] == _DELETED))
         since.is_any_word = not all(map(is_markdown, again))
         # A line that is not committed is dated by the doc that it came from, or by the last commit of a day.
         has_moved = earlier["commits"] != self.as_json["commits"]

@@ -47,7 +47,7 @@ class Watched:
     @property
     def context(self) -> object:
         """How agents load the docs, on which a verdict may depend."""
-        return self._project.layout.found, self._remembered["imported"]
+        return self._project.loading_id, self._remembered["imports"]
 
     @property
     def is_known(self) -> bool:
@@ -74,7 +74,7 @@ class Watched:
         answer = {
             "files": [(list(names), paths) for names, paths in groups.items()],
             "instructions": sorted(self._instructions),
-            "imported": sorted(imported),
+            "imports": fingerprint(project.imports),
             "only_linked": sorted(self.docs - imported - {each.path for each in project.layout.found}),
             "read": {path: project.reader.content_id(path) for path in sorted(self._living)},
         }

@@ -83,7 +83,7 @@ class Departures:
         place = self._folder_place(path, since)
         # To empty a folder into one that was there beside it, or above it, is not to rename it.
         was_there = place and (is_inside(path, place) or (origin and existed(self._repo, origin, place)))
-        return Departure(self._steps[min(since.values())], "" if was_there else place)
+        return Departure(self.timeline.step(min(since.values())), "" if was_there else place)
 
     def _of_file(self, age: int) -> Departure:
         moves = self._moves(age)
@@ -96,20 +96,21 @@ class Departures:
 
     def _moves(self, age: int) -> list[FileChange]:
         """A departure, and each later one of the same file."""
-        moves = [self._paired(self._steps[age])]
+        moves = [self._paired(age)]
         while path := moves[-1].new_path:
             ages = self.timeline.ages.get(path, ())
             onward = [later for later in ages if later < age and self._steps[later].new_path != path]
             if not onward:
                 break
-            moves.append(self._paired(self._steps[age := onward[-1]]))
+            moves.append(self._paired(age := onward[-1]))
         old_name = last_part(moves[0].old_path or "")
         self._later_names.update((old_name, last_part(step.path)) for step in moves if step.new_path)
         return moves
 
-    def _paired(self, step: FileChange) -> FileChange:
+    def _paired(self, age: int) -> FileChange:
+        step = self.timeline.step(age)
         if step.commit not in self._identical:
-            self._identical[step.commit] = IdenticalFiles(self.timeline.by_commit[step.commit])
+            self._identical[step.commit] = IdenticalFiles(self.timeline.changes_in(step.commit))
         return self._identical[step.commit].paired(step)
 
     def _end_of(self, moves: list[FileChange]) -> str:
@@ -124,7 +125,7 @@ class Departures:
         if _shares_only_a_header(old, new):
             return Departure(step._replace(new_path=None))
         lost = _lost_lines(old, new)
-        added = [each for each in self.timeline.by_commit[step.commit] if not each.old_path] if lost else []
+        added = [each for each in self.timeline.changes_in(step.commit) if not each.old_path] if lost else []
         folders = set((step.new_path or "").split("/"))
         added.sort(key=lambda each: -len(folders.intersection((each.new_path or "").split("/"))))
         rest = next(
@@ -137,7 +138,8 @@ class Departures:
         places = {
             file[len(folder) :]: self._end_of(self._moves(age))
             for file, age in ages.items()
-            if not self._steps[age].was_empty and not is_inside(self._steps[age].new_path or "", folder)
+            if not self._steps[age].was_empty
+            and not is_inside(self.timeline.step(age).new_path or "", folder)
         }
         self._later_names.update((last_part(folder), last_part(place)) for place in places.values() if place)
         votes = Counter(place.removesuffix(tail) for tail, place in places.items() if place.endswith(tail))

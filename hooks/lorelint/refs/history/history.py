@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from lorelint.git.contents import read_at
-from lorelint.git.history import Span, uncommitted_changes, whole_log
+from lorelint.git.history import latest_log, uncommitted_changes
 from lorelint.git.log import CommitLog, FileChange
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.surroundings import Surroundings
@@ -15,6 +17,19 @@ from lorelint.refs.history.stated_origins import stated_origins
 from lorelint.refs.history.timeline import Timeline
 from lorelint.refs.reference import Mention
 from lorelint.refs.verdict import SHALLOW, UNTRACKED, Gap
+
+MAX_COMMITS = 20_000
+_TOO_LONG = f"Only the latest {MAX_COMMITS:,} commits were searched for what references once led to."
+
+
+class Span(NamedTuple):
+    """A staged change or a branch."""
+
+    parents: list[str]
+    # What it did in no commit, or in commits that the clone lacks; and what each of its commits did.
+    loose: list[FileChange]
+    log: CommitLog
+    uncommitted: list[FileChange]
 
 
 class History:
@@ -45,10 +60,9 @@ class History:
 
     @cached_property
     def timeline(self) -> Timeline:
-        if self._span:
-            return Timeline(self._snapshot, self._span.steps, self._span.commits, self._origin_commits)
-        steps = [*self._uncommitted, *(step for changes in self._log.values() for step in changes)]
-        return Timeline(self._snapshot, steps, list(self._log), self._origin_commits)
+        if span := self._span:
+            return Timeline(self._snapshot, span.loose, span.log, self._origin_commits, has_renames=True)
+        return Timeline(self._snapshot, self._uncommitted, self._log, self._origin_commits, has_renames=False)
 
     @cached_property
     def departures(self) -> Departures:
@@ -61,15 +75,20 @@ class History:
     @property
     def is_complete(self) -> bool:
         """Whether the timeline goes back to the first commit, as it must to say that a thing never was."""
-        return not self._span and not self._project.repo.is_shallow
+        return not self._span and not self._project.repo.is_shallow and len(self._log) < MAX_COMMITS
 
     @cached_property
     def _log(self) -> CommitLog:
-        return whole_log(self._project.repo, self._snapshot.commits)
+        return latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
 
     @cached_property
     def _uncommitted(self) -> list[FileChange]:
         return self._change.uncommitted if self._change else uncommitted_changes(self._snapshot)
+
+    @cached_property
+    def _dating(self) -> Origins:
+        is_whole = not self._span and len(self._log) < MAX_COMMITS
+        return Origins(self._snapshot, self._uncommitted, self.timeline if is_whole else None)
 
     def _date(self, mentions: list[Mention]) -> dict[Mention, Origin]:
         tracked = [
@@ -77,13 +96,15 @@ class History:
             for each in mentions
             if self._snapshot.is_tracked(each.doc) and (document := self._project.document(each.doc))
         ]
-        found = Origins(self._snapshot, self._uncommitted).find(tracked, None if self._span else self._log)
+        found = self._dating.find(tracked)
         origins = {mention: origin for mention, origin in found.items() if not origin.is_cut_off}
         cut_off = [each for each in tracked if each.mention in found and each.mention not in origins]
         if self._change:
             origins.update(self._in_parents(self._change, cut_off))
         else:
             self.gaps += [Gap(SHALLOW, each.mention) for each in cut_off]
+        if not self._change and len(self._log) == MAX_COMMITS:
+            self.gaps += [Gap(_TOO_LONG, each) for each in mentions]
         untracked = [each for each in mentions if not self._snapshot.is_tracked(each.doc)]
         origins |= stated_origins(self._project, untracked)
         undated = (each for each in untracked if each not in origins and each.reference.kind == "path")
@@ -92,7 +113,9 @@ class History:
 
     def _in_parents(self, span: Span, cut_off: list[Surroundings]) -> Iterator[tuple[Mention, Origin]]:
         """Where history is cut off, it is enough that a mention was there, and true, before the change."""
-        old_names = {step.new_path: step.old_path for step in span.steps if step.old_path}
+        old_names = {
+            step.new_path: step.old_path for step in chain(span.loose, *span.log.values()) if step.old_path
+        }
         for parent in span.parents:
             for each in cut_off:
                 doc = old_names.get(each.mention.doc, each.mention.doc)

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from lorelint.git.contents import files_that_held, read_at
 from lorelint.git.log import Commit, FileChange
@@ -38,10 +39,11 @@ class LostDefinitions:
             (step.new_path, step.new_oid): timeline.seen_by(step) for step in timeline.steps if step.commit
         }
         bits = {name: sum(timeline.bit(each) for each in origins) for name, origins in self._origins.items()}
+        is_own = cache(lambda path: is_source(path, self._vendored))
         names_cited_at: dict[int, set[bytes]] = {}
         versions: list[tuple[str, str, int]] = []
         for step in timeline.steps:
-            if not step.old_path or not step.old_oids or not is_source(step.old_path, self._vendored):
+            if not step.old_path or not step.old_oids or step.is_submodule or not is_own(step.old_path):
                 continue
             # -1 has every bit: a version from before the timeline was there for all.
             had_version = made.get((step.old_path, step.old_oids[0]), -1) if step.commit else -1

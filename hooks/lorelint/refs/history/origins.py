@@ -14,15 +14,17 @@ from typing import NamedTuple
 
 from lorelint.git.contents import read_blob
 from lorelint.git.history import commits_touching
-from lorelint.git.log import Commit, CommitLog, FileChange
+from lorelint.git.log import Commit, FileChange
 from lorelint.git.snapshot import Snapshot
 from lorelint.knowledge.agents import is_skill
 from lorelint.knowledge.citations import LINES
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.extract.surroundings import Surroundings
+from lorelint.refs.history.timeline import Timeline
 from lorelint.refs.reference import Mention, Reference
 
 _MAX_LOGS = 20
+_MAX_TEXTS = 1000
 # How many of a commit's other docs are searched for a sentence that is new in one.
 _MAX_SOURCES = 40
 # With fewer words than this, the same sentence in two docs is chance, unless one of them lost it.
@@ -54,25 +56,26 @@ class _Version(NamedTuple):
 
 
 class Origins:
-    def __init__(self, snapshot: Snapshot, uncommitted: list[FileChange]) -> None:
+    def __init__(self, snapshot: Snapshot, uncommitted: list[FileChange], whole: Timeline | None) -> None:
+        """Without the whole of history, it reads that of the docs that it is asked about."""
         self._snapshot = snapshot
+        self._whole = whole
         self._uncommitted: dict[str | None, list[FileChange]] = defaultdict(list)
         for step in uncommitted:
             self._uncommitted[step.new_path].append(step)
         self._changed_docs: dict[Commit | None, _ChangedDocs] = {None: _ChangedDocs(uncommitted)}
-        self._text = lru_cache(2 * _MAX_SOURCES)(self._read)
+        self._text = lru_cache(_MAX_TEXTS)(self._read)
         self._found: dict[Mention, Origin] = {}
 
-    def find(
-        self, sentences: Iterable[Surroundings], whole: CommitLog | None = None
-    ) -> dict[Mention, Origin]:
+    def find(self, sentences: Iterable[Surroundings]) -> dict[Mention, Origin]:
         """A mention that is not committed has no origin."""
+        self._found = {}
         by_doc: dict[str, _Sought] = defaultdict(dict)
         for sentence in sentences:
             by_doc[sentence.mention.doc][sentence] = sentence.line
         versions = [version for doc, sought in by_doc.items() for version in self._committed(doc, sought)]
         for _ in range(_MAX_LOGS):
-            unfinished = self._follow(versions, whole or self._log_for(versions)) if versions else []
+            unfinished = self._follow(versions, self._whole or self._history_of(versions)) if versions else []
             if unfinished == versions:
                 break
             versions = unfinished
@@ -89,35 +92,35 @@ class Origins:
         ]
         return versions + (self._take_moved(steps[0], sought) if steps else [])
 
-    def _log_for(self, versions: list[_Version]) -> CommitLog:
-        starts = (
-            version.successor.parents if version.successor else self._snapshot.commits for version in versions
-        )
-        return commits_touching(
-            self._snapshot.repo, set().union(*starts), {version.path for version in versions}
-        )
+    def _history_of(self, versions: list[_Version]) -> Timeline:
+        starts = (each.successor.parents if each.successor else self._snapshot.commits for each in versions)
+        log = commits_touching(self._snapshot.repo, set().union(*starts), {each.path for each in versions})
+        return Timeline(self._snapshot, [], log, set(), has_renames=True)
 
-    def _follow(self, versions: list[_Version], log: CommitLog) -> list[_Version]:
-        """Dates what it can from one log, and returns the versions that go beyond it."""
-        ages: dict[Commit | None, int] = {commit: age for age, commit in enumerate(log)}
-        makers = defaultdict(list)
-        for step in chain.from_iterable(log.values()):
-            makers[step.new_path, step.new_oid].append(step)
+    def _follow(self, versions: list[_Version], timeline: Timeline) -> list[_Version]:
+        """Dates what it can from one timeline, and returns the versions that go beyond it."""
         pending, unfinished = versions[::-1], []
         while pending:
             version = pending.pop()
-            # A revert makes the same blob twice.
-            newest = ages.get(version.successor, -1)
-            maker = next((each for each in makers.get(version[:2], ()) if ages[each.commit] > newest), None)
+            maker = timeline.maker(version.path, version.oid, version.successor)
             if maker and maker.commit:
-                pending += self._step_back(maker, maker.commit, log[maker.commit], version.sought)
+                pending += self._step_back(maker, maker.commit, timeline, version.sought)
             else:
                 unfinished.append(version)
         return unfinished
 
     def _step_back(
-        self, step: FileChange, commit: Commit, beside: list[FileChange], sought: _Sought
+        self, step: FileChange, commit: Commit, timeline: Timeline, sought: _Sought
     ) -> list[_Version]:
+        beside = timeline.by_commit[commit]
+        # Renames are costly to find, and matter only if a doc may have come from elsewhere.
+        is_new = len(step.old_oids) < len(commit.parents)
+        if is_new and (
+            commit.parents[1:] or any(not each.new_path and is_markdown(each.path) for each in beside)
+        ):
+            step = next(
+                (each for each in timeline.changes_in(commit) if each.new_path == step.new_path), step
+            )
         earlier = (_Version(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
         later = self._text(step.new_oid) if any(each.mention.reference.lines for each in sought) else ""
         versions = [version for each in earlier if (version := self._take(each, later))]

@@ -3,27 +3,43 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 
-from lorelint.git.log import Commit, FileChange
+from lorelint.git.history import with_renames
+from lorelint.git.log import Commit, CommitLog, FileChange
 from lorelint.git.snapshot import Snapshot
 from lorelint.refs.diff import text_after, text_before
+
+# Each commit's renames cost a process. Past a few, those of all commits that move few files are read at once.
+_FEW_COMMITS = 8
+_SMALL_COMMIT = 12
 
 
 class Timeline:
     def __init__(
-        self, snapshot: Snapshot, steps: list[FileChange], commits: list[Commit], origins: set[str]
+        self,
+        snapshot: Snapshot,
+        loose: list[FileChange],
+        log: CommitLog,
+        origins: set[str],
+        has_renames: bool,
     ) -> None:
-        """`steps` and `commits` are newest first. `origins` grows as the caller dates mentions."""
-        self.steps = steps
+        """`loose` changes belong to no commit, and are the newest. `origins` grows as mentions are dated."""
         self.snapshot = snapshot
-        self._commits = commits
+        self.by_commit: dict[Commit | None, list[FileChange]] = {None: loose} | log
+        # Newest first. Here a commit's rename may be a deletion and an addition, which `step` pairs.
+        self.steps = list(chain.from_iterable(self.by_commit.values()))
+        self._renamed: dict[Commit | None, list[FileChange]] = self.by_commit if has_renames else {}
+        self._by_old_path: dict[Commit | None, dict[str | None, FileChange]] = {}
+        self._asked = 0
+        self._commits = list(log)
         self._origins = origins
         self._bits: dict[str, int] = {}
         # For each commit, the bits of the origins that already had it.
         self._seen_by: dict[str, int] = defaultdict(int)
         # For each path, where in `steps` it was changed.
         self.ages: dict[str | None, list[int]] = defaultdict(list)
-        for age, step in enumerate(steps):
+        for age, step in enumerate(self.steps):
             self.ages[step.old_path].append(age)
 
     def bit(self, origin: str) -> int:
@@ -49,12 +65,54 @@ class Timeline:
             for parent in commit.parents:
                 self._seen_by[parent] |= self._seen_by[commit.id]
 
+    def step(self, age: int) -> FileChange:
+        """One of `steps`. A deletion is given as a rename, if it was one."""
+        step = self.steps[age]
+        if step.new_path:
+            return step
+        if step.commit not in self._by_old_path:
+            self._by_old_path[step.commit] = {each.old_path: each for each in self.changes_in(step.commit)}
+        return self._by_old_path[step.commit].get(step.old_path, step)
+
+    def changes_in(self, commit: Commit | None) -> list[FileChange]:
+        """With its renames."""
+        if commit is None or commit in self._renamed or not self._may_have_renames(commit):
+            return self._renamed.get(commit, self.by_commit[commit])
+        self._asked += 1
+        wanted = {commit, *(self._small_commits() if self._asked == _FEW_COMMITS else ())}
+        self._renamed.update(with_renames(self.snapshot.repo, wanted).items())
+        return self._renamed[commit]
+
+    def _may_have_renames(self, commit: Commit) -> bool:
+        steps = self.by_commit[commit]
+        if commit.parents[1:]:
+            return any(len(step.old_oids) < len(commit.parents) or not step.new_path for step in steps)
+        return any(not step.new_path for step in steps) and any(not step.old_path for step in steps)
+
+    def _small_commits(self) -> Iterator[Commit]:
+        for commit, steps in self.by_commit.items():
+            moved = sum(1 for step in steps if step.old_path != step.new_path)
+            if commit and moved <= _SMALL_COMMIT and self._may_have_renames(commit):
+                yield commit
+
+    def maker(self, path: str, oid: str, before: Commit | None) -> FileChange | None:
+        """The latest step, older than `before`, that left the blob at the path. A revert makes it twice."""
+        newest = self._commit_ages.get(before.id, -1) if before else -1
+        makers = (step for step in self._makers.get(oid, ()) if step.new_path == path)
+        return next(
+            (step for step in makers if step.commit and self._commit_ages[step.commit.id] > newest), None
+        )
+
     @cached_property
-    def by_commit(self) -> dict[Commit | None, list[FileChange]]:
-        steps = defaultdict(list)
+    def _makers(self) -> dict[str, list[FileChange]]:
+        makers = defaultdict(list)
         for step in self.steps:
-            steps[step.commit].append(step)
-        return steps
+            makers[step.new_oid].append(step)
+        return makers
+
+    @cached_property
+    def _commit_ages(self) -> dict[str, int]:
+        return {commit.id: age for age, commit in enumerate(self._commits)}
 
     def before(self, step: FileChange) -> bytes | None:
         """None if git cannot read it."""
@@ -74,9 +132,10 @@ class Timeline:
         """The steps (since `origin`) in which a file, under any later name, stopped holding something."""
         pending = list(self.ages.get(path, ()))
         while pending:
-            step = self.steps[age := pending.pop()]
-            if origin and not self.is_after(step, origin):
+            age = pending.pop()
+            if origin and not self.is_after(self.steps[age], origin):
                 continue
+            step = self.step(age)
             if self.lost(step, holds):
                 yield step
             if step.new_path not in (None, step.old_path):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from lorelint.knowledge.project import Project
 from lorelint.refs.judging import Files, RuleSet
-from lorelint.refs.recheck import judge_files
+from lorelint.refs.recheck import find_stale
 from lorelint.refs.reference import Mention
 from lorelint.refs.verdict import Stale
 
@@ -18,8 +18,8 @@ def obsolete_docs(project: Project, docs: Iterable[str]) -> dict[str, str]:
     if not project.in_repo:
         return {}
     rules = RuleSet(project)
-    files = rules.files_among(docs)
-    return obsolete_among(rules, files, judge_files(rules, files, "docs", project.layout.found).stale)
+    paths = list(docs)
+    return obsolete_among(rules, rules.files_among(paths), find_stale(project, paths).stale)
 
 
 def obsolete_among(rules: RuleSet, files: Files, stale: Iterable[Stale]) -> dict[str, str]:
