@@ -14,18 +14,38 @@ from lorelint.knowledge.project import Project
 def check(run: Run) -> Iterator[Diagnostic]:
     if run.scope == "staged":
         yield from _ignored_learnings(run.project)
-    if run.scope != "all" and not _changes_what_loads(run.project, run.touched):
+    if run.scope == "all":
+        yield from _everything(run)
+        return
+    if not _changes_what_loads(run.project, run.touched):
         return
     from lorelint.caps import change, limits
 
-    if run.scope == "all":
-        found = [*limits.exceeded(run.project), *change.paths_over_budget(run)]
-    elif _changes_budgets(run):
+    if _changes_budgets(run):
         found = change.worsened(run, lambda project: limits.exceeded(project, run.touched))
         found += change.paths_over_budget(run)
     else:
         found = change.worsened(run, lambda project: limits.exceeded_alone(project, run.touched))
     yield from limits.without_echoes(found)
+
+
+def _everything(run: Run) -> list[Diagnostic]:
+    from lorelint.engine.remembered import remembered
+
+    project = run.project
+
+    def exceeded() -> Iterator[Diagnostic]:
+        from lorelint.caps import limits
+
+        return limits.without_echoes(list(limits.exceeded(project)))
+
+    def paths_over_budget() -> Iterator[Diagnostic]:
+        from lorelint.caps import change
+
+        return change.paths_over_budget(run)
+
+    found = remembered(project, "caps", exceeded)
+    return found + remembered(project, "path budgets", paths_over_budget, sorted(project.snapshot.entries))
 
 
 def _changes_budgets(run: Run) -> bool:

@@ -10,15 +10,38 @@ _MOST_SHOWN_APART = 3
 
 
 def check(run: Run) -> Iterable[Diagnostic]:
-    if run.scope != "all" and run.project.loaded_paths.isdisjoint(run.touched):
-        return ()
-    from lorelint.duplicates import change, pairs
-
+    project = run.project
     if run.scope == "all":
-        found = list(pairs.find(run.project, list(run.project.living_docs)))
-    else:
-        found = change.introduced(run)
-    return _with_copies_folded(run.project, found) if found else ()
+        from lorelint.engine.remembered import remembered
+
+        return remembered(project, "duplicates", lambda: _with_copies_folded(project, _everything(project)))
+    if project.loaded_paths.isdisjoint(run.touched):
+        return ()
+    from lorelint.duplicates import change
+
+    found = change.introduced(run)
+    return _with_copies_folded(project, found) if found else ()
+
+
+def _everything(project: Project) -> list[Diagnostic]:
+    """A skill is compared only with itself, so what is found in one is kept for as long as its text is."""
+    from lorelint.duplicates import pairs
+    from lorelint.engine.remembered import from_json
+    from lorelint.git.cache import fingerprint
+
+    docs, table = project.living_docs, project.cache.table("duplicates")
+    alone = {path: [path] for path, doc in docs.items() if pairs.stands_apart(doc)}
+    groups = [*alone.values(), [path for path in docs if path not in alone]]
+    settings = fingerprint(project.config)
+    keys = [fingerprint(settings, group, list(map(project.reader.content_id, group))) for group in groups]
+    keys[-1] += project.loading_id + fingerprint([docs[path] for path in groups[-1]])
+    unknown = {key: group for key, group in zip(keys, groups, strict=True) if key not in table}
+    by_path: dict[str, list[Diagnostic]] = {}
+    for each in pairs.find(project, sorted(path for group in unknown.values() for path in group)):
+        by_path.setdefault(each.path, []).append(each)
+    for key, group in unknown.items():
+        table.put(key, [each for path in group for each in by_path.get(path, ())])
+    return [from_json(row) for key in keys for row in table.get(key)]
 
 
 def _with_copies_folded(project: Project, found: list[Diagnostic]) -> Iterator[Diagnostic]:

@@ -32,6 +32,11 @@ def find(project: Project, paths: list[str], focus: Collection[Words] | None = N
             yield from pairs.conflicts(passage)
 
 
+def stands_apart(doc: LivingDoc) -> bool:
+    """Whether it is compared with no other doc."""
+    return doc.kind != "learnings" and not loads_unasked(doc)
+
+
 class _Pairs:
     def __init__(self, project: Project, paths: list[str], focus: Collection[Words] | None) -> None:
         docs = self._docs = project.living_docs
@@ -42,7 +47,7 @@ class _Pairs:
         shared = sorted((path for path in paths if loads_unasked(docs[path])), key=self._authority)
         self._shared = PassageIndex((each for path in shared for each in self.passages[path]), self._share)
         self._nothing = PassageIndex([], self._share)
-        self._apart = {path for path in paths if docs[path].kind != "learnings"}.difference(shared)
+        self._apart = {path for path in paths if stands_apart(docs[path])}
         reach = Reach(project)
         self._is_loaded_with = cache(lambda path, other: reach.is_loaded_with(docs[path], docs[other]))
         self._overlap = cache(lambda path, other: overlap(docs[path], docs[other]))

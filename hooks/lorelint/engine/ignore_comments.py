@@ -8,15 +8,16 @@ from lorelint.catalogue import CHECK_NAMES, RULES
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
-from lorelint.markdown.document import Document
 
 _COMMENT = re.compile(r"<!--\s*lorelint-ignore\b(.{0,500}?)-->", re.IGNORECASE | re.DOTALL)
 
 
 def is_ignored(project: Project, diagnostic: Diagnostic) -> bool:
     """The comment is on the line or the one above; for a problem with a whole file, anywhere outside code."""
-    document = project.document(diagnostic.path) if is_markdown(diagnostic.path) else None
-    if document is None or not _has_comment(document):
+    path = diagnostic.path
+    has_comment = is_markdown(path) and _has_comment(project.reader.text(path) or "")
+    document = project.document(path) if has_comment else None
+    if document is None:
         return False
     if diagnostic.line and not RULES[diagnostic.rule].is_about_file:
         nearby = document.lines[max(diagnostic.line - 2, 0) : diagnostic.line]
@@ -27,9 +28,9 @@ def is_ignored(project: Project, diagnostic: Diagnostic) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _has_comment(document: Document) -> bool:
+def _has_comment(text: str) -> bool:
     """Spares a huge line one search for each of its diagnostics."""
-    return _COMMENT.search(document.text) is not None
+    return _COMMENT.search(text) is not None
 
 
 def _names(text: str) -> list[str]:

@@ -15,3 +15,4 @@ def check(run: Run) -> Iterator[Diagnostic]:
             from lorelint.index.upkeep import check_collection
 
             yield from check_collection(run, collection)
+            project.cache.save()

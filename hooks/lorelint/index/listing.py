@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from lorelint.knowledge import source_doc
+from lorelint.index.facts import facts_of
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.source_doc import Standing
@@ -113,15 +113,15 @@ def _mistake(
         return "is not listed" if project.snapshot.is_tracked(path) else None
     if len(entries) > 1:
         return "is listed more than once"
-    document = project.document(path)
-    if document is None:
+    facts = facts_of(project, path)
+    if facts is None:
         return None
-    topic, day = source_doc.topic(document), source_doc.stated_date(document)
+    topic, day = facts.topic, facts.stated_date
     if entries[0].topic != topic and unescape_markdown(entries[0].topic) != unescape_markdown(
         escape_markdown(topic)
     ):
         return "is listed under another topic"
-    if collection.policy == "decision" and not _has_its_status(entries[0], source_doc.standing(document)):
+    if collection.policy == "decision" and not _has_its_status(entries[0], facts.standing):
         return "is listed under another status"
     return "is listed under another date" if day and entries[0].date != day.isoformat() else None
 

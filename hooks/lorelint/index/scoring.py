@@ -9,9 +9,10 @@ from lorelint.config.settings import Config
 from lorelint.git import history
 from lorelint.git.snapshot import SUBMODULE
 from lorelint.index.activity import topic_activity
+from lorelint.index.facts import DocFacts, facts_in, facts_of
 from lorelint.index.settings import Index
 from lorelint.knowledge import source_doc
-from lorelint.knowledge.citations import Citation, PathFinder, citations_in
+from lorelint.knowledge.citations import Citation, PathFinder
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
@@ -62,16 +63,22 @@ class Scores(NamedTuple):
 
 def score(project: Project, collection: Collection, today: date, with_history: bool = True) -> Scores:
     """A doc that cannot be read is still listed, under its file name."""
-    documents = [project.document(path) or Document(path, "") for path in collection.docs]
-    notes = [f"{each.path}: the date {why}." for each in documents if (why := source_doc.unread_date(each))]
+    documents = [facts_of(project, path) or facts_in(Document(path, "")) for path in collection.docs]
+    project.cache.save()
+    notes = [f"{each.path}: the date {each.date_problem}." for each in documents if each.date_problem]
     dates = _dates(project, collection, documents, notes)
     cited, unresolved = _follow_citations(project, documents)
     if with_history and project.in_repo and project.snapshot.commits and not project.repo.is_shallow:
         broken, unproved_notes = gone_references(project, list(collection.docs))
         notes += unproved_notes
     else:
-        broken = {doc.path: [unproved(doc, each) for each in unresolved[doc.path]] for doc in documents}
-    tags = {document.path: source_doc.tags(document) for document in documents}
+        broken = {
+            path: [unproved(doc, each) for doc in project.documents([path]) for each in citations]
+            if citations
+            else []
+            for path, citations in unresolved.items()
+        }
+    tags = {document.path: document.tags for document in documents}
     activity = topic_activity(project, tags, cited, today)
     if not project.in_repo:
         notes.append("References and activity were not checked: there is no git repository here.")
@@ -84,9 +91,9 @@ def score(project: Project, collection: Collection, today: date, with_history: b
         doc = ScoredDoc(
             path=path,
             date=day,
-            topic=source_doc.topic(document),
+            topic=document.topic,
             tags=tags[path],
-            word_count=len(document.body.split()),
+            word_count=document.word_count,
             age_days=max((today - day).days, 0),
             unresolved=unresolved[path],
             broken=broken[path],
@@ -94,8 +101,8 @@ def score(project: Project, collection: Collection, today: date, with_history: b
             status="current",
             reasons=[],
             is_decision=collection.policy == "decision",
-            standing=source_doc.standing(document),
-            progress=_progress(document) if _holds_plans(collection) else None,
+            standing=document.standing,
+            progress=document.boxes if _holds_plans(collection) else None,
         )
         docs.append(_classified(doc, project.config))
     return Scores(collection, sorted(docs, key=lambda doc: (-doc.date.toordinal(), doc.path)), notes)
@@ -136,15 +143,10 @@ def _holds_plans(collection: Collection) -> bool:
     return collection.policy == "checklist" or "plan" in posixpath.basename(collection.path).lower()
 
 
-def _progress(document: Document) -> tuple[int, int] | None:
-    ticks = [node.value for node in document.nodes if node.kind == "TaskListMarker"]
-    return (ticks.count("x"), len(ticks)) if ticks else None
-
-
 def _dates(
-    project: Project, collection: Collection, documents: list[Document], notes: list[str]
+    project: Project, collection: Collection, documents: list[DocFacts], notes: list[str]
 ) -> dict[str, date]:
-    stated = {each.path: day for each in documents if (day := source_doc.stated_date(each))}
+    stated = {each.path: each.stated_date for each in documents if each.stated_date}
     if len(stated) == len(documents):
         return stated
     repo, tips, folder = None, project.snapshot.commits, collection.path
@@ -163,7 +165,7 @@ def _dates(
 
 
 def _follow_citations(
-    project: Project, documents: list[Document]
+    project: Project, documents: list[DocFacts]
 ) -> tuple[dict[str, set[str]], dict[str, list[Citation]]]:
     """For each doc, the files that it cites, and its citations that lead nowhere."""
     finder = PathFinder(project.snapshot.entries)
@@ -176,13 +178,12 @@ def _follow_citations(
         f"{path}/" for path, (mode, _) in project.snapshot.entries.items() if mode == SUBMODULE
     )
     for document in documents:
-        citations = citations_in(document.text, document.body_start)
-        distinct = {each[:2]: each for each in citations if not each.path.startswith(submodules)}
-        targets = {path: finder.find(path, document.path) for path in {path for path, _ in distinct}}
+        citations = [each for each in document.citations if not each.path.startswith(submodules)]
+        targets = {path: finder.find(path, document.path) for path in {each.path for each in citations}}
         cited[document.path].update(*targets.values())
         missing[document.path] = [
             each
-            for each in distinct.values()
+            for each in citations
             if not targets[each.path] and finder.could_be_file(each.path) and not each.is_placeholder
         ]
     ignored = project.repo.ignored({each.path for citations in missing.values() for each in citations})

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
 from lorelint.index import listing
-from lorelint.knowledge import source_doc
+from lorelint.index.facts import facts_of
 from lorelint.knowledge.collection import Collection
 from lorelint.markdown.escape import unescape_markdown
 from lorelint.text import one_line, plural
@@ -135,6 +135,6 @@ def _foreign(collection: Collection) -> Diagnostic:
 
 
 def _note_unread_dates(run: Run, collection: Collection) -> None:
-    for document in run.project.documents([doc for doc in collection.docs if run.concerns(doc)]):
-        if problem := source_doc.unread_date(document):
-            run.note(f"{document.path}: the date {problem}.")
+    for doc in filter(run.concerns, collection.docs):
+        if (facts := facts_of(run.project, doc)) and facts.date_problem:
+            run.note(f"{doc}: the date {facts.date_problem}.")

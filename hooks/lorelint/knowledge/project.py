@@ -12,6 +12,7 @@ from lorelint.errors import UsageError
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.worktree import PlainFolder, WorkTree
+from lorelint.knowledge.agents import CALLED_KINDS
 from lorelint.knowledge.collection import INDEX_FILE, Collection
 from lorelint.knowledge.imports import imported_files, possible_imports
 from lorelint.knowledge.layout import Found, Layout, include_ignored_knowledge
@@ -90,6 +91,21 @@ class Project:
         """Living docs under all their names, and all that they may import. Cheap enough for every commit."""
         names = {path for found in self.layout.found for path in (found.name, found.path)}
         return frozenset(names.union(*find_imports(self.reader, self.layout, possible_imports).values()))
+
+    @cached_property
+    def loading_id(self) -> str:
+        """For a cache's key: the same while agents load the same files unasked, by the same rules."""
+        from lorelint.git.cache import fingerprint
+
+        layout = self.layout
+        uses = [
+            (found, [(use.agent.name, use.files.glob, use.folder, use.plugin) for use in layout.uses(found)])
+            for found in layout.found
+            if found.kind not in CALLED_KINDS
+        ]
+        return fingerprint(
+            self.config, uses, [agent.name for agent in layout.agents_in_use], sorted(layout.plugins)
+        )
 
     def document(self, path: str) -> Document | None:
         return self.reader.document(path)

@@ -52,10 +52,13 @@ class Reader:
         return self._documents[path, text]
 
     def content_id(self, path: str) -> str:
-        """For a cache's key: equal ids mean equal text. On disk, it is the id of such a blob."""
+        """For a cache's key: the id of the file's blob, or of one that held its bytes."""
         if path not in self._ids:
-            known = self.snapshot.content_id(self.snapshot.resolve(path) or "")
-            self._ids[path] = known or _blob_id(self.text(path))
+            try:
+                known = self.snapshot.content_id(self.snapshot.resolve(path) or "")
+                self._ids[path] = known or _blob_id(self.snapshot.read(path))
+            except UnreadableError as error:
+                self._ids[path] = str(error)
         return self._ids[path]
 
     def forget(self, path: str) -> None:
@@ -71,10 +74,7 @@ class Reader:
             return None
 
 
-def _blob_id(text: str | None) -> str:
+def _blob_id(data: bytes) -> str:
     import hashlib
 
-    if text is None:
-        return ""
-    data = text.encode()
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -1,9 +1,10 @@
 """What an author believes is in force does load."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
+from lorelint.knowledge.project import Project
 
 
 def check(run: Run) -> Iterator[Diagnostic]:
@@ -13,11 +14,19 @@ def check(run: Run) -> Iterator[Diagnostic]:
 
         yield from run.introduced(dangling_symlinks)
     paths = {each.path for each in project.layout.found if run.concerns(each.path) or run.concerns(each.name)}
-    if paths:
-        from lorelint.loading.files import unloaded_files
+    if paths and run.scope == "all":
+        from lorelint.engine.remembered import remembered
 
+        yield from remembered(project, "loading", lambda: _unloaded(project, paths), sorted(paths))
+    elif paths:
         old_paths = {old for parent in run.parents for old, new in parent.renames.items() if new in paths}
-        yield from run.introduced(lambda state: unloaded_files(state, paths | old_paths))
+        yield from run.introduced(lambda state: _unloaded(state, paths | old_paths))
+
+
+def _unloaded(project: Project, paths: set[str]) -> Iterable[Diagnostic]:
+    from lorelint.loading.files import unloaded_files
+
+    return unloaded_files(project, paths)
 
 
 def _may_break_a_symlink(run: Run) -> bool:
