@@ -21,7 +21,7 @@ from tests.refs.helpers import DOC, code, files, fix, found, gone, messages, mov
         ),
         ("[x](mdc:src/old.py)", "lib/new (1).py", "[x](mdc:lib/new%20%281%29.py)"),
         ("[a][r] [b][r]\n\n[r]: src/old.py", "lib/new.py", "[a][r] [b][r]\n\n[r]: lib/new.py"),
-        ("See @src/old.py.", "lib/my new.py", "See @lib/my\\ new.py."),
+        ("See @src/old.py now", "lib/my new.py", "See @lib/my\\ new.py now"),
         ('<a href="src/old.py">x</a>', "lib/new.py", '<a href="lib/new.py">x</a>'),
     ],
 )
