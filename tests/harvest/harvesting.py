@@ -66,6 +66,22 @@ def step(repo, *args, expect=0, **options):
     return outcome
 
 
+def verdicts(**by_id):
+    """A judge that passes every note of a call, and adds these keys to the verdicts with these ids."""
+
+    def answer(prompt):
+        asked = json.loads(prompt)
+        if "note" in asked:
+            return ALL_PASS | by_id.get(asked["note"]["id"], {})
+        return {
+            "verdicts": [
+                {"id": each["id"], **ALL_PASS, **by_id.get(each["id"], {})} for each in asked["notes"]
+            ]
+        }
+
+    return answer
+
+
 def gate(repo, answer=lambda prompt: ALL_PASS, expect=0):
     with fake_model(answer):
         return step(repo, "gate", expect=expect)

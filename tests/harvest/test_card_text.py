@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lorelint.harvest.card_text import card, placed_file
 from lorelint.harvest.findings import Finding, Session
-from lorelint.harvest.toolkit import Toolkit, file_entry
+from lorelint.harvest.toolkit import Toolkit
 from lorelint.harvest.vocabulary import file_name
 from lorelint.knowledge.imports import imports_in
 from lorelint.markdown.document import Document
@@ -99,6 +99,7 @@ def test_any_title_gives_a_safe_name(title):
 def hostile(category, title, content, when, reason):
     overrides = [{"gate_id": "G3", "reason": reason}]
     fields = approved(f"{title}x{title}", f"{content}x{content}", category, gate_overrides=overrides)
+    fields |= {"steps": [content, when], "arguments": reason, "paths": [title]}
     return Finding({"number": 1, **fields, "when_to_use": f"{when} at such times {when}", "example": content})
 
 
@@ -126,9 +127,11 @@ def test_a_card_cannot_break_the_toolkit(title, content, when, reason):
 @example("rules", "", "@README.md``` ", "```!```!", "")
 def test_a_card_cannot_break_or_command_its_file(category, title, content, when, reason):
     finding = hostile(category, title, content, when, reason)
-    text = placed_file(SESSION, finding, "2026-01-02")
+    text = placed_file(finding)
     document = Document("a.md", text)
-    assert_intact(file_entry(document, category), finding)
+    assert [node.kind for node in document.nodes if "Html" in node.kind] == []
+    assert document.sections[0].title == printable(finding.title)
+    assert "In a throwaway prototype." in [text for node in document.nodes for text in node.value.split(": ")]
     assert bool(document.field("description")) == (category != "rules")
     assert list(imports_in(document)) == []
     assert not re.search(r"(?<!\S)!`|```!|<!-- lorelint-ignore[^>\\]*-->", text)

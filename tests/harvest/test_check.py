@@ -125,6 +125,32 @@ def test_a_card_below_its_files_own_title(repo):
     assert repo.problems("harvest", "--staged") == [("harvest/gate", ".claude/commands/a.md", 11)]
 
 
+@pytest.mark.parametrize(
+    ("path", "before"),
+    [
+        (".claude/rules/a.md", card("Saga", "Undo each step.", level=1)),
+        (".claude/rules/a.md", "# Rules\n\n## Style\n\nUse tabs.\n\n## Data\n"),
+        (".claude/skills/a/SKILL.md", f"# A\n\n{SAGA}"),
+        (TOOLKIT, "# Kit\n\n## Stable Findings\n"),
+        (TOOLKIT, toolkit(card("Saga", "Undo each step.", level=1), "## More\n")),
+    ],
+)
+def test_every_card_of_a_file_is_judged(repo, path, before):
+    repo.stage({path: f"{before}\n{card(Confidence='0.1')}"})
+    assert repo.problems("harvest", "--staged") == [("harvest/gate", path, before.count("\n") + 6)]
+
+
+def test_the_cards_of_a_file_do_not_share_a_log(repo):
+    excused = card("Saga", "Undo each step.", ["OVERRIDDEN: G5 — reason: early"], 1, Confidence="0.1")
+    repo.stage({".claude/rules/a.md": f"{card(level=1, Confidence='0.1')}\n{excused}"})
+    assert repo.problems("harvest", "--staged") == [("harvest/gate", ".claude/rules/a.md", 5)]
+
+
+def test_a_harvested_card_cannot_pass_as_adopted(repo):
+    weak = card(Confidence="0.1", log=["ADOPTED: as alpha", "EXTRACTED: as alpha", "ADOPTED: as alpha"])
+    assert messages(repo, {TOOLKIT: toolkit(weak)}) == ["harvest/gate fails G5: confidence 0.1 is under 0.5."]
+
+
 def test_a_renamed_file_is_not_a_changed_card(repo):
     repo.commit({".claude/rules/a.md": card(level=1, Confidence="0.1")})
     repo.git("mv", ".claude/rules/a.md", ".claude/rules/b.md")

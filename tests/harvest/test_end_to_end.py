@@ -35,7 +35,13 @@ def findings_path(repo):
 def test_from_folder_to_cards(repo, language):
     shutil.copytree(FIXTURE / "parcel-tracker", repo.path / "parcel-tracker")
     before = (FIXTURE / f"toolkit-{language}.md").read_text(encoding="utf-8")
-    repo.commit({TOOLKIT: before, TAKEN: "# Ask first\n\nSchema changes need a second reader.\n"})
+    repo.commit(
+        {
+            TOOLKIT: before,
+            TAKEN: "# Ask first\n\nSchema changes need a second reader.\n",
+            "db/migrations/1.sql": "",
+        }
+    )
 
     assert step(repo, "extract", "parcel-tracker").out.endswith("Next: lorelint harvest classify\n")
     path = findings_path(repo)
@@ -99,3 +105,49 @@ def test_from_folder_to_cards(repo, language):
     for again in (("extract", "parcel-tracker"), ("classify",), ("gate",), ("integrate",)):
         step(repo, *again)
     assert cards() == placed
+
+
+@pytest.fixture
+def tracker(repo):
+    shutil.copytree(FIXTURE / "parcel-tracker", repo.path / "parcel-tracker")
+    repo.commit({"db/migrations/1.sql": ""})
+    return repo
+
+
+def answering(repo, *answers):
+    """`run` on a terminal."""
+    with mock.patch("lorelint.cli.harvest_steps._has_terminal", return_value=True):
+        return step(repo, "run", "parcel-tracker", stdin="".join(f"{answer}\n" for answer in answers))
+
+
+def test_run_stops_for_review_and_goes_on_without_asking_the_model_again(tracker):
+    out = step(tracker, "run", "parcel-tracker").out
+    assert "To .claude/commands/release-notes.md:\n  #6  [" in out
+    assert "Blocked: #10 Use version control\n" in out
+    assert out.endswith("Next: lorelint harvest integrate\n")
+    assert [name for name in files_of(tracker) if name.startswith((".claude", TOOLKIT))] == []
+    with mock.patch("lorelint.llm.providers.connect", side_effect=AssertionError):
+        assert "Harvest complete" in step(tracker, "run", "parcel-tracker", "--yes").out
+    tracker.stage()
+    assert tracker.problems("--staged") == []
+
+
+def test_run_takes_edits_at_its_one_stop(tracker):
+    out = answering(tracker, "show 8", "remove 99", "what?", "remove 6, 7", "merge 3 4", "y").out
+    for text in (f"#8 as {TAKEN}:\n    ---\n    paths:\n", "there is no finding #99", "none of the choices"):
+        assert text in out
+    assert "Harvest complete" in out
+    assert not (tracker.path / ".claude/commands").exists()
+    assert 'MERGED: "Receiving repeated deliveries"' in tracker.read(TOOLKIT)
+
+
+@pytest.mark.parametrize("answers", [["n"], [""], []])
+def test_run_places_nothing_without_a_yes(tracker, answers):
+    assert "Nothing is placed yet." in answering(tracker, *answers).out
+    assert not (tracker.path / TOOLKIT).exists()
+
+
+def test_run_does_not_pass_when_the_gates_had_no_answer(tracker, monkeypatch):
+    monkeypatch.setattr(model, "_verdict", lambda note: {})
+    assert "it is unevaluated" in step(tracker, "run", "parcel-tracker", "--yes", expect=3).out
+    assert not (tracker.path / TOOLKIT).exists()

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from lorelint.harvest.sources import tokens_in
 from lorelint.llm.model import ModelError
+from lorelint.llm.quoting import estimate_tokens
 from tests.harvest.harvesting import TOOLKIT, card, finding, step, toolkit
 from tests.models import fake_model
 from tests.sandbox import Sandbox
@@ -108,15 +108,67 @@ def test_a_folder_that_is_ignored_whole(shop):
     assert (model.requests, "git ignores it" in model.outcome.err) == ([], True)
 
 
-def test_the_budget_holds_and_prose_goes_first(shop):
-    shop.write({f"shop/{number}.{kind}": "word " * 800 for number in range(4) for kind in ("md", "c")})
-    model = extract(shop, "shop", "--max-tokens", "25000")
-    assert (
-        sum(tokens_in(each.system + each.prompt + json.dumps(each.schema)) for each in model.requests)
-        <= 25_000
+def by_lens(model):
+    lenses = (request.system.split(".")[0].removeprefix("Lens: ") for request in model.requests)
+    paths = ([json.loads(line)["path"] for line in prompt.splitlines()] for prompt in model.prompts)
+    return dict(zip(lenses, paths, strict=True))
+
+
+def test_each_lens_gets_the_files_that_suit_it(repo):
+    names = (
+        "LICENSE CHANGELOG.md web/site.css README.md CLAUDE.md docs/retro.md docs/ARCHITECTURE.md Dockerfile "
+        "Makefile .claude/commands/ship.md tsconfig.json src/cart.ts src/cart.test.ts src/hooks/useCart.ts"
     )
-    assert paths_sent(model) == ["0.md", "1.md", "2.md", "3.md", "notes.md"]
-    assert "0.c does not fit in the token budget." in model.outcome.out
+    repo.write({f"shop/{name}": "x" for name in names.split()})
+    assert by_lens(extract(repo, "shop")) == {
+        "patterns": ["src/cart.ts", "src/hooks/useCart.ts", "docs/ARCHITECTURE.md"],
+        "commands": ["Makefile", ".claude/commands/ship.md", "CLAUDE.md", "README.md"],
+        "rules": ["CLAUDE.md", "docs/retro.md", "docs/ARCHITECTURE.md", "README.md"],
+        "templates": ["Dockerfile", "tsconfig.json"],
+        "snippets": ["src/cart.ts", "src/hooks/useCart.ts"],
+    }
+    assert {each["path"]: each["reason"] for each in session_of(repo)["skipped_files"]} == dict.fromkeys(
+        ["CHANGELOG.md", "LICENSE", "src/cart.test.ts", "web/site.css"], "suits no lens"
+    )
+
+
+def test_the_budget_holds_and_is_spread_over_the_source(shop):
+    shop.write({f"shop/{folder}/{number}.c": "word " * 800 for folder in "abc" for number in range(20)})
+    shop.write({"shop/Dockerfile": "x"})
+    model = extract(shop, "shop", "--max-tokens", "25000")
+    sent = sum(
+        estimate_tokens(each.system + each.prompt + json.dumps(each.schema)) for each in model.requests
+    )
+    assert 22_000 < sent <= 25_000
+    patterns, snippets = by_lens(model)["patterns"], by_lens(model)["snippets"]
+    assert {path[0] for path in patterns} == {path[0] for path in snippets} == set("abc")
+    assert set(patterns).isdisjoint(snippets)
+    assert "does not fit in the token budget, like " in model.outcome.out
+
+
+def test_a_lens_with_no_room_is_a_gap_and_not_an_empty_answer(shop):
+    shop.write({"shop/big.c": "word " * 8000})
+    assert (
+        "The patterns lens failed: none of its files fits"
+        in extract(shop, "shop", "--max-tokens", "9000", expect=3).outcome.out
+    )
+    assert lenses_asked(extract(shop, "shop")) == ["patterns", "snippets"]
+    assert (session_of(shop)["failed_lenses"], session_of(shop)["skipped_files"]) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("fields", "category"),
+    [
+        ({"kind": "commands", "steps": ["Tag it."]}, "commands"),
+        ({"kind": "Snippet"}, "snippets"),
+        ({"kind": "commands", "steps": []}, "rules"),
+        ({"kind": "tips"}, "rules"),
+    ],
+)
+def test_the_lens_names_the_category_unless_it_lacks_what_that_needs(shop, fields, category):
+    extract(shop, "shop", "--only", "rules", answer=lambda _: {"findings": [finding(**fields)]})
+    step(shop, "classify")
+    assert session_of(shop)["findings"]["1"]["category"] == category
 
 
 def test_a_large_folder_takes_several_calls_a_lens(shop):

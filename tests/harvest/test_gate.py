@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from lorelint.llm.model import ModelError
@@ -5,11 +7,14 @@ from tests.harvest.harvesting import (
     ALL_PASS,
     FINDINGS,
     TOOLKIT,
+    card,
     edit_finding,
     finding,
     gate,
     step,
     stored,
+    toolkit,
+    verdicts,
     write_findings,
 )
 from tests.models import fake_model
@@ -174,3 +179,105 @@ def test_override_refusals(repo, args, message):
     before = repo.read(FINDINGS)
     assert message in step(repo, "override", *args, expect=2).err
     assert repo.read(FINDINGS) == before
+
+
+def asked(model):
+    """The ids of each call's notes."""
+    calls = map(json.loads, model.prompts)
+    return sorted([note["id"] for note in call.get("notes") or [call["note"]]] for call in calls)
+
+
+def test_several_findings_share_a_call(repo):
+    write_findings(repo, *(ready(f"Note {number}") for number in range(12)))
+    with fake_model(verdicts(n2={"G8": {"passed": False, "reason": "Plain."}})) as model:
+        step(repo, "gate")
+    assert [len(ids) for ids in asked(model)] == [10, 2]
+    assert stored(repo, "status") == ["approved", "blocked", *["approved"] * 10]
+
+
+def test_a_finding_that_the_reply_leaves_out_is_asked_about_alone(repo):
+    write_findings(repo, ready(), ready("Saga"))
+    with fake_model(verdicts(n2={"id": "n9"})) as model:
+        step(repo, "gate")
+    assert (asked(model), stored(repo, "status")) == ([["n1", "n2"], ["n2"]], ["approved"] * 2)
+
+
+def test_one_verdict_is_not_spread_over_several_findings(repo):
+    write_findings(repo, ready(), ready("Saga"))
+    outcome = gate(repo, lambda prompt: failing("G8")(prompt) if "Saga" in prompt else ALL_PASS)
+    assert (stored(repo, "status"), "failed" in outcome.err) == (["approved", "blocked"], False)
+
+
+def test_a_repeat_in_other_words_is_blocked_until_the_user_keeps_it(repo):
+    repo.write({TOOLKIT: toolkit(card())})
+    write_findings(repo, ready("Publish later", content="Queue messages in the database."))
+    assert "`review --keep 1` overrules it" in gate(repo, verdicts(n1={"repeats": "e1"})).out
+    for args in (("classify",), ("gate",)):
+        step(repo, *args)
+    assert (failed_gates(repo), stored(repo, "duplicate_of")) == (["G6"], ["Transactional outbox"])
+    step(repo, "review", "--keep", "1")
+    step(repo, "gate")
+    step(repo, "integrate")
+    assert "### Publish later\n" in repo.read(TOOLKIT)
+
+
+def test_a_repeat_in_other_words_from_another_project_is_a_use(repo):
+    repo.write({TOOLKIT: toolkit(card())})
+    write_findings(repo, ready("Publish later", content="Queue messages in the database."), slug="depot")
+    gate(repo, verdicts(n1={"repeats": "e1"}))
+    step(repo, "integrate")
+    assert "**Used in:** shop, depot\n" in repo.read(TOOLKIT)
+
+
+def test_a_reworded_repeat_is_judged_afresh(repo):
+    repo.write({TOOLKIT: toolkit(card())})
+    write_findings(repo, ready("Publish later", content="Queue messages in the database."))
+    gate(repo, verdicts(n1={"repeats": "e1"}))
+    edit_finding(repo, 1, content="Delay each message by a day.")
+    gate(repo)
+    assert stored(repo, "status") == ["approved"]
+
+
+def test_only_a_rule_repeats_what_agents_are_already_told(repo):
+    repo.write({"CLAUDE.md": "# Shop\n\n- Leave shipped migrations alone.\n"})
+    write_findings(repo, ready("Frozen", category="rules"), ready(), ready("Saga"))
+    gate(repo, verdicts(n1={"repeats": "s1"}, n2={"repeats": "s1"}, n3={"repeats": "e7"}))
+    assert stored(repo, "duplicate_of") == ["Leave shipped migrations alone.", None, None]
+
+
+@pytest.mark.parametrize(
+    ("replies", "statuses"),
+    [
+        ({"n1": {"repeats": "n2"}}, ["removed", "approved"]),
+        ({"n1": {"repeats": "n2"}, "n2": {"repeats": "n1"}}, ["approved", "removed"]),
+        ({"n1": {"repeats": "n2"}, "n2": {"G4": {"passed": False}}}, ["approved", "blocked"]),
+        ({"n1": {"repeats": "n1"}}, ["approved", "approved"]),
+    ],
+)
+def test_of_two_findings_that_say_the_same_one_stays(repo, replies, statuses):
+    write_findings(repo, ready(), ready("Saga", content="Undo each step."))
+    assert ("in other words" in gate(repo, verdicts(**replies)).out) == ("removed" in statuses)
+    assert stored(repo, "status") == statuses
+    step(repo, "integrate")
+
+
+def test_the_judge_is_shown_the_nearest_entries_and_nothing_that_git_ignores(repo):
+    cards = [card(f"Topic {number}", f"Filler number {number}. " * 9) for number in range(300)]
+    private = {".gitignore": "*.local.md\n", "CLAUDE.local.md": "Private outbox.\n"}
+    repo.write({TOOLKIT: toolkit(*cards, card()), ".claude/rules/a.local.md": "Private outbox.\n", **private})
+    write_findings(repo, ready(category="rules"))
+    with fake_model(verdicts()) as model:
+        step(repo, "gate")
+    (prompt,) = model.prompts
+    assert json.loads(prompt)["known"][0]["text"].startswith("Transactional outbox: ")
+    assert (len(prompt) < 7000, "Private" in prompt) == (True, False)
+
+
+def test_rules_that_are_linked_in_from_elsewhere_are_not_sent(repo, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/a.md").write_text("# Mine\n\nPrivate outbox.\n")
+    repo.symlink(".claude/rules", tmp_path / "mine")
+    write_findings(repo, ready(category="rules"))
+    with fake_model(verdicts()) as model:
+        step(repo, "gate")
+    assert json.loads(model.prompts[0])["known"] == []

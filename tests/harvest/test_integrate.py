@@ -49,9 +49,9 @@ def test_configured_places_and_language(repo):
     repo.write({".lorelint.yaml": "harvest: {language: ru, toolkit: docs/kit.md, folder: .kit}\n"})
     write_findings(repo, rule())
     step(repo, "integrate", "--file", FINDINGS)
-    assert f"## Правила\n\n- [x] [Frozen migrations](../{RULE})\n\n## Обработанные проекты\n" in repo.read(
-        "docs/kit.md"
-    )
+    text = repo.read("docs/kit.md")
+    assert "## Правила\n\n### Frozen migrations\n" in text
+    assert f"- **Placed in:** [{RULE}](../{RULE})\n" in text
     assert (repo.path / ".kit/memory/harvest.jsonl").exists()
 
 
@@ -145,7 +145,7 @@ def test_a_duplicate_that_arrived_after_classify_waits(repo):
     [
         ("", rule(content=numbered_lines(200)), "caps/always-loaded"),
         ("", approved(content=numbered_lines(500), category="skills"), "caps/on-demand"),
-        ("caps: {budget_lines: 10}", rule(), "caps/budget"),
+        ("caps: {budget_lines: 5}", rule(), "caps/budget"),
     ],
 )
 def test_a_placement_that_breaks_a_cap_is_refused(repo, config, long, cap):
@@ -155,12 +155,12 @@ def test_a_placement_that_breaks_a_cap_is_refused(repo, config, long, cap):
 
 
 def test_the_budget_counts_the_rules_of_this_run(repo):
-    repo.write({".lorelint.yaml": "caps: {budget_lines: 30}"})
+    repo.write({".lorelint.yaml": "caps: {budget_lines: 10}"})
     place(repo, rule(), rule("Times in UTC", "Store instants, not wall clocks."), expect=1)
     assert stored(repo, "status") == ["integrated", "approved"]
 
 
-@pytest.mark.parametrize("config", ["", "caps: {budget_lines: 10}\nseverity: {caps/budget: off}"])
+@pytest.mark.parametrize("config", ["", "caps: {budget_lines: 5}\nseverity: {caps/budget: off}"])
 def test_caps_that_are_off_or_broken_elsewhere_do_not_count(repo, config):
     repo.write({".lorelint.yaml": config, "CLAUDE.md": numbered_lines(300)})
     place(repo, rule())
@@ -180,8 +180,9 @@ def test_a_symlinked_rules_folder(repo):
     repo.symlink(".claude/rules", "../shared")
     repo.commit()
     place(repo, rule())
-    repo.stage({"shared/frozen-migrations.md": repo.read(RULE).replace("0.8", "0.1")})
-    assert repo.problems("--staged") == [("harvest/gate", "shared/frozen-migrations.md", 5)]
+    repo.stage()
+    assert repo.read("shared/frozen-migrations.md").startswith("# Frozen migrations\n")
+    assert repo.problems("--staged") == []
 
 
 def test_a_folder_that_is_no_repo(tmp_path):
@@ -242,7 +243,7 @@ def test_a_heading_in_disguise_stays_in_its_card(repo, line):
 )
 def test_links_into_the_source_project_do_not_break_the_commit(repo, written, placed):
     place(repo, rule(content=f"Never edit one: see {written}.", example=f"Read {written} first."))
-    assert repo.read(".claude/rules/frozen-migrations.md").count(placed) == 2
+    assert (repo.read(RULE).count(placed), repo.read(TOOLKIT).count(placed)) == (1, 2)
     repo.stage()
     assert repo.problems("--staged") == []
 
@@ -263,3 +264,20 @@ def test_a_merged_note_goes_above_the_files_footer(repo):
     proposal = {"entry": "Transactional outbox", "path": TOOLKIT, "reason": "", "decision": "variant"}
     place(repo, approved("Outbox relay", "Poll the table.", merge_proposal=proposal))
     assert repo.read(TOOLKIT).index("Poll the table.") < repo.read(TOOLKIT).index(footer)
+
+
+def test_a_file_that_a_sparse_checkout_hides_is_not_replaced(repo):
+    repo.commit({RULE: "Mine.\n", "src/a.py": ""})
+    repo.git("sparse-checkout", "set", "src")
+    assert "sparse-checkout" in place(repo, rule(), expect=1).out
+    assert not (repo.path / RULE).exists()
+
+
+@pytest.mark.parametrize("hidden", [MEMORY, "docs/kit.md"])
+def test_records_that_a_sparse_checkout_hides_stop_the_step_before_it_writes(repo, hidden):
+    repo.commit({hidden: "{}\n", "src/a.py": "", ".lorelint.yaml": "harvest: {toolkit: docs/kit.md}"})
+    repo.git("sparse-checkout", "set", "src")
+    write_findings(repo, rule())
+    before = files_of(repo)
+    assert "sparse-checkout" in step(repo, "integrate", expect=2).err
+    assert files_of(repo) == before

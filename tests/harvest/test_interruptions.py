@@ -35,10 +35,16 @@ def prepare(path, collision=False):
         approved("Audit", "Read it all.", "skills"),
         approved("Relay", "A worker sends.", merge_proposal=proposal("Transactional outbox", TOOLKIT)),
         rule("Zones", "Keep zones.", merge_proposal=proposal("Time", ".claude/rules/time.md")),
+        approved("Events", status="blocked", duplicate_of="Lease", duplicate_in=TOOLKIT),
         approved("Weak", status="blocked", gate_results={"G8": False}),
         *[rule("time", "Another text."), approved("Saga", "Again.")] * collision,
     ]
-    repo.write({FINDINGS: findings_json(*findings), TOOLKIT: toolkit(card())})
+    repo.write(
+        {
+            FINDINGS: findings_json(*findings),
+            TOOLKIT: toolkit(card(), card("Lease", "Hold it.", Used_in="mill")),
+        }
+    )
     repo.write({".claude/rules/time.md": "# Time\n\nUse UTC.\n"})
     return repo
 

@@ -43,7 +43,7 @@ def test_a_placed_file_by_its_name_with_a_test_case(repo):
     place(repo, rule(maturity="beta", used_in=["a", "b"]))
     repo.write({"docs/examples/frozen_case.md": "A case.\n"})
     step(repo, "promote", "frozen-migrations", "--test-case", "examples/frozen_case.md", cwd="docs")
-    assert "- **Validated by:** test case docs/examples/frozen_case.md\n" in repo.read(RULE)
+    assert "- **Validated by:** test case docs/examples/frozen_case.md\n" in repo.read(TOOLKIT)
     assert "## Stable Findings\n" in repo.read(TOOLKIT)
     assert repo.problems("--all") == []
 
@@ -77,7 +77,12 @@ def test_a_card_that_a_person_wrote(repo):
         ({"Maturity": "beta"}, f"promote --used-in a,b --test-case {TOOLKIT}", "is not a file in"),
         ({"Maturity": "stable"}, "promote --score 9", "already stable"),
         ({"Maturity": "proven"}, "promote", "is not alpha, beta or stable"),
-        ({"Confidence": None, "Used_in": None}, "promote", "is not a card"),
+        ({"Confidence": None, "Used_in": None}, "promote", "say with --evidence"),
+        (
+            {"Confidence": None, "Used_in": None, "Maturity": "so-so"},
+            "promote",
+            "is not alpha, beta or stable",
+        ),
         ({"title": "Transactional inbox"}, "promote", "Did you mean `Transactional inbox`?"),
     ],
 )
@@ -112,3 +117,109 @@ def test_a_new_field_does_not_part_a_label_from_its_text(repo, guidance):
     step(repo, "promote", NAME, *TO_BETA)
     assert last in repo.read(TOOLKIT)
     assert repo.problems("harvest", "--all") == []
+
+
+ROWS = """\
+# Toolkit Harvest Report
+
+**Source Project:** Shop (a web shop)
+
+### Patterns (2)
+
+| # | Pattern | Maturity | Description |
+|---|---|---|---|
+| 1 | Signed webhooks | 🔴 Alpha | Compare the signature in constant time |
+| 2 | Look it up first | 🟡 Beta | Search the known errors before debugging |
+
+### Hooks
+
+- [x] Lock guard [ALPHA] — Fails a push whose lock file is stale
+- [x] #H2: Size guard — Fails a large push | Source: `hooks/` | Maturity: 🔴 Experimental
+"""
+SECTIONS = """\
+# Toolkit Harvest: Shop
+
+### 1. Patterns
+
+#### P1: Signed webhooks
+**Category:** Integration Pattern
+**Maturity:** experimental
+**Description:** Compare the signature in constant time.
+
+---
+
+#### P2: Look it up first
+**Maturity:** production
+
+---
+
+#### P3: Lock guard
+```
+check the lock
+```
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "changed"),
+    [
+        (
+            ROWS,
+            "Signed webhooks",
+            "| 1 | Signed webhooks | 🟡 Beta | Compare the signature in constant time |",
+        ),
+        (ROWS, "lock-guard", "- [x] Lock guard [BETA] — Fails a push whose lock file is stale"),
+        (
+            ROWS,
+            "Size guard",
+            "- [x] #H2: Size guard — Fails a large push | Source: `hooks/` | Maturity: 🟡 Beta",
+        ),
+        (SECTIONS, "P1", "**Maturity:** beta"),
+        (SECTIONS, "P3: Lock guard", "- **Maturity:** 🟡 BETA"),
+    ],
+)
+def test_an_entry_that_is_no_card_is_adopted(repo, text, name, changed):
+    repo.commit({TOOLKIT: text})
+    for _ in range(2):
+        step(repo, "promote", name, *TO_BETA)
+    after = repo.read(TOOLKIT)
+    assert changed in after.split("\n")
+    assert (after.count("**Used in:** Shop, depot\n"), after.count("ADOPTED: as alpha\n")) == (1, 1)
+    assert len([line for line in text.split("\n") if line not in after.split("\n")]) <= 1
+    repo.stage()
+    assert repo.problems("--staged") == repo.problems("--all") == []
+    step(repo, "promote", name, "--used-in", "mill", "--score", "8")
+    assert "[STABLE] |" in repo.read(TOOLKIT)
+    assert repo.problems("--all") == []
+
+
+@pytest.mark.parametrize(("text", "logged"), [(ROWS, "beta -> alpha"), (SECTIONS, "stable -> beta")])
+def test_the_level_that_an_entry_came_with_needs_no_evidence(repo, text, logged):
+    repo.commit({TOOLKIT: text})
+    assert logged in step(repo, "demote", "Look it up first", "--reason", "It misled").out
+    repo.stage()
+    assert repo.problems("--staged") == []
+    assert "stays" in step(repo, "promote", "Look it up first", "--evidence", "Fine again", expect=2).err
+
+
+def test_a_plain_rule_gets_its_card_in_the_toolkit(repo):
+    repo.commit({RULE: "# Frozen migrations\n\nNever edit one.\n"})
+    step(repo, "promote", RULE, *TO_BETA)
+    assert repo.read(RULE) == "# Frozen migrations\n\nNever edit one.\n"
+    assert f"- **Placed in:** [{RULE}]({RULE})\n" in repo.read(TOOLKIT)
+    assert repo.problems("--all") == []
+
+
+def test_each_card_of_a_placed_file_can_be_moved(repo):
+    repo.commit({RULE: card(level=1) + "\n" + card("Saga", "Undo each step.", level=1)})
+    step(repo, "promote", "Saga", *TO_BETA)
+    assert repo.read(RULE).startswith(card(level=1))
+    assert repo.problems("--all") == []
+
+
+def test_two_entries_of_one_name_are_not_guessed_between(repo):
+    repo.write({TOOLKIT: SECTIONS + "\n#### P4: Lock guard\nAnother.\n"})
+    assert "several entries answer" in step(repo, "promote", "Lock guard", *TO_BETA, expect=2).err
+    before = repo.read(TOOLKIT)
+    step(repo, "promote", "P4", *TO_BETA)
+    assert repo.read(TOOLKIT).startswith(before.removesuffix("Another.\n"))

@@ -10,20 +10,21 @@ from lorelint.harvest.findings_format import share
 from lorelint.harvest.vocabulary import CATEGORIES, GATES, SCOPES, category_named
 from lorelint.text import one_line
 
-_NAME_HELP = "a card's title, or its file's name"
+_NAME_HELP = "an entry's title or id, or its file's name"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     steps = parser.add_subparsers(dest="step", metavar="STEP", required=True)
     for name, add_flags, summary in (
+        ("run", _run, "Go from extraction to placement, stopping once for review"),
         ("extract", _extract, "Ask a model for the reusable knowledge in a folder"),
         ("classify", _add_file, "Give findings a category, and set them against the toolkit"),
         ("review", _review, "List the findings; remove, reclassify or merge some"),
         ("gate", _gate, "Put the findings through the eight quality gates"),
         ("override", _override, "Overrule a gate that blocked a finding"),
         ("integrate", _integrate, "Place the approved findings as cards"),
-        ("promote", _promote, "Raise a card's maturity by one level"),
-        ("demote", _demote, "Lower a card's maturity by one level"),
+        ("promote", _promote, "Raise an entry's maturity by one level"),
+        ("demote", _demote, "Lower an entry's maturity by one level"),
     ):
         add_flags(steps.add_parser(name, help=summary, description=summary + ".", allow_abbrev=False))
 
@@ -36,11 +37,19 @@ def run(args: argparse.Namespace) -> int:
     return STEPS[args.step](args)
 
 
+def _run(parser: argparse.ArgumentParser) -> None:
+    _extract(parser)
+    parser.add_argument(
+        "--yes", action="store_true", help="place what passes the gates, with no stop for review"
+    )
+    _add_memory_record(parser)
+
+
 def _extract(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="PATH", help="the folder to read")
     parser.add_argument("--only", type=_scopes, action="extend", metavar="SCOPE,…", help=", ".join(SCOPES))
     parser.add_argument(
-        "--max-tokens", type=int, default=250_000, metavar="N", help="to send in all; default: %(default)s"
+        "--max-tokens", type=int, default=70_000, metavar="N", help="to send in all; default: %(default)s"
     )
     _add_file(parser)
     add_reference_date(parser)
@@ -52,7 +61,8 @@ def _review(parser: argparse.ArgumentParser) -> None:
         "--remove": "drop these findings",
         "--merge": "merge these findings into the first; with one number, accept its merge proposal",
         "--variant": "accept these merge proposals as variants below the existing entries",
-        "--keep": "turn these merge proposals down, or bring these removed findings back",
+        "--keep": "turn these merge proposals down, or bring back what was removed or judged a repeat",
+        "--show": "print these findings whole, as they would be placed",
     }.items():
         parser.add_argument(
             flag, type=_numbers, nargs="+", action="append", default=[], metavar="N", help=summary

@@ -1,41 +1,114 @@
 """Carries out each step of a harvest, and prints its result."""
 
 import os
+import re
 import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from lorelint.cli.model_options import open_model
 from lorelint.cli.options import print_notes, unreadable_notes
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS, UsageError
 from lorelint.files import relative_path
-from lorelint.harvest import gates, render, review
-from lorelint.harvest.classify import classify, compare_with_toolkit
+from lorelint.harvest import gates, render
+from lorelint.harvest.classify import classify
 from lorelint.harvest.findings import Finding, Session, waiting
+from lorelint.harvest.promotion import PromotionGrounds, demote, promote, seen_again
 from lorelint.harvest.report import category_warnings, gate_warnings, next_step
+from lorelint.harvest.review import ReviewEdits, review
 from lorelint.harvest.workspace import editing, findings_files, load, locate, locked_project, open_project
 from lorelint.knowledge.folders import relative_to
 from lorelint.knowledge.project import Project
 from lorelint.llm.model import ModelError
 from lorelint.text import printable
 
+if TYPE_CHECKING:
+    from lorelint.harvest.extract import Extracted
+    from lorelint.harvest.integrate import Integrated
+
+_REVIEW_PROMPT = "Place these? [y/N, or: show N, remove N, keep N, merge N, variant N] "
 _ANSWERS = {"y": True, "yes": True, "д": True, "да": True, "n": False, "no": False, "н": False, "нет": False}
 _MEMORY_FLAGS = ("domain", "reward", "reward_label")
 
 
+def _run(args: Namespace) -> int:
+    extracted = _extracted(args)
+    _show(render.extracted(extracted))
+    project, path = open_project(), extracted.session.path
+    with editing(project, path) as session:
+        classify(project, session)
+    print_notes(_gated(project, path, args))
+    code = _integrate_file(path, args) if args.yes or _is_accepted(project, path, args) else EXIT_OK
+    is_unjudged = os.path.exists(project.writable_path(path)) and load(project, path).having("classified")
+    return EXIT_INCOMPLETE if extracted.failed or is_unjudged else code
+
+
+def _is_accepted(project: Project, path: str, args: Namespace) -> bool:
+    """The stop for review. With no terminal to ask on, the run ends here."""
+    _show_plan(path, args)
+    while _has_terminal():
+        print(_REVIEW_PROMPT, end="", flush=True)
+        answer = sys.stdin.readline().strip().lower()
+        if not answer or answer in _ANSWERS:
+            if _ANSWERS.get(answer):
+                return True
+            break
+        try:
+            _review_at_prompt(project, path, answer, args)
+        except UsageError as error:
+            _show([str(error)])
+    _show(["Nothing is placed yet. `lorelint harvest review` shows, removes or merges findings."])
+    _show_next(project, load(project, path), args)
+    return False
+
+
+def _has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def _review_at_prompt(project: Project, path: str, answer: str, args: Namespace) -> None:
+    if not (match := re.fullmatch(r"(show|remove|keep|variant|merge)((?:[ ,#]+[0-9]{1,9})+)", answer)):
+        raise UsageError("That is none of the choices. N is a finding's number.")
+    action, numbers = match[1], [int(number) for number in re.findall("[0-9]+", match[2])]
+    if action == "show":
+        _show_findings(load(project, path), numbers)
+        return
+    edits = {
+        "remove": ReviewEdits(remove=numbers),
+        "keep": ReviewEdits(keep=numbers),
+        "merge": ReviewEdits(merge=[numbers]),
+        "variant": ReviewEdits(variant=numbers),
+    }
+    with editing(project, path) as session:
+        review(project, session, edits[action])
+    print_notes(_gated(project, path, args))
+    _show_plan(path, args)
+
+
+def _show_plan(path: str, args: Namespace) -> None:
+    plan = _integrated(path, args, dry_run=True)
+    warnings = [*category_warnings(plan.session), *gate_warnings(plan.session), *plan.warnings]
+    _show(render.for_review(plan), warnings)
+
+
 def _extract(args: Namespace) -> int:
+    result = _extracted(args)
+    _show(render.extracted(result))
+    _show_next(open_project(), result.session, args)
+    return EXIT_INCOMPLETE if result.failed else EXIT_OK
+
+
+def _extracted(args: Namespace) -> "Extracted":
     from lorelint.harvest.extract import ExtractOptions, extract
 
     project = open_project()
     scopes = [] if "all" in (args.only or ()) else list(dict.fromkeys(args.only or ()))
     path = locate(project, args.file) if args.file else None
     options = ExtractOptions(args.folder, scopes, args.max_tokens, _now_on(args.today), path)
-    result = extract(project, options, lambda: open_model(args))
-    _show(render.extracted(result))
-    _show_next(project, result.session, args)
-    return EXIT_INCOMPLETE if result.failed else EXIT_OK
+    return extract(project, options, lambda: open_model(args))
 
 
 def _classify(args: Namespace) -> int:
@@ -52,39 +125,20 @@ def _classify(args: Namespace) -> int:
 
 def _review(args: Namespace) -> int:
     project = open_project()
+    merges = [*map(_flat, args.merge)]
+    edits = ReviewEdits(_flat(*args.keep), args.reclassify, merges, _flat(*args.variant), _flat(*args.remove))
     with editing(project, locate(project, args.file)) as session:
-        before = _compared(session)
-        _apply_review(session, args)
-        changed = _compared(session) - before
-        if numbers := {number for number, _, _ in changed}:
-            compare_with_toolkit(project, session, [*map(session.numbered, sorted(numbers))])
-    _show(render.by_category(session), category_warnings(session))
+        review(project, session, edits)
+        _show_findings(session, _flat(*args.show))
+    if not args.show:
+        _show(render.by_category(session), category_warnings(session))
     _show_next(project, session, args)
     return EXIT_OK
 
 
-def _compared(session: Session) -> set[tuple[int, str, str]]:
-    """What the comparison with the toolkit depends on."""
-    return {
-        (each.number, each.category, each.digest)
-        for each in session.having("classified", "approved", "blocked")
-    }
-
-
-def _apply_review(session: Session, args: Namespace) -> None:
-    for number in _flat(*args.keep):
-        review.keep(session.numbered(number))
-    for number, category in args.reclassify:
-        review.reclassify(session.numbered(number), category)
-    for numbers in map(_flat, args.merge):
-        if len(numbers) > 1:
-            review.merge(session, numbers)
-        else:
-            review.accept(session.numbered(numbers[0]), "merge")
-    for number in _flat(*args.variant):
-        review.accept(session.numbered(number), "variant")
-    for number in _flat(*args.remove):
-        review.remove(session.numbered(number))
+def _show_findings(session: Session, numbers: list[int]) -> None:
+    findings = [session.numbered(number) for number in numbers]
+    _show(line for finding in findings for line in (*render.as_placed(finding), ""))
 
 
 def _flat(*uses: list[list[int]]) -> list[int]:
@@ -92,32 +146,32 @@ def _flat(*uses: list[list[int]]) -> list[int]:
 
 
 def _gate(args: Namespace) -> int:
-    from lorelint.harvest import judge
-
     project = open_project()
-    with editing(project, locate(project, args.file)) as session:
-        if raw := session.having("raw"):
-            raise UsageError(f"finding #{raw[0].number} is raw. Run `lorelint harvest classify` first.")
-        gates.evaluate(session, project.config.harvest)
-    notes = []
-    if args.interactive:
-        judge.ask_user(project, session, _ask_user)
-    elif session.having("classified"):
-        notes = _ask_model(project, session, args)
-    session = load(project, session.path)
-    _show(render.gated(session), gate_warnings(session))
+    path = locate(project, args.file)
+    notes = _gated(project, path, args, args.interactive)
+    session = load(project, path)
+    _show(render.gated(session, seen_again(project, session)), gate_warnings(session))
     print_notes(notes)
     _show_next(project, session, args)
     return EXIT_INCOMPLETE if session.having("classified") else EXIT_OK
 
 
-def _ask_model(project: Project, session: Session, args: Namespace) -> list[str]:
+def _gated(project: Project, path: str, args: Namespace, is_interactive: bool = False) -> list[str]:
+    """Puts the findings through the gates, and gives the notes on how the model did."""
     from lorelint.harvest import judge
 
+    with editing(project, path) as session:
+        if raw := session.having("raw"):
+            raise UsageError(f"finding #{raw[0].number} is raw. Run `lorelint harvest classify` first.")
+        gates.evaluate(session, project.config.harvest)
+    if is_interactive:
+        judge.ask_user(project, session, _ask_user)
+    if is_interactive or not session.having("classified"):
+        return []
     try:
         answers = judge.ask_model(project, session, open_model(args))
     except ModelError as error:
-        return [*str(error).split("\n"), "Or judge G3, G4 and G8 yourself, with --interactive."]
+        return [*str(error).split("\n"), "Or judge G3, G4 and G8 yourself, with `gate --interactive`."]
     failures = dict.fromkeys(f"A call failed: {failure}" for failure in answers.failures)
     return [*failures, f"The model used {answers.tokens_used}."]
 
@@ -149,32 +203,39 @@ def _override(args: Namespace) -> int:
 
 
 def _integrate(args: Namespace) -> int:
-    from lorelint.caps.limits import exceeded
-    from lorelint.harvest.integrate import integrate
+    return _integrate_file(locate(open_project(), args.file), args, args.dry_run)
 
-    supplied = {key: value for key in _MEMORY_FLAGS if (value := getattr(args, key)) is not None}
-    with locked_project() as project:
-        result = integrate(project, locate(project, args.file), exceeded, args.today, supplied, args.dry_run)
-    session = result.session
-    _show(render.integrated(result, args.dry_run), result.warnings)
-    print_notes(unreadable_notes(project))
+
+def _integrate_file(path: str, args: Namespace, dry_run: bool = False) -> int:
+    result = _integrated(path, args, dry_run)
+    project, session = open_project(), result.session
+    _show(render.integrated(result, dry_run), result.warnings)
     if waiting(session):
         step = next_step(session, project.config.harvest)
         # A collision or a cap would only hold the finding again.
         _show_next(project, session, args, "review" if step == "integrate" else step)
         return EXIT_PROBLEMS
-    if args.dry_run:
+    if dry_run:
         _show_next(project, session, args, "integrate")
-    elif session.having("integrated"):
+    elif session.having("integrated") or result.suggestions:
         _show(["Next: commit the cards. Once another project uses one, `lorelint harvest promote NAME`."])
     else:
         _show(["Next: commit the report. There was no card to place."])
     return EXIT_OK
 
 
-def _promote(args: Namespace) -> int:
-    from lorelint.harvest.promotion import PromotionGrounds, promote
+def _integrated(path: str, args: Namespace, dry_run: bool) -> "Integrated":
+    from lorelint.caps.limits import exceeded
+    from lorelint.harvest.integrate import integrate
 
+    supplied = {key: value for key in _MEMORY_FLAGS if (value := getattr(args, key)) is not None}
+    with locked_project() as project:
+        result = integrate(project, path, exceeded, args.today, supplied, dry_run)
+    print_notes(unreadable_notes(project))
+    return result
+
+
+def _promote(args: Namespace) -> int:
     with locked_project() as project:
         test_case = args.test_case
         if test_case and os.path.isfile(test_case):
@@ -188,8 +249,6 @@ def _promote(args: Namespace) -> int:
 
 
 def _demote(args: Namespace) -> int:
-    from lorelint.harvest.promotion import demote
-
     with locked_project() as project:
         _show(render.moved(demote(project, args.name, args.reason, args.today.isoformat())))
     return EXIT_OK
@@ -213,6 +272,7 @@ def _show_next(project: Project, session: Session, args: Namespace, step: str = 
 
 
 STEPS: dict[str, Callable[[Namespace], int]] = {
+    "run": _run,
     "extract": _extract,
     "classify": _classify,
     "review": _review,

@@ -10,7 +10,7 @@ from lorelint.engine.run import Parent, Run
 from lorelint.harvest.entry import ToolkitEntry
 from lorelint.harvest.gates import GateFacts, failures
 from lorelint.harvest.matching import EntryMatcher
-from lorelint.harvest.maturity import log_faults, missing_evidence
+from lorelint.harvest.maturity import is_on_trust, log_faults, missing_evidence
 from lorelint.harvest.places import card_files
 from lorelint.harvest.toolkit import entries_in_place, entries_of
 from lorelint.harvest.vocabulary import FINAL_GATES
@@ -25,7 +25,7 @@ def card_problems(run: Run, files: dict[str, str]) -> Iterator[Diagnostic]:
     earlier = [_cards_in(run, parent, files) for parent in run.parents]
     cards = [each for each in entries if each.path in files and each.is_card]
     unchanged = {card for before in earlier for card in _unchanged(cards, before)}
-    changed = [card for card in cards if card not in unchanged]
+    changed = [card for card in cards if card not in unchanged and run.selects(card.path)]
     if not changed:
         return
     matcher = EntryMatcher(entries)
@@ -36,7 +36,7 @@ def card_problems(run: Run, files: dict[str, str]) -> Iterator[Diagnostic]:
     for card in changed:
         later.remove(card)
         matches = matcher.matches(card, run.project.config.harvest.duplicate_similarity)
-        others = (each.entry for each in matches if each.entry not in later and not _lists(each.entry, card))
+        others = (each.entry for each in matches if each.entry not in later)
         yield from _gates(run, card, next(others, None))
         yield from _overrides(card)
         yield from _maturity(run, card, [cards.get(card.name) for cards in by_name])
@@ -68,15 +68,13 @@ def _unchanged(cards: list[ToolkitEntry], before: list[ToolkitEntry]) -> set[Too
     return found
 
 
-def _lists(entry: ToolkitEntry, card: ToolkitEntry) -> bool:
-    """A row or an item that names the card is its own entry in a summary."""
-    return not entry.is_section and entry.name.casefold() in (card.name.casefold(), card.file_name)
-
-
 def _gates(run: Run, card: ToolkitEntry, original: ToolkitEntry | None) -> Iterator[Diagnostic]:
     when, when_not = card.part("when to use"), card.part("when not to use")
     facts = GateFacts(when, when_not, card.confidence, original.name if original else "", card.maturity)
     for gate, reason in failures(facts, run.project.config.harvest).items():
+        # An adopted entry was in place before it was a card, and becoming one made it no worse.
+        if card.log.is_adopted and gate != "G7":
+            continue
         problem = _problem("gate", card, _FIELD_OF_GATE.get(gate, ""), f"fails {gate}: {reason}", gate)
         if gate == "G6" and original:
             hint = "Fold what is new into that entry, and delete this card."
@@ -100,7 +98,7 @@ def _maturity(run: Run, card: ToolkitEntry, versions: list[ToolkitEntry | None])
         return
     name = shlex.quote(card.name)
     hint = f"Put its level back, and move it with `lorelint harvest promote {name}` or `demote`."
-    for fault in missing_evidence(card, card.maturity, run.project.snapshot):
+    for fault in () if is_on_trust(card) else missing_evidence(card, card.maturity, run.project.snapshot):
         problem = _problem("maturity", card, "maturity", f"is {card.maturity}, but {fault}", fault[:24])
         yield problem._replace(hint=f"Add the evidence, or run `lorelint harvest demote {name}`.")
     # In a merge, the log need only follow on from one side.

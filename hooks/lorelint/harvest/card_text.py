@@ -3,19 +3,21 @@
 Its text may be Markdown, but may not reach beyond its own place.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 
+from lorelint.harvest.categories import FENCE, SLASH_COMMAND, first_sentence
 from lorelint.harvest.entry import ToolkitEntry, prose_lines, quoted, with_plain_headings
 from lorelint.harvest.findings import Finding, Session, distinct
 from lorelint.harvest.maturity import NOT_VALIDATED, first_level
 from lorelint.harvest.places import TARGETS
-from lorelint.harvest.toolkit import file_entry, section_entry
-from lorelint.harvest.vocabulary import BADGES, file_name
+from lorelint.harvest.toolkit import section_entry
+from lorelint.harvest.vocabulary import BADGES, file_name, kebab
 from lorelint.knowledge.card_lines import LOG_LINE
 from lorelint.knowledge.imports import imports_in
 from lorelint.markdown.document import Document
-from lorelint.markdown.escape import escape_for_agents, fenced, table_head, table_row
+from lorelint.markdown.escape import escape_for_agents, fenced
 from lorelint.text import one_line, printable
 
 PARTS = {
@@ -25,44 +27,99 @@ PARTS = {
     "example": "Example",
 }
 _MAX_DESCRIPTION_LENGTH = 1024
+_INVOKED = ("skills", "commands")
+# "The `/ship` command sends", in a finding's first sentence.
+_NAMED = r"(?<![\w/])/([a-z][\w:-]*+)`? (?:slash )?command\b"
+# "`/ship staging` sends" and "Run `/ship staging`", at the start of its example.
+_CALLED = r"(?i)(?:(?:run|type|invoke)\w* )?`?/([a-z][\w:-]*+)(?![/.]\w)"
+# `*.sql`, `db/migrations/**`
+_GLOB = r"(?<![^\s`(])(?:[\w.*-]+/)*(?:\*\.\w+(?:\.\w+)*|(?<=/)\*\*)(?![\w*/])"
+_USABLE_GLOB = re.compile(r"[\w.*?/@+ -]{0,100}(?:\{[\w.,-]{1,60}\}[\w.*?/@+-]{0,100}){0,2}(?<=.)")
+_ENDING = "\n\n# end\n"
+# Most texts are one plain sentence, and need no parser.
+_PLAIN_LINE = re.compile(r"[^\W\d_][\w ,.'-]*[.?]")
+_LINK_DEFINITION = re.compile(r"^[ >]*\[[^\]\n]{1,1000}\]:", re.MULTILINE)
+_URL = re.compile(r"(?i)[a-z][a-z\d+.-]+:|//")
+_CODE_LINE = re.compile(r"[;{}(\\]$|^\s*(?:[$>] |(?:def|class|function|const|import|return|for|if) )|^\S+ = ")
 
 
 def target_of(finding: Finding) -> str | None:
-    """None for the categories that go in the toolkit."""
+    """None for the categories that go in the toolkit alone."""
     target = TARGETS.get(finding.category)
-    return target.format(file_name(finding.title)) if target else None
+    return target.format(_call_name(finding)) if target else None
 
 
-def card(session: Session, finding: Finding, day: str, level: int) -> str:
+def card(session: Session, finding: Finding, day: str, level: int, toolkit_path: str = "") -> str:
     """`level` is that of its heading."""
-    fields = "\n".join(f"- **{label}:** {value}" for label, value in _fields(session, finding, day).items())
-    blocks = [f"{'#' * level} {escape_for_agents(finding.title)}", fields]
+    fields = _fields(session, finding, day)
+    if target := target_of(finding):
+        fields["Placed in"] = link_to(target, toolkit_path)
     parts = {title: finding.text(key) for key, title in PARTS.items()}
-    if finding.category == "rules":
-        blocks.append(_rule_table(finding, parts))
-    for title, text in parts.items():
-        blocks += [f"{'#' * (level + 1)} {title}", fitted_block(text)] if text else []
-    blocks += [f"{'#' * (level + 1)} Changelog", "\n".join(_log(session, finding, day))]
+    # The steps of a command or skill are in its file.
+    if finding.steps and finding.category not in _INVOKED:
+        parts["Steps"] = finding.steps
+    fitted = {title: fitted_block(text) for title, text in parts.items() if text}
+    return card_layout(
+        finding.title, level, fields, {**fitted, "Changelog": "\n".join(_log(session, finding, day))}
+    )
+
+
+def card_layout(title: str, level: int, fields: dict[str, str], parts: dict[str, str]) -> str:
+    """`fields` and `parts` are Markdown already."""
+    blocks = [f"{'#' * level} {escape_for_agents(title)}", field_list(fields)]
+    blocks += [f"{'#' * (level + 1)} {name}\n\n{text}" for name, text in parts.items()]
     return "\n\n".join(blocks) + "\n"
 
 
-def placed_file(session: Session, finding: Finding, day: str) -> str:
-    body = card(session, finding, day, level=1)
+def field_list(fields: dict[str, str]) -> str:
+    return "\n".join(f"- **{label}:** {value}" for label, value in fields.items())
+
+
+def link_to(path: str, toolkit_path: str) -> str:
+    target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{toolkit_path}"))
+    return f"[{escape_for_agents(path)}]({f'<{target}>' if ' ' in target else target})"
+
+
+def placed_file(finding: Finding) -> str:
+    """What the agent reads, and nothing else. The records are on the card."""
+    blocks = [f"# {escape_for_agents(finding.title)}", fitted_block(finding.text("content"))]
+    if finding.category == "rules":
+        head = _frontmatter({"paths": globs}) if (globs := globs_of(finding)) else ""
+        return head + "\n\n".join([*blocks, *_rule_details(finding)]) + "\n"
+    sections = {
+        "Steps": finding.steps,
+        "When NOT to use": finding.text("when_not_to_use"),
+        "Example": finding.text("example"),
+    }
+    blocks += [f"## {title}\n\n{fitted_block(text)}" for title, text in sections.items() if text]
+    fields: dict[str, object] = {"description": _description(finding)}
     if finding.category == "skills":
-        fields = {"name": file_name(finding.title), "description": _description(finding)}
-        return _frontmatter({**fields, "trust_tier": 0, "trust_tier_label": "Advisory"}) + body
-    if finding.category == "commands":
-        arguments = "\n## Arguments\n\n$ARGUMENTS\n"
-        return _frontmatter({"description": _description(finding)}) + body + arguments
-    return body
+        fields = {"name": _call_name(finding), **fields, "trust_tier": 0, "trust_tier_label": "Advisory"}
+    else:
+        if hint := _frontmatter_text(finding.text("arguments")):
+            fields["argument-hint"] = hint
+        if "$ARGUMENTS" not in finding.text("content") + finding.steps:
+            blocks.append("## Arguments\n\n$ARGUMENTS")
+    return _frontmatter(fields) + "\n\n".join(blocks) + "\n"
+
+
+def globs_of(rule: Finding) -> list[str]:
+    """Its `paths`, or else the globs that its "when to use" names. Empty if it applies everywhere."""
+    given = rule.data.get("paths") or re.findall(_GLOB, rule.text("when_to_use"))
+    # A comma inside braces belongs to a glob.
+    listed = given if isinstance(given, list) else re.findall(r"(?:\{[^{}]*\}|[^,])+", str(given))
+    globs = [str(each).strip().removeprefix("./").lstrip("/") for each in listed]
+    globs = [glob for glob in globs if _USABLE_GLOB.fullmatch(glob) and not re.search(r"---|\.\./", glob)]
+    if any(not glob.strip("*/") for glob in globs):
+        return []
+    # People mean `*.sql` to hold in every folder, and `docs/` for all that is in it.
+    globs = [f"**/{glob}" if glob.startswith("*") and "/" not in glob else glob for glob in globs]
+    return list(dict.fromkeys(f"{glob}**" if glob.endswith("/") else glob for glob in globs))
 
 
 def as_entry(session: Session, finding: Finding, toolkit_path: str) -> ToolkitEntry:
     """The card as the check will read it, so that a finding and its card are always compared alike."""
-    text = card(session, finding, "", level=1)
-    if target := target_of(finding):
-        return file_entry(Document(target, text), finding.category)
-    document = Document(toolkit_path, text)
+    document = Document(toolkit_path, card(session, finding, "", 1, toolkit_path))
     return section_entry(document, document.outline.blocks, finding.category)
 
 
@@ -116,20 +173,38 @@ def _log(session: Session, finding: Finding, day: str) -> list[str]:
     return lines + override_lines(finding, day)
 
 
-def _rule_table(finding: Finding, parts: dict[str, str]) -> str:
-    """Takes from `parts` what fits in a cell. A rule is always loaded, so nothing is said twice."""
-    cells = [
-        fitted_cell(parts.pop(title)) if is_one_line_of_prose(parts[title]) else "See below"
-        for title in ("When to use", "Description", "When NOT to use")
-    ]
-    head = table_head("Anti-pattern", "Detection: when to use", "Fix", "Exception: when NOT to use")
-    return f"{head}\n{table_row(f'Ignoring “{escape_for_agents(finding.title)}”', *cells)}"
+def _call_name(finding: Finding) -> str:
+    """The name that it was given or is called by, and failing that its title."""
+    names = [finding.text("name")]
+    if finding.category in _INVOKED:
+        calls = [SLASH_COMMAND.match(finding.title), SLASH_COMMAND.match(finding.text("content"))]
+        if finding.category == "commands":
+            calls.append(re.search(_NAMED, first_sentence(finding.text("content"))))
+            calls.append(re.match(_CALLED, finding.text("example")))
+        names += [call[1] for call in calls if call]
+    return file_name(next(filter(kebab, names), finding.title))
+
+
+def _rule_details(finding: Finding) -> list[str]:
+    blocks = [fitted_block(finding.steps)] if finding.steps else []
+    lines = []
+    for key, label in (("when_to_use", "Applies when"), ("when_not_to_use", "Not when")):
+        if text := re.sub(r"^When(?:ever)? ", "", finding.text(key)):
+            lines.append(f"- {label}: {_fitted_line(text)}")
+    return [*blocks, "\n".join(lines)] if lines else blocks
 
 
 def _description(finding: Finding) -> str:
+    """An agent picks a skill by this alone, so it says what the skill does and when."""
+    does = first_sentence(FENCE.sub("", finding.text("content"))) if finding.steps else finding.title
+    when = re.sub(r"^When\b", "Use when", finding.text("when_to_use"))
+    text = f"{does.rstrip('.:')}. {when}"
+    return _frontmatter_text(text)[:_MAX_DESCRIPTION_LENGTH]
+
+
+def _frontmatter_text(text: str) -> str:
     """Agents refuse tags here, and end the frontmatter at any three dashes."""
-    text = one_line(f"{finding.title.rstrip('.')}. {finding.text('when_to_use')}")
-    return printable(re.sub(r"-{3,}", "—", re.sub(r"[<>`]", "", text)))[:_MAX_DESCRIPTION_LENGTH]
+    return printable(re.sub(r"-{3,}", "—", re.sub(r"[<>`]", "", one_line(text))))
 
 
 def _frontmatter(fields: dict[str, object]) -> str:
@@ -137,14 +212,6 @@ def _frontmatter(fields: dict[str, object]) -> str:
 
     text = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=1_000_000)
     return f"---\n{text}---\n\n"
-
-
-_ENDING = "\n\n# end\n"
-# Most texts are one plain sentence, and need no parser.
-_PLAIN_LINE = re.compile(r"[^\W\d_][\w ,.'-]*[.?]")
-_LINK_DEFINITION = re.compile(r"^[ >]*\[[^\]\n]{1,1000}\]:", re.MULTILINE)
-_URL = re.compile(r"(?i)[a-z][a-z\d+.-]+:|//")
-_CODE_LINE = re.compile(r"[;{}(\\]$|^\s*(?:[$>] |(?:def|class|function|const|import|return|for|if) )|^\S+ = ")
 
 
 def fitted_block(text: str) -> str:
@@ -158,15 +225,15 @@ def fitted_block(text: str) -> str:
 
 
 def fitted_cell(text: str) -> str:
+    return re.sub(r"\\?\|", r"\\|", _fitted_line(text))
+
+
+def _fitted_line(text: str) -> str:
     """Keeps code spans and emphasis."""
     line = _harmless(printable(one_line(text)))
     # The prefix keeps the line from being read as the start of a block.
     escaped = _self_contained(f"x {line}")
-    return re.sub(r"\\?\|", r"\\|", escaped[2:]) if escaped else escape_for_agents(line)
-
-
-def is_one_line_of_prose(text: str) -> bool:
-    return "\n" not in text and not _is_bare_code(text)
+    return escaped[2:] if escaped else escape_for_agents(line)
 
 
 def _harmless(text: str) -> str:

@@ -77,6 +77,14 @@ _PREFERENCE = ("patterns", "snippets", "templates", "hooks", "rules", "commands"
 
 
 def category_of(finding: Finding) -> str:
+    """The kind that its lens gave it, if it has what that kind needs. Otherwise the signals decide."""
+    kind = category_named(finding.text("kind"))
+    if kind and (finding.steps or kind not in ("skills", "commands")):
+        return kind
+    return _by_signals(finding)
+
+
+def _by_signals(finding: Finding) -> str:
     title, content = finding.title, finding.text("content")[:_LONGEST_READ]
     prose = FENCE.sub("", content).strip()
     texts = {

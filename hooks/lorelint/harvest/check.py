@@ -16,14 +16,14 @@ def check(run: Run) -> Iterator[Diagnostic]:
     project, snapshot = run.project, run.project.snapshot
     settings = project.config.harvest
     paths = snapshot.entries if run.scope == "all" else run.touched
-    for path in sorted(path for path in paths if is_findings_file(path, settings)):
+    for path in sorted(path for path in paths if is_findings_file(path, settings) and run.selects(path)):
         yield from _malformed(project, path)
     holding_cards = {
         path: category
         for path, category in card_files(snapshot, settings, paths).items()
         if _is_checked(project, path) and re.search(_CARD_LABEL, project.reader.text(path) or "")
     }
-    if holding_cards:
+    if any(map(run.selects, holding_cards)):
         from lorelint.harvest.card_check import card_problems
 
         yield from card_problems(run, holding_cards)

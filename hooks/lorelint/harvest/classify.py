@@ -70,8 +70,10 @@ def _record_match(
     # Another tool or a person may know of a duplicate that we cannot see.
     if finding.data.get("duplicate_of") and "duplicate_in" not in finding.data:
         return
+    if finding.is_judged_duplicate:
+        return
     earlier = finding.proposal
-    finding.drop("duplicate_in", "merge_proposal")
+    finding.drop("duplicate_in", "merge_proposal", "judged_duplicate")
     finding.data["duplicate_of"] = None
     if match is None:
         return
@@ -88,7 +90,8 @@ def _record_match(
 
 def _is_proven_copy(session: Session, finding: Finding, own: ToolkitEntry, entry: ToolkitEntry) -> bool:
     """A word-for-word copy of a beta or stable entry, which brings it a new project or new text."""
-    if entry.maturity not in ("beta", "stable") or words(own.content) != words(entry.content):
+    is_proven = entry.is_section and entry.maturity in ("beta", "stable")
+    if not is_proven or words(own.content) != words(entry.content):
         return False
     return bool(new_parts(finding, entry)) or session.slug.casefold() not in map(str.casefold, entry.used_in)
 
@@ -115,10 +118,10 @@ class CrossReferences:
         self._by_opening: dict[tuple[str, ...], list[tuple[list[str], ToolkitEntry]]] = {}
         self._by_call: dict[str, ToolkitEntry] = {}
         for entry in entries:
-            if entry.file_name:
-                self._by_call[entry.file_name.lower()] = entry
+            if entry.call_name:
+                self._by_call[entry.call_name.lower()] = entry
             # A heading outside any category, such as Next steps, names nothing.
-            for name in (words(entry.name), words(entry.file_name)) if entry.category else ():
+            for name in (words(entry.name), words(entry.call_name)) if entry.category else ():
                 if len(name) > 1:
                     self._by_opening.setdefault(tuple(name[:2]), []).append((name, entry))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from lorelint.harvest.card_text import PARTS, fitted_block, log_line, used_in
+from lorelint.harvest.card_text import PARTS, field_list, fitted_block, log_line, used_in
 from lorelint.harvest.entry import ToolkitEntry, quoted
 from lorelint.harvest.findings import Finding, Session, distinct
 from lorelint.harvest.settings import Language
@@ -16,7 +16,7 @@ from lorelint.markdown.nodes import Node
 from lorelint.markdown.outline import Section
 from lorelint.wording.words import words
 
-_SHORT_LABELS = (*CARD_LABELS, "category", "last updated", "demotion reason")
+_SHORT_LABELS = (*CARD_LABELS, "category", "last updated", "demotion reason", "placed in")
 
 
 class Splice(NamedTuple):
@@ -53,7 +53,10 @@ def set_fields(card: ToolkitEntry, values: dict[str, str]) -> list[Splice]:
     text = card.document.text
     # Prose may run on below its line, and an empty label stands for what is below it.
     short = (field for label, field in card.fields.items() if field.value and label in _SHORT_LABELS)
-    last = text.index("\n", max(field.end for field in [*short] or card.fields.values()))
+    ends = [field.end for field in [*short] or card.fields.values()]
+    if not ends:
+        return [block_after(text, card.blocks[:1], field_list(values))]
+    last = text.index("\n", max(ends))
     bullet = text[text.rfind("\n", 0, last) + 1 :][:2]
     bullet = bullet if bullet in ("- ", "* ", "+ ") else ""
     splices = []
@@ -87,8 +90,8 @@ def fitted_row(table: Node, cells: Sequence[str]) -> str:
 
 def new_parts(finding: Finding, entry: ToolkitEntry) -> dict[str, str]:
     """The finding's texts that the entry does not hold, by their headings."""
-    known = " ".join(words(entry.source))
-    parts = {title: finding.text(key) for key, title in PARTS.items()}
+    known = " ".join(word for form in (entry, *entry.aliases) for word in words(form.source))
+    parts = {title: finding.text(key) for key, title in PARTS.items()} | {"Steps": finding.steps}
     return {title: text for title, text in parts.items() if " ".join(words(text)) not in known}
 
 
@@ -139,7 +142,7 @@ class ToolkitEdit:
         is_new = not (text or "").strip()
         self.toolkit = Toolkit(Document(path, _TITLE[language] if is_new else text or ""))
         self._text = self.toolkit.document.text
-        self._splices: list[Splice] = []
+        self.splices: list[Splice] = []
         self._new_sections: dict[str, list[str]] = {}
         titles = [section.title for section in self.toolkit.sections.values()]
         russian = [title for title in titles if re.search("[а-яё]", title.lower())]
@@ -156,18 +159,18 @@ class ToolkitEdit:
             if role in self._new_sections
         ]
         if not sections:
-            return spliced(self._text, self._splices)
+            return spliced(self._text, self.splices)
         projects = self._section(PROJECTS)
         if projects and projects.level == 2 and not self._text[projects.blocks[-1].end :].strip():
             at = self._text.rfind("\n", 0, projects.blocks[0].start) + 1
-            return spliced(self._text, [*self._splices, Splice(at, at, "\n".join(sections) + "\n")])
-        text = spliced(self._text, self._splices)
+            return spliced(self._text, [*self.splices, Splice(at, at, "\n".join(sections) + "\n")])
+        text = spliced(self._text, self.splices)
         gap = "" if text.endswith("\n\n") else "\n"
         return text + gap + "\n".join(sections)
 
     @property
     def has_changes(self) -> bool:
-        return bool(self._splices or self._new_sections)
+        return bool(self.splices or self._new_sections)
 
     def card_level(self, category: str) -> int:
         """That of the entry that it will follow."""
@@ -179,12 +182,6 @@ class ToolkitEdit:
     def add_card(self, category: str, card: str) -> None:
         self._add_block(category, card.rstrip("\n"), lambda section: section.blocks)
 
-    def add_items(self, category: str, lines: list[str]) -> None:
-        if last := self._last(category, "List"):
-            self._splices.append(line_after(self._text, last, "\n".join(lines)))
-        else:
-            self._add_block(category, "\n".join(lines), lambda section: section.own_blocks)
-
     def put_row(self, role: str, cells: list[str], replaces: Callable[[list[str]], bool]) -> None:
         """In place of the last row that `replaces` picks by its cells, or else at the table's end."""
         table = self._last(role, "Table")
@@ -192,12 +189,12 @@ class ToolkitEdit:
             block = f"{table_head(*_COLUMNS[role][self._language])}\n{table_row(*cells)}"
             self._add_block(role, block, lambda section: section.own_blocks)
         elif old := self._rows(role, replaces):
-            self._splices.append(self._over(old[-1], fitted_row(table, cells) + "\n"))
+            self.splices.append(self._over(old[-1], fitted_row(table, cells) + "\n"))
         else:
-            self._splices.append(line_after(self._text, table, fitted_row(table, cells)))
+            self.splices.append(line_after(self._text, table, fitted_row(table, cells)))
 
     def drop_rows(self, role: str, picks: Callable[[list[str]], bool]) -> None:
-        self._splices += [self._over(row, "") for row in self._rows(role, picks)]
+        self.splices += [self._over(row, "") for row in self._rows(role, picks)]
 
     def _rows(self, role: str, picks: Callable[[list[str]], bool]) -> list[Node]:
         table = self._last(role, "Table")
@@ -209,7 +206,7 @@ class ToolkitEdit:
 
     def _add_block(self, role: str, block: str, below: Callable[[Section], list[Node]]) -> None:
         if section := self._section(role):
-            self._splices.append(block_after(self._text, below(section), block))
+            self.splices.append(block_after(self._text, below(section), block))
         else:
             self._new_sections.setdefault(role, []).append(block)
 

@@ -1,5 +1,6 @@
 """Something that the toolkit already holds: a card, a skill, a section, a table row or a list item."""
 
+import posixpath
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from lorelint.harvest.findings import distinct
 from lorelint.harvest.findings_format import share
 from lorelint.harvest.vocabulary import BADGES, LEVELS
+from lorelint.knowledge.agents import is_skill
 from lorelint.knowledge.card_lines import CARD_LABELS, LOG_LINE, label_of, labelled_values
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import unescape_markdown
@@ -15,8 +17,12 @@ from lorelint.markdown.nodes import Node
 from lorelint.text import one_line
 from lorelint.wording.words import words
 
+NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
 _LEVEL = "(alpha|beta|stable)"
+# `"Outbox" alpha -> beta — evidence: it worked`
 _STEP = re.compile(rf'(?:"(?:[^"]*)" +|[^"]*?){_LEVEL} *(?:->|→|=>) *{_LEVEL}\b(.*)', re.IGNORECASE)
+# What toolkits that were not written as cards call the levels.
+_OTHER_LEVELS = {"alpha": "experimental|draft|prototype", "stable": "production|proven|mature"}
 
 
 class LevelChange(NamedTuple):
@@ -33,22 +39,29 @@ class CardLog(NamedTuple):
     # The reason for each overridden gate.
     overrides: dict[str, str]
     merged_titles: list[str]
+    # It was in place before it was a card, so it never met the gates, and its first level is on trust.
+    is_adopted: bool
+    # The other projects whose harvests gave the same finding.
+    seen_in: list[str]
 
 
 def read_log(lines: Iterable[str]) -> CardLog:
-    first_level, steps, merged = "", [], []
+    first_level, is_adopted, steps, merged, seen_in = "", False, [], [], []
     overrides: dict[str, str] = {}
     for kind, rest in (match.groups() for line in lines if (match := LOG_LINE.match(line))):
         rest = rest.strip()
-        if kind == "EXTRACTED" and (level := re.match(rf"as {_LEVEL}", rest, re.IGNORECASE)):
-            first_level = level[1].lower()
+        level = re.match(rf"as {_LEVEL}", rest, re.IGNORECASE)
+        if level and (kind == "EXTRACTED" or (kind == "ADOPTED" and not first_level)):
+            first_level, is_adopted = level[1].lower(), kind == "ADOPTED"
+        elif kind == "SEEN" and (seen := re.match(r'in (.+?), as "', rest)):
+            seen_in.append(seen[1])
         elif kind == "OVERRIDDEN" and (gates := re.match(r"((?:G[1-8][, ]*)+)(.*)", rest, re.IGNORECASE)):
             overrides |= dict.fromkeys(re.findall(r"G\d", gates[1].upper()), _grounds(gates[2]))
         elif kind == "MERGED" and (title := re.match(r'"([^"]+)"', rest)):
             merged.append(title[1])
         elif kind in ("PROMOTED", "DEMOTED") and (step := _STEP.match(rest)):
             steps.append(LevelChange(kind == "PROMOTED", step[1].lower(), step[2].lower(), _grounds(step[3])))
-    return CardLog(first_level, steps, overrides, merged)
+    return CardLog(first_level, steps, overrides, merged, is_adopted, seen_in)
 
 
 def prose_lines(blocks: Iterable[Node]) -> Iterator[str]:
@@ -73,9 +86,6 @@ def _grounds(text: str) -> str:
     return re.sub(r"(?i)^[ :,—–-]*(?:(?:evidence|validation|reason):)?", "", text).strip()
 
 
-NOTE_HEADING = re.compile(r"(?:Variant|Merged): (.+)")
-
-
 class CardField(NamedTuple):
     value: str
     # Of the value, in the document's text.
@@ -92,11 +102,15 @@ class ToolkitEntry:
         self.category = category
         self.blocks = blocks
         self.heading = blocks[0] if blocks and blocks[0].kind == "Heading" else None
-        # What an agent calls it, if it is a file of its own.
+        # Set if it is a file of its own.
         self.file_name = ""
         # What stands in for a part that it has no heading for.
         self.summary = ""
         self.trigger = ""
+        # A row's cell in the Maturity column.
+        self.maturity_cell: CardField | None = None
+        # What else stands for a card: the file that it was placed as, and rows and items that name it.
+        self.aliases: list[ToolkitEntry] = []
 
     @property
     def line(self) -> int:
@@ -177,10 +191,27 @@ class ToolkitEntry:
     @property
     def maturity(self) -> str:
         """Empty if it names no level."""
-        value = self.value("maturity").lower()
+        value = self.maturity_text.lower()
         named = [level for level in LEVELS if re.search(rf"\b{level}\b", value)]
         named = named or [level for level in LEVELS if value == BADGES[level]]
+        if not named and (not self.is_card or self.log.is_adopted):
+            named = [level for level, other in _OTHER_LEVELS.items() if re.match(rf"\W*(?:{other})\b", value)]
         return named[0] if len(named) == 1 else ""
+
+    @property
+    def maturity_text(self) -> str:
+        return self.maturity_cell.value if self.maturity_cell else self.value("maturity")
+
+    @property
+    def placed_in(self) -> str:
+        """The path of the skill, command or rule that this card keeps the records of."""
+        link = re.search(r"\]\(<?(.+?)>?\)$", self.value("placed in"))
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), link[1])) if link else ""
+
+    @property
+    def call_name(self) -> str:
+        """What an agent calls it. Empty if it is no file, and was placed as none."""
+        return self.file_name or (name_of_file(self.placed_in) if self.placed_in else "")
 
     @property
     def confidence(self) -> float | None:
@@ -198,7 +229,7 @@ class ToolkitEntry:
 
     @cached_property
     def log(self) -> CardLog:
-        has_log = re.search("ED:|DEN:", self.source)
+        has_log = re.search("ED:|EN:", self.source)
         return read_log(
             prose_lines(map(self.document.parsed, self.blocks) if self.is_section else self.blocks)
             if has_log
@@ -263,3 +294,8 @@ def _plain(markdown: str) -> str:
 def with_plain_headings(text: str) -> str:
     """A no-break space after the marks is a slip of the keyboard. Every offset stays as it was."""
     return re.sub("(?m)^( {0,3}#{1,6})\xa0", r"\1 ", text) if "#\xa0" in text else text
+
+
+def name_of_file(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.basename(folder) if is_skill(path) else name.partition(".")[0]

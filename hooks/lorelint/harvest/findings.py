@@ -4,6 +4,7 @@ import hashlib
 import json
 import posixpath
 import re
+import textwrap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -51,6 +52,24 @@ class Finding:
         return self.data.get("confidence")
 
     @property
+    def steps(self) -> str:
+        """As a numbered list, unless they were written as one text."""
+        steps = self.data.get("steps")
+        if not (isinstance(steps, list) and all(isinstance(step, str) for step in steps)):
+            return self.text("steps") if isinstance(steps, str) else ""
+        items = []
+        for number, step in enumerate(filter(str.strip, steps), 1):
+            lines = re.sub(r"^\d+[.)] +", "", step.strip()).splitlines()
+            items.append(f"{number}. " + textwrap.indent("\n".join(lines), " " * len(f"{number}. ")).lstrip())
+        return "\n".join(items)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """All that a judge reads."""
+        texts = {"title": self.title, **{key: self.text(key) for key in TEXT_FIELDS}}
+        return {**texts, "steps": self.steps} if self.steps else texts
+
+    @property
     def used_in(self) -> list[str]:
         return distinct(self.data.get("used_in") or ())
 
@@ -95,10 +114,14 @@ class Finding:
         return self.status == "removed" and bool(by_tool) and self.data.get("removed_by") != "user"
 
     @property
+    def is_judged_duplicate(self) -> bool:
+        """A model read it, as it now stands, as another entry in other words."""
+        return self.data.get("judged_duplicate") == self.digest
+
+    @property
     def digest(self) -> str:
         """Changes when anything that a judge reads does."""
-        texts = [self.title, *map(self.text, TEXT_FIELDS)]
-        return hashlib.sha256(ascii(texts).encode()).hexdigest()[:12]
+        return hashlib.sha256(ascii([*self.texts.values()]).encode()).hexdigest()[:12]
 
     def drop(self, *keys: str) -> None:
         for key in keys:
@@ -126,6 +149,10 @@ class Session:
         """The project that the findings come from."""
         name = one_line(self.data.get("slug") or "") or re.sub(r"(?<=.)-\d{8}[-T]?\d{6}$", "", self.id)
         return distinct([name, "project"])[0]
+
+    @property
+    def is_of_this_repo(self) -> bool:
+        return "." in map(posixpath.normpath, self.data.get("target_paths") or ())
 
     def having(self, *statuses: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.status in statuses]
@@ -201,14 +228,18 @@ def waiting(session: Session) -> list[tuple[Finding, str]]:
 
 
 def placed_paths(session: Session) -> list[str]:
-    return list(
-        dict.fromkeys(filter(None, (each.text("placed_in") for each in session.having("integrated"))))
-    )
+    paths = (each.text("placed_in") for each in session.having("integrated"))
+    return list(dict.fromkeys(filter(None, paths)))
 
 
-def coverage_gaps(session: Session) -> list[str]:
-    failed = [
-        f"The {each['lens']} lens failed: {each['reason']}"
-        for each in session.data.get("failed_lenses") or ()
-    ]
-    return failed + [f"{each['path']} {each['reason']}." for each in session.data.get("skipped_files") or ()]
+def failed_lenses(session: Session) -> list[str]:
+    failed = session.data.get("failed_lenses") or ()
+    return [f"The {each['lens']} lens failed: {each['reason']}" for each in failed]
+
+
+def skipped_files(session: Session) -> dict[str, list[str]]:
+    """The paths, by the reason that they were left out for."""
+    by_reason: dict[str, list[str]] = {}
+    for each in session.data.get("skipped_files") or ():
+        by_reason.setdefault(each["reason"], []).append(each["path"])
+    return by_reason

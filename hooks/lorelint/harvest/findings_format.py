@@ -118,6 +118,15 @@ def _override(value: Any) -> Any:
     return override
 
 
+def _repeat(value: Any) -> Json:
+    """One that a model saw has no similarity."""
+    is_measured = isinstance(value, dict) and "similarity" in value
+    repeat: Json = (_record(number=number, similarity=share) if is_measured else _record(number=number))(
+        value
+    )
+    return repeat
+
+
 def _proposal(value: Any) -> Json:
     proposal: Json = _record(entry=_text, path=_text, reason=_text)(value)
     if proposal.get("decision") not in (None, "merge", "variant", "keep"):
@@ -140,7 +149,7 @@ FINDING_FIELDS: dict[str, FieldReader] = {
     "used_in": _list_of(_text),
     "duplicate_of": lambda value: value if isinstance(value, int) else _text(value),
     "merged_from": _list_of(number),
-    "repeats": _record(number=number, similarity=share),
+    "repeats": _repeat,
     "gate_results": _results,
     "gate_overrides": _list_of(_override),
     "override_log": _list_of(_record(gate_id=_gate)),

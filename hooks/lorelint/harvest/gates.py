@@ -11,7 +11,7 @@ from lorelint.text import one_line
 
 MIN_GUIDANCE_LENGTH = 10
 QUESTIONS = {
-    "G3": "Is it free of its source project: no names of its companies, files or variables, and no dates?",
+    "G3": "Is it free of its source project: none of its names, paths or dates, and nothing only it has?",
     "G4": "Does it have an example that shows real use, with specifics?",
     "G8": "Would an experienced engineer on another project be glad to have it: not obvious, and not niche?",
 }
@@ -46,7 +46,7 @@ def failures(facts: GateFacts, settings: Harvest) -> dict[str, str]:
     elif facts.confidence < settings.min_confidence:
         failed["G5"] = f"confidence {facts.confidence:g} is under {settings.min_confidence:g}"
     if facts.duplicate_of:
-        failed["G6"] = f'it is a duplicate of "{facts.duplicate_of}"'
+        failed["G6"] = _duplicate_reason(facts.duplicate_of)
     if facts.maturity not in LEVELS:
         failed["G7"] = "its maturity is not alpha, beta or stable"
     return failed
@@ -57,10 +57,13 @@ def evaluate(session: Session, settings: Harvest) -> None:
     for finding in session.having("classified", "blocked", "approved"):
         if finding.status == "approved" and approval_holds(finding, settings):
             continue
+        if "judged_duplicate" in finding.data and not finding.is_judged_duplicate:
+            finding.drop("duplicate_of", "duplicate_in", "judged_duplicate")
         failed = failures(_facts(finding), settings)
         kept = {gate: result for gate, result in finding.results.items() if not _is_stale(finding, result)}
         for gate in GATES.keys() - SEMANTIC_GATES:
-            result = _result(gate, gate not in failed, "deterministic", failed.get(gate))
+            kind = "semantic" if gate == "G6" and finding.is_judged_duplicate else "deterministic"
+            result = _result(gate, gate not in failed, kind, failed.get(gate))
             kept[gate] = {**kept.get(gate, {}), **result}
         finding.data["gate_results"] = dict(sorted(kept.items()))
         _settle(finding)
@@ -85,6 +88,13 @@ def record_verdicts(finding: Finding, verdicts: dict[str, GateVerdict], judge: s
         result = _result(gate, verdicts[gate].passed, "semantic", verdicts[gate].reason or None)
         results[gate] = {**result, "judge": judge, "digest": finding.digest}
     finding.data["gate_results"] = dict(sorted(results.items()))
+    _settle(finding)
+
+
+def record_duplicate(finding: Finding, name: str, path: str) -> None:
+    """A model has read the finding as this entry in other words. `review --keep` overrules it."""
+    finding.data.update(duplicate_of=name, duplicate_in=path, judged_duplicate=finding.digest)
+    finding.data["gate_results"]["G6"] = _result("G6", False, "semantic", _duplicate_reason(name))
     _settle(finding)
 
 
@@ -123,3 +133,7 @@ def _is_stale(finding: Finding, result: Json) -> bool:
 
 def _result(gate: str, passed: bool, evaluation_pass: str, reason: str | None) -> Json:
     return {"gate_id": gate, "passed": passed, "evaluation_pass": evaluation_pass, "reason": reason}
+
+
+def _duplicate_reason(name: str) -> str:
+    return f'it is a duplicate of "{name}"'

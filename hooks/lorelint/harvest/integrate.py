@@ -3,11 +3,14 @@
 import json
 import os
 import posixpath
+from collections.abc import Iterator
 from datetime import date
 from itertools import count
 from typing import NamedTuple
 
 from lorelint.errors import LorelintError, UsageError
+from lorelint.globs import matches
+from lorelint.harvest.card_text import globs_of, target_of
 from lorelint.harvest.findings import Json, Session, as_json, placed_paths, tally, waiting
 from lorelint.harvest.placement import Measure, PlannedFiles, Planner
 from lorelint.harvest.places import findings_folder
@@ -25,6 +28,8 @@ class Integrated(NamedTuple):
     session: Session
     report_path: str
     warnings: list[str]
+    # By a finding's number, the promotion that it has earned another entry.
+    suggestions: dict[int, str]
 
 
 def integrate(
@@ -42,8 +47,13 @@ def integrate(
         }
     begun = as_json(session.data)
     draft = PlannedFiles(project, exceeded_caps)
-    Planner(project, session, draft).plan()
-    result = Integrated(session, _report_path(project, session.data["integration"]["report"]), [])
+    planner = Planner(project, session, draft)
+    planner.plan()
+    report_path = _report_path(project, session.data["integration"]["report"])
+    warnings = [*planner.warnings, *_unloaded_rules(project, session)]
+    result = Integrated(session, report_path, warnings, planner.suggestions)
+    # Refused now, while nothing is placed yet, if it cannot be written.
+    project.writable_path(_memory_path(project))
     if dry_run:
         return result
     write_text(project, path, begun)
@@ -58,6 +68,14 @@ def integrate(
     else:
         os.unlink(project.writable_path(path))
     return result
+
+
+def _unloaded_rules(project: Project, session: Session) -> Iterator[str]:
+    for finding in session.having("integrated"):
+        is_rule = finding.category == "rules" and finding.text("placed_in") == target_of(finding)
+        globs = tuple(globs_of(finding)) if is_rule else ()
+        if globs and not any(matches(path, globs) for path in project.snapshot.entries):
+            yield f"{target_of(finding)} will not load yet: no file here matches {' or '.join(globs)}."
 
 
 def _record(project: Project, result: Integrated) -> None:

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 
 from lorelint.harvest.categories import EVENT, FENCE, SLASH_COMMAND, first_sentence
 from lorelint.harvest.entry import ToolkitEntry
-from lorelint.harvest.vocabulary import kebab
+from lorelint.harvest.vocabulary import file_name, kebab
 from lorelint.text import one_line
 from lorelint.wording.postings import Postings
 from lorelint.wording.words import content_words, words
@@ -127,9 +127,9 @@ def _snippet(entry: ToolkitEntry) -> MatchKey:
 
 def _names(entry: ToolkitEntry) -> frozenset[str]:
     """A card's file name may be its title cut short, which two different titles can share."""
-    title = kebab(entry.name)
-    is_cut = entry.is_card and title.startswith(entry.file_name)
-    return frozenset(filter(None, [title if is_cut else kebab(entry.file_name) or title]))
+    is_from_title = entry.is_card and entry.call_name == file_name(entry.name)
+    name = entry.name if is_from_title else entry.call_name
+    return frozenset(filter(None, [kebab(name) or kebab(entry.name)]))
 
 
 def _normalised(text: str) -> str:
@@ -169,17 +169,21 @@ class EntryMatcher:
             self.add(entry)
 
     def add(self, entry: ToolkitEntry) -> None:
-        for title in entry.titles:
+        for form in (entry, *entry.aliases):
+            self._add(entry, form)
+
+    def _add(self, entry: ToolkitEntry, form: ToolkitEntry) -> None:
+        for title in form.titles:
             tokens = title_tokens(title)
             self._titles.add((entry, len(tokens)), tokens)
-        key = key_of(entry)
+        key = key_of(form)
         for name in key.exact:
-            self._exact[entry.category, name].append(entry)
+            self._exact[form.category, name].append(entry)
         if key.tokens:
-            self._tokens[entry.category].add((entry, len(key.tokens)), key.tokens)
+            self._tokens[form.category].add((entry, len(key.tokens)), key.tokens)
         if key.text:
-            self._texts[entry.category].append(key.text)
-            self._text_owners[entry.category].append((entry, key.language))
+            self._texts[form.category].append(key.text)
+            self._text_owners[form.category].append((entry, key.language))
 
     def matches(self, entry: ToolkitEntry, at_least: float) -> list[EntryMatch]:
         """The closest first, and among equals a card before a mere row."""

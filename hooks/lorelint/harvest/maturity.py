@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator
 
 from lorelint.git.snapshot import Snapshot
@@ -25,6 +26,26 @@ _TEST_CASE = re.compile(r"(?i)test case:? (.+)|(\S+/\S+)")
 
 def first_level(prior_uses: list[str]) -> str:
     return "beta" if len(prior_uses) >= PROJECTS_NEEDED["beta"] else "alpha"
+
+
+def is_on_trust(card: ToolkitEntry) -> bool:
+    """An adopted card needs no evidence for the level that it came with, nor for a lower one."""
+    return card.log.is_adopted and not any(step.is_promotion for step in card.log.steps)
+
+
+def suggestion(card: ToolkitEntry) -> str:
+    """Empty unless the card has the projects that its next level needs."""
+    if card.maturity not in ("alpha", "beta"):
+        return ""
+    level = LEVELS[LEVELS.index(card.maturity) + 1]
+    if len(card.used_in) < PROJECTS_NEEDED[level]:
+        return ""
+    command = f"lorelint harvest promote {shlex.quote(card.name)}"
+    if level == "stable":
+        command += " --reviewer NAME"
+    elif not card.log.seen_in:
+        command += " --evidence TEXT"
+    return f"It is used in {len(card.used_in)} projects now, enough for {level}: {command}"
 
 
 def missing_evidence(card: ToolkitEntry, level: str, snapshot: Snapshot) -> Iterator[str]:
@@ -60,7 +81,7 @@ def log_faults(card: ToolkitEntry, before: ToolkitEntry | None) -> Iterator[str]
     steps = card.log.steps
     # A card that does not say how it began may have begun at beta, but never at stable.
     start = card.log.first_level or (steps[0].start if steps else card.maturity.replace("stable", "beta"))
-    if start == "stable":
+    if start == "stable" and not card.log.is_adopted:
         yield "no card starts at stable"
     elif fault := _chain_fault(start, steps, card.maturity):
         yield fault

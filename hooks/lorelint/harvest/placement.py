@@ -4,7 +4,6 @@ A plan depends only on the findings and on what is there, and what is already as
 So a run that was cut short is finished by running it again.
 """
 
-import posixpath
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -17,7 +16,9 @@ from lorelint.harvest.entry import ToolkitEntry
 from lorelint.harvest.findings import Finding, Session, tally
 from lorelint.harvest.gates import approval_holds
 from lorelint.harvest.matching import EntryMatcher
-from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in, entries_in_place, toolkit_path
+from lorelint.harvest.maturity import suggestion
+from lorelint.harvest.promotion import seen_again, with_sighting
+from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in_place, entry_in, toolkit_path
 from lorelint.harvest.workspace import read_text
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
@@ -83,7 +84,10 @@ class Planner:
         self._toolkit_path = toolkit_path(project)
         self._entries = entries_in_place(project)
         self._matcher = EntryMatcher(self._entries)
-        self._for_toolkit: list[Finding] = []
+        self._new_cards: list[Finding] = []
+        # By a finding's number, the promotion that it has earned another entry.
+        self.suggestions: dict[int, str] = {}
+        self.warnings: list[str] = []
 
     def plan(self) -> None:
         """Fills the draft, and marks each approved finding `integrated` or says why it is `held`."""
@@ -93,8 +97,10 @@ class Planner:
                 finding.data.update(placed_in=self._place(finding), status="integrated")
             except _HeldError as reason:
                 finding.data["held"] = str(reason)
-        if self._session.having("integrated"):
-            add_to_toolkit(self._project, self._session, self._draft, self._for_toolkit)
+        for number, entry in seen_again(self._project, self._session).items():
+            self._record_use(self._session.numbered(number), entry)
+        if self._draft.texts or self._session.having("integrated"):
+            _add_to_toolkit(self._project, self._session, self._draft, self._new_cards)
 
     def _place(self, finding: Finding) -> str:
         if not approval_holds(finding, self._settings):
@@ -103,86 +109,92 @@ class Planner:
             raise _HeldError("its merge proposal is open. Use `review --merge`, `--variant` or `--keep`.")
         if (proposal := finding.proposal) and proposal["decision"] in ("merge", "variant"):
             return self._merge(finding, proposal["entry"], proposal["path"], proposal["decision"])
-        if target := target_of(finding):
-            self._place_file(finding, target)
-        elif self._is_in_toolkit(finding):
-            return self._toolkit_path
-        else:
-            self._matcher.add(self._distinct_entry(finding))
-        self._for_toolkit.append(finding)
+        target, text = target_of(finding), placed_file(finding)
+        needs_file = target is not None and not self._is_written(target, text)
+        entry = None if self._is_in_toolkit(finding) else self._distinct_entry(finding)
+        if target and needs_file:
+            self._propose(target, text)
+        if entry:
+            self._matcher.add(entry)
+            self._new_cards.append(finding)
         return target or self._toolkit_path
 
-    def _place_file(self, finding: Finding, target: str) -> None:
-        text = placed_file(self._session, finding, self._day)
+    def _is_written(self, target: str, text: str) -> bool:
+        """True if an earlier run wrote this text there, and False if the path is free."""
         try:
-            if self._draft.read(target) == text:
-                return
+            is_anothers = target in map(target_of, self._session.having("integrated"))
+            if self._draft.read(target) == text and not is_anothers:
+                return True
             is_taken = target in self._draft.texts or self._project.exists(target)
         except UsageError as error:
-            raise _HeldError(f"{error}.") from None
+            raise _HeldError(f"{str(error).rstrip('.')}.") from None
         if is_taken or self._project.snapshot.is_symlink(target):
-            raise _HeldError(f"{target} already exists. Change the finding's title, or `review --remove` it.")
-        entry = self._distinct_entry(finding)
-        self._propose(target, text)
-        self._matcher.add(entry)
+            raise _HeldError(
+                f"{target} already exists. Give the finding another `name`, or `review --remove` it."
+            )
+        return False
 
     def _is_in_toolkit(self, finding: Finding) -> bool:
-        return any(
-            each.source.startswith(card(self._session, finding, self._day, int(each.heading.value)).strip())
-            for each in self._entries
-            if each.heading and each.name == printable(finding.title)
-        )
+        for entry in self._entries:
+            if entry.heading and entry.name == printable(finding.title):
+                text = card(self._session, finding, self._day, int(entry.heading.value), self._toolkit_path)
+                if entry.source.startswith(text.strip()):
+                    return True
+        return False
 
     def _distinct_entry(self, finding: Finding) -> ToolkitEntry:
         """The toolkit may have grown since classify, not least by this file's other findings."""
         entry = as_entry(self._session, finding, self._toolkit_path)
-        if matches := self._matcher.matches(entry, self._settings.duplicate_similarity):
-            other = f'"{matches[0].entry.name}" in {matches[0].entry.path}'
-            raise _HeldError(f"it collides with {other}. Reword it, or `review --remove` it.")
+        own_file = self._project.snapshot.resolve(entry.placed_in) if entry.placed_in else None
+        for other, _, _ in self._matcher.matches(entry, self._settings.duplicate_similarity):
+            if other.path != own_file:
+                where = f'"{other.name}" in {other.placed_in or other.path}'
+                raise _HeldError(f"it collides with {where}. Reword it, or `review --remove` it.")
         return entry
 
-    def _merge(self, finding: Finding, entry: str, path: str, decision: str) -> str:
-        known = next((each for each in self._entries if (each.name, each.path) == (entry, path)), None)
-        if known is None:
-            raise _HeldError(f'"{entry}" is no longer in {path}. Use `review --keep` or `review --remove`.')
-        before = self._draft.read(path) or ""
-        entries = entries_in(Document(path, before), known.category if known.file_name else "")
-        current = min((each for each in entries if each.name == entry), key=lambda each: not each.is_section)
+    def _merge(self, finding: Finding, name: str, path: str, decision: str) -> str:
+        known = next((each for each in self._entries if (each.name, each.path) == (name, path)), None)
+        before = self._draft.read(path) if known else None
+        current = entry_in(before, known, self._toolkit_path) if known and before is not None else None
+        if current is None:
+            raise _HeldError(f'"{name}" is no longer in {path}. Use `review --keep` or `review --remove`.')
         if (text := with_note(current, self._session, finding, decision, self._day)) != before:
             self._propose(path, text)
+        if merged := entry_in(text, current, self._toolkit_path):
+            self.suggestions[finding.number] = suggestion(merged)
         return path
+
+    def _record_use(self, finding: Finding, entry: ToolkitEntry) -> None:
+        """A finding that is blocked cannot wait, so what stands in the way is only a warning."""
+        try:
+            used = with_sighting(self._project, entry, self._session, finding, self._draft.read)
+            if used.document.text != self._draft.read(used.path):
+                self._propose(used.path, used.document.text)
+        except (_HeldError, UsageError) as reason:
+            self.warnings.append(f'#{finding.number} was not recorded as a use of "{entry.name}": {reason}')
+        else:
+            finding.data["recorded_in"] = used.path
+            self.suggestions[finding.number] = suggestion(used)
 
     def _propose(self, path: str, text: str) -> None:
         if over := self._draft.propose(path, text):
             raise _HeldError(f"{path} would break a cap ({over.rule}). Shorten it, or make room.")
 
 
-def add_to_toolkit(project: Project, session: Session, draft: PlannedFiles, findings: list[Finding]) -> None:
+def _add_to_toolkit(project: Project, session: Session, draft: PlannedFiles, findings: list[Finding]) -> None:
     path, day = toolkit_path(project), session.data["integration"]["date"]
     before = draft.read(path) or ""
     edit = ToolkitEdit(path, before, project.config.harvest.language)
-    links: dict[str, list[str]] = {}
     for finding in findings:
-        if not target_of(finding):
-            edit.add_card(finding.category, card(session, finding, day, edit.card_level(finding.category)))
-        elif (link := _link(finding, path)) not in before:
-            links.setdefault(finding.category, []).append(link)
-    for category, lines in links.items():
-        edit.add_items(category, lines)
+        edit.add_card(finding.category, card(session, finding, day, edit.card_level(finding.category), path))
     _put_project_row(edit, session, is_adding=edit.has_changes or bool(draft.texts))
     if (text := edit.text) == before:
         return
     after = Toolkit(Document(path, text))
-    new_cards = sum(not target_of(finding) for finding in findings)
-    if _cards_in(after) < _cards_in(edit.toolkit) + new_cards or PROJECTS not in after.sections:
+    if _cards_in(after) < _cards_in(edit.toolkit) + len(findings) or PROJECTS not in after.sections:
         raise UsageError(f"nothing was placed: close the code fence or comment left open in {path}")
     if over := draft.propose(path, text):
         raise UsageError(f"nothing was placed: {path} would break a cap. {over.message}")
-
-
-def _link(finding: Finding, toolkit: str) -> str:
-    target = posixpath.relpath(f"/{target_of(finding)}", posixpath.dirname(f"/{toolkit}"))
-    return f"- [x] [{escape_for_agents(finding.title)}]({target})"
 
 
 def _put_project_row(edit: ToolkitEdit, session: Session, is_adding: bool) -> None:

@@ -4,7 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, as_json, coverage_gaps, tally, waiting
+from lorelint.harvest.findings import (
+    Finding,
+    Session,
+    as_json,
+    failed_lenses,
+    skipped_files,
+    tally,
+    waiting,
+)
 from lorelint.harvest.gates import approval_holds
 from lorelint.harvest.matching import overlap
 from lorelint.harvest.settings import Harvest
@@ -17,6 +25,7 @@ _BANDS = {0.9: "0.9 and over", 0.7: "0.7 to under 0.9", 0.5: "0.5 to under 0.7",
 
 def render_report(session: Session) -> str:
     gated = session.having("classified", "approved", "blocked", "integrated")
+    gaps = (f"{path} {reason}." for reason, paths in skipped_files(session).items() for path in paths)
     sections = {
         "Summary": _summary(session),
         "Findings by category": _by_category(gated),
@@ -27,7 +36,7 @@ def render_report(session: Session) -> str:
             for each in gated
             for gate, reason, timestamp in each.overrides.values()
         ),
-        "Coverage gaps": _bullets(coverage_gaps(session)),
+        "Coverage gaps": _bullets([*failed_lenses(session), *gaps]),
         "Warnings": _bullets([*category_warnings(session), *gate_warnings(session)]),
         "Still waiting": _bullets(f"#{each.number} {each.title}: {why}" for each, why in waiting(session)),
         "Blocked findings": _whole(session.having("blocked")),
@@ -111,7 +120,13 @@ def category_warnings(session: Session) -> Iterator[str]:
     kept = {finding.number: finding for finding in findings}
     for finding in session.having("removed"):
         original = kept.get((finding.data.get("repeats") or {}).get("number", 0))
-        if original and overlap(_uses(finding), _uses(original)) < _OTHER_USE_OVERLAP and _uses(finding):
+        is_by_wording = "similarity" in (finding.data.get("repeats") or ())
+        if (
+            original
+            and is_by_wording
+            and overlap(_uses(finding), _uses(original)) < _OTHER_USE_OVERLAP
+            and _uses(finding)
+        ):
             yield (
                 f"#{finding.number} was removed as a duplicate of #{original.number}, but has another use. "
                 f"`review --keep {finding.number}` brings it back."
@@ -150,5 +165,5 @@ def _uses(finding: Finding) -> frozenset[str]:
 
 def _names_project(finding: Finding, slug: str) -> bool:
     """A slug that is one plain word, such as `docs`, proves nothing."""
-    text = "\n".join(map(finding.text, ("title", *TEXT_FIELDS)))
+    text = "\n".join(finding.texts.values())
     return not slug.isalpha() and bool(re.search(rf"(?<![\w-]){re.escape(slug)}(?![\w-])", text, re.I))

@@ -1,23 +1,62 @@
 """What the user may do to findings between classify and gate. Doing one twice changes nothing."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from lorelint.errors import UsageError
+from lorelint.harvest.classify import compare_with_toolkit
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, distinct
 from lorelint.harvest.maturity import first_level
+from lorelint.knowledge.project import Project
 
 
-def remove(finding: Finding) -> None:
+class ReviewEdits(NamedTuple):
+    keep: Sequence[int] = ()
+    reclassify: Sequence[tuple[int, str]] = ()
+    # Several numbers merge those findings. One accepts that finding's merge proposal.
+    merge: Sequence[list[int]] = ()
+    variant: Sequence[int] = ()
+    remove: Sequence[int] = ()
+
+
+def review(project: Project, session: Session, edits: ReviewEdits) -> None:
+    before = _compared(session)
+    for number in edits.keep:
+        _keep(session.numbered(number))
+    for number, category in edits.reclassify:
+        _reclassify(session.numbered(number), category)
+    for numbers in edits.merge:
+        if len(numbers) > 1:
+            _merge(session, numbers)
+        else:
+            _accept(session.numbered(numbers[0]), "merge")
+    for number in edits.variant:
+        _accept(session.numbered(number), "variant")
+    for number in edits.remove:
+        _remove(session.numbered(number))
+    if changed := {number for number, _, _ in _compared(session) - before}:
+        compare_with_toolkit(project, session, [*map(session.numbered, sorted(changed))])
+
+
+def _compared(session: Session) -> set[tuple[int, str, str]]:
+    """What the comparison with the toolkit depends on."""
+    findings = session.having("classified", "approved", "blocked")
+    return {(each.number, each.category, each.digest) for each in findings}
+
+
+def _remove(finding: Finding) -> None:
     if finding.status != "removed":
         _require_open(finding)
         finding.data.update(status="removed", removed_by="user")
 
 
-def reclassify(finding: Finding, category: str) -> None:
+def _reclassify(finding: Finding, category: str) -> None:
     _require_classified(finding)
     if finding.category != category:
         finding.data.update(category=category, status="classified")
 
 
-def merge(session: Session, numbers: list[int]) -> None:
+def _merge(session: Session, numbers: list[int]) -> None:
     """The first finding takes in the text of the others, and must pass the gates again."""
     first, *others = map(session.numbered, dict.fromkeys(numbers))
     _require_classified(first)
@@ -27,7 +66,7 @@ def merge(session: Session, numbers: list[int]) -> None:
             _absorb(first, other)
 
 
-def accept(finding: Finding, decision: str) -> None:
+def _accept(finding: Finding, decision: str) -> None:
     """`decision` is `merge` or `variant`."""
     _require_classified(finding)
     if not finding.proposal:
@@ -37,8 +76,8 @@ def accept(finding: Finding, decision: str) -> None:
     finding.proposal["decision"] = decision
 
 
-def keep(finding: Finding) -> None:
-    """Bring a removed finding back, or turn its merge proposal down."""
+def _keep(finding: Finding) -> None:
+    """Bring a removed finding back, turn its merge proposal down, or overrule a model that saw a repeat."""
     if finding.status == "removed":
         # The original tool notes there which finding this one repeats.
         if finding.is_repeat and "duplicate_in" not in finding.data:
@@ -49,12 +88,20 @@ def keep(finding: Finding) -> None:
     _require_classified(finding)
     if finding.proposal:
         finding.proposal["decision"] = "keep"
+    if "judged_duplicate" in finding.data:
+        finding.drop("duplicate_in", "judged_duplicate")
+        finding.data.update(duplicate_of=None, status="classified")
+        finding.results.pop("G6", None)
 
 
 def _absorb(first: Finding, other: Finding) -> None:
     for key in TEXT_FIELDS:
         if other.text(key) not in first.text(key):
             first.data[key] = f"{first.text(key)}\n\n{other.text(key)}".lstrip("\n")
+    if other.steps and not first.steps:
+        first.data["steps"] = other.data["steps"]
+    elif other.steps not in first.steps:
+        first.data["steps"] = f"{first.steps}\n{other.steps}"
     confidences = [each.confidence for each in (first, other) if each.confidence is not None]
     merged = [*(first.data.get("merged_from") or ()), other.number, *(other.data.get("merged_from") or ())]
     used_in = distinct(first.used_in + other.used_in)

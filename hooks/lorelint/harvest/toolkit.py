@@ -1,15 +1,15 @@
 """Reads what is in place: the entries of the toolkit, and the skills, commands and rules."""
 
-import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from lorelint.errors import UsageError
-from lorelint.harvest.entry import NOTE_HEADING, ToolkitEntry, with_plain_headings
+from lorelint.harvest.entry import NOTE_HEADING, CardField, ToolkitEntry, name_of_file, with_plain_headings
+from lorelint.harvest.findings import distinct
 from lorelint.harvest.places import placed_files
 from lorelint.harvest.vocabulary import category_named
-from lorelint.knowledge.agents import HOST, is_skill
+from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.card_lines import label_of
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
@@ -51,6 +51,13 @@ _ID = re.compile(r"#?(?:[A-ZА-Я]{1,4}-?|(\w+) )\d+ ?[:.—–-] +")
 _CATEGORY_PREFIX = re.compile(r"\[?(\w+)\]? ?[:—–-] +")
 _LEFT_OUT = re.compile(r"(?i)\W*(?:excluded|exclusions|skipped|not extracted|исключения|пропущено)\b")
 _BADGE = re.compile(r"(?i) ?\[(?:alpha|beta|stable)\]$")
+# The level in `Retry [ALPHA]`, and in `Retry — why | Maturity: 🟢 Production`.
+_LISTED_MATURITY = re.compile(r"(?i)(?<=\[)(?:alpha|beta|stable)(?=\])|(?<=\| maturity: )(?:[🔴🟡🟢] )?\w+")
+# `**Source Project:** ReviewHub (a clone)`, and `# Toolkit Harvest: HopperRU`.
+_SOURCE_PROJECT = (
+    r"(?im)^[-* ]*\*\*(?:source project|project|проект):?\*\*:? +([^(|\n]+)",
+    r"(?im)^# .*harvest(?: report)?(?::| [—–-]) +([^(\n]+)",
+)
 
 
 class Toolkit:
@@ -63,6 +70,20 @@ class Toolkit:
         self.listed_in: dict[ToolkitEntry, Section] = {}
         self._read(_outline(document).children, "")
 
+    @property
+    def source_project(self) -> str:
+        """The project that the toolkit's head says it was harvested from, if any."""
+        text = self.document.text
+        head = text[: next((each.blocks[0].start for each in self.sections.values()), len(text))]
+        stated = (re.search(pattern, head) for pattern in _SOURCE_PROJECT)
+        return next(iter(distinct(match[1].replace("`", "") for match in stated if match)), "")
+
+    @property
+    def processed_projects(self) -> list[str]:
+        blocks = self.sections[PROJECTS].own_blocks if PROJECTS in self.sections else []
+        tables = (self.document.parsed(block) for block in blocks if block.kind == "Table")
+        return distinct(name for table in tables for _, name, _ in _rows(table))
+
     def _read(self, sections: list[Section], category: str) -> None:
         for section in sections:
             entry = section_entry(self.document, section.blocks, category)
@@ -73,21 +94,23 @@ class Toolkit:
                 if role not in (PROJECTS, STABLE):
                     self._read_listed(section, role)
                     self._read(section.children, role)
+                else:
+                    self._read([each for each in section.children if _cards_in(self.document, each)], "")
             elif _LEFT_OUT.match(section.title):
                 continue
             elif section.level == 1 or self._is_container(section, category):
                 self._read(section.children, category)
             else:
-                self.entries.append(entry)
+                self._add(entry, section)
 
     def _add(self, entry: ToolkitEntry, section: Section) -> None:
         """Cards can follow one another at different levels, and the first must not swallow the rest."""
         self.entries.append(entry)
-        for at, child in enumerate(section.children):
-            if not label_of(child.title) and ToolkitEntry(self.document, "", "", child.own_blocks).is_card:
-                entry.blocks = [node for node in entry.blocks if node.start < child.blocks[0].start]
-                self._read(section.children[at:], entry.category)
-                return
+        inner = [card for child in section.children for card in _cards_in(self.document, child)]
+        if inner:
+            start = inner[0].blocks[0].start
+            entry.blocks = [node for node in entry.blocks if node.start < start]
+            self._read(list(_outermost_from(section, start)), entry.category)
 
     def _is_container(self, section: Section, category: str) -> bool:
         if not category:
@@ -103,6 +126,7 @@ class Toolkit:
             for node, name, summary in _rows(block) if block.kind == "Table" else _items(block):
                 entry = ToolkitEntry(self.document, _bare(name), category, [node])
                 entry.summary = summary or name
+                entry.maturity_cell = _maturity_cell(self.document, node)
                 if words(entry.name):
                     self.entries.append(entry)
                     self.listed_in[entry] = section
@@ -116,7 +140,7 @@ def section_entry(document: Document, blocks: list[Node], category: str) -> Tool
     # Where the card has a Category line, the heading is the title alone, whatever it starts with.
     if prefix and not stated and (stated := category_named(prefix[1]) or ""):
         entry.name = title[prefix.end() :]
-    elif not entry.is_card:
+    elif not entry.is_card or "ADOPTED:" in entry.source:
         entry.name = note[1] if (note := NOTE_HEADING.match(title)) else _bare(title)
     entry.category = stated or category
     return entry
@@ -129,6 +153,20 @@ def _is_marked(entry: ToolkitEntry, section: Section) -> bool:
         or "maturity" in entry.fields
         or bool(_id_of(section.title))
     )
+
+
+def _cards_in(document: Document, section: Section) -> list[Section]:
+    """The section itself, and those below it, that have a card's fields."""
+    titled = (each for each in (section, *section.descendants()) if not label_of(each.title))
+    return [each for each in titled if ToolkitEntry(document, "", "", each.own_blocks).is_card]
+
+
+def _outermost_from(section: Section, start: int) -> Iterator[Section]:
+    for child in section.children:
+        if child.blocks[0].start >= start and not label_of(child.title):
+            yield child
+        else:
+            yield from _outermost_from(child, start)
 
 
 def _id_of(title: str) -> str:
@@ -146,6 +184,16 @@ def _rows(table: Node) -> Iterator[tuple[Node, str, str]]:
         named = [cell for cell in cells if not re.fullmatch(r"#?[A-ZА-Я]{0,4}-?\d*\.?", cell)]
         if named:
             yield row, named[0], max(named[1:], key=len, default="")
+
+
+def _maturity_cell(document: Document, node: Node) -> CardField | None:
+    """A row's cell under Maturity, or the level that a row or an item states."""
+    if node.kind == "TableRow" and node.parent:
+        for title, cell in zip(node.parent.children[0].children, node.children, strict=False):
+            if label_of(title.text) == "maturity" and cell.children:
+                return CardField(cell.text.strip(), cell.children[0].start, cell.children[-1].end)
+    stated = _LISTED_MATURITY.search(document.text, node.start, node.end)
+    return CardField(stated[0], *stated.span()) if stated else None
 
 
 def _items(block: Node) -> Iterator[tuple[Node, str, str]]:
@@ -170,7 +218,27 @@ def entries_in_place(project: Project) -> list[ToolkitEntry]:
     files |= {found.path: "skills" for found in project.layout.found if found.kind == "skill"}
     files |= placed_files(project.snapshot)
     paths = [toolkit_path(project), *sorted(files)]
-    return [entry for path in paths for entry in entries_of(project, path, files.get(path, ""))]
+    entries = [entry for path in paths for entry in entries_of(project, path, files.get(path, ""))]
+    return _with_aliases(entries, project.snapshot.resolve)
+
+
+def _with_aliases(entries: list[ToolkitEntry], resolve: Callable[[str], str | None]) -> list[ToolkitEntry]:
+    """Without the rows, items and files that stand for a card. They become that card's aliases."""
+    cards = [entry for entry in entries if entry.is_card]
+    by_name = {name.casefold(): card for card in cards for name in (card.name, card.file_name)}
+    by_path = {resolve(card.placed_in): card for card in cards if card.placed_in}
+    kept = []
+    for entry in entries:
+        card = None
+        if not entry.is_section:
+            card = by_name.get(entry.name.casefold())
+        elif entry.file_name and not entry.is_card:
+            card = by_path.get(entry.path)
+        if card:
+            card.aliases.append(entry)
+        else:
+            kept.append(entry)
+    return kept
 
 
 def require_readable_toolkit(project: Project) -> None:
@@ -188,13 +256,34 @@ def entries_of(project: Project, path: str, category: str) -> list[ToolkitEntry]
 
 
 def entries_in(document: Document, category: str) -> list[ToolkitEntry]:
-    return [file_entry(document, category)] if category else Toolkit(document).entries
+    return _file_entries(document, category) if category else Toolkit(document).entries
 
 
-def file_entry(document: Document, category: str) -> ToolkitEntry:
-    blocks = _outline(document).blocks
-    folder, name = posixpath.split(document.path)
-    file_name = posixpath.basename(folder) if is_skill(name) else name.partition(".")[0]
+def entry_in(text: str, like: ToolkitEntry, toolkit: str, path: str = "") -> ToolkitEntry | None:
+    """The same entry in a later text of its file, or in the file `path`: a card before a section or a row."""
+    path = path or like.path
+    entries = entries_in(Document(path, text), "" if path == toolkit else like.category)
+    named = [each for each in entries if (each.name, each.category) == (like.name, like.category)]
+    # Only their ids tell `P3: Retry` from `P4: Retry`.
+    if like.heading and path == like.path:
+        named = [each for each in named if each.heading and each.heading.text == like.heading.text]
+    return min(named, key=lambda each: (not each.is_card, not each.is_section), default=None)
+
+
+def _file_entries(document: Document, category: str) -> list[ToolkitEntry]:
+    """The file as one entry, and then each further card in it."""
+    root = _outline(document)
+    first = _file_entry(document, root.blocks, category)
+    headings = {card.blocks[0] for child in root.children for card in _cards_in(document, child)}
+    blocks = list(first.blocks)
+    starts = [at for at, node in enumerate(blocks) if at and node in headings]
+    first.blocks = blocks[: min(starts, default=len(blocks))]
+    further = (blocks[start:stop] for start, stop in pairwise([*starts, len(blocks)]))
+    return [first, *(section_entry(document, each, category) for each in further)]
+
+
+def _file_entry(document: Document, blocks: list[Node], category: str) -> ToolkitEntry:
+    file_name = name_of_file(document.path)
     starts = [at for at, node in enumerate(blocks) if node.kind == "Heading"][:2]
     titled = [section_entry(document, blocks[at:], category) for at in starts]
     # A card may follow the file's own title. A file that opens with `## Usage` has no title.
@@ -203,5 +292,7 @@ def file_entry(document: Document, category: str) -> ToolkitEntry:
     untitled.heading = None
     entry = next((each for each in titled if each.is_card), by_title[0] if by_title else untitled)
     entry.category, entry.file_name = category, file_name
+    if not entry.is_card:
+        entry.name = entry.name.removesuffix(" $ARGUMENTS")
     entry.trigger = document.field("when_to_use") or document.field("description")
     return entry

@@ -55,6 +55,13 @@ def locate(project: Project, named: str | None) -> str:
     return paths[0]
 
 
+def ignored_among(project: Project, paths: set[str]) -> set[str]:
+    """Those that git ignores or that lie behind a link. Nothing of them may reach a model."""
+    real = {path: os.path.realpath(os.path.join(project.root, path)) for path in paths}
+    outside = {path for path in paths if relative_to(project.root, real[path]) != path}
+    return outside.union(project.repo.ignored(paths - outside) if project.in_repo else ())
+
+
 def read_text(project: Project, path: str) -> str | None:
     try:
         return project.read_from_disk(path)

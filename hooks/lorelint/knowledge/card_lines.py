@@ -8,11 +8,11 @@ from lorelint.wording.words import words
 
 CARD_LABELS = ("maturity", "confidence", "used in", "validated by", "extracted from")
 # The fields that record a card's state, and tell an agent nothing to do.
-_STATE_LABELS = frozenset((*CARD_LABELS, "category", "last updated", "demotion reason"))
+_STATE_LABELS = frozenset((*CARD_LABELS, "category", "last updated", "demotion reason", "placed in"))
 _CROSS_REFERENCE = r"(?i)\*\*(?:extends|see also)(?::\*\*|\*\*:)"
 # `- 2026-03-02 — PROMOTED: alpha -> beta`
 LOG_LINE = re.compile(
-    r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?(EXTRACTED|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
+    r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?(EXTRACTED|ADOPTED|SEEN|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
     re.MULTILINE,
 )
 _SPELLINGS = {
@@ -24,6 +24,7 @@ _SPELLINGS = {
     "extracted from": ["извлечено из"],
     "last updated": ["обновлено"],
     "demotion reason": [],
+    "placed in": [],
     "description": ["content", "fix", "описание"],
     "problem": ["problem statement", "проблема"],
     "when to use": ["use when", "когда использовать", "когда применять"],
