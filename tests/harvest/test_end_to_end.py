@@ -151,3 +151,9 @@ def test_run_does_not_pass_when_the_gates_had_no_answer(tracker, monkeypatch):
     monkeypatch.setattr(model, "_verdict", lambda note: {})
     assert "it is unevaluated" in step(tracker, "run", "parcel-tracker", "--yes", expect=3).out
     assert not (tracker.path / TOOLKIT).exists()
+
+
+def test_run_asks_nothing_if_it_could_not_use_the_answer(tracker):
+    tracker.write({TOOLKIT: b"caf\xe9"})
+    with mock.patch("lorelint.llm.providers.connect", side_effect=AssertionError):
+        assert "is not UTF-8" in step(tracker, "run", "parcel-tracker", expect=2).err

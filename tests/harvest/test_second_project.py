@@ -81,3 +81,16 @@ def test_a_finding_that_the_user_removed_is_no_evidence(repo):
     for args in (("classify",), ("gate",), ("review", "--remove", "1"), ("integrate",)):
         step(repo, *args)
     assert repo.read(TOOLKIT) == toolkit(card())
+
+
+def test_a_proven_card_found_again_word_for_word_needs_no_decision(repo):
+    repo.write({TOOLKIT: toolkit(card(Maturity="beta", Used_in="shop, depot"))})
+    same = finding(when_to_use="Two writes go together.", when_not_to_use="Loss is fine.", example="")
+    assert "enough for stable" in harvest(repo, "mill", same)
+
+
+@pytest.mark.parametrize("text", [ROW.replace(" ", "\xa0", 4), "\ufeff" + ROW.replace("\n", "\r\n").rstrip()])
+def test_a_toolkit_as_people_save_it(repo, text):
+    repo.write({TOOLKIT: text})
+    harvest(repo, "depot", finding(category="patterns"))
+    assert "**Used in:** Shop, depot" in repo.read(TOOLKIT)

@@ -19,6 +19,7 @@ from lorelint.harvest.findings import Finding, Session, waiting
 from lorelint.harvest.promotion import PromotionGrounds, demote, promote, seen_again
 from lorelint.harvest.report import category_warnings, gate_warnings, next_step
 from lorelint.harvest.review import ReviewEdits, review
+from lorelint.harvest.toolkit import require_readable_toolkit
 from lorelint.harvest.workspace import editing, findings_files, load, locate, locked_project, open_project
 from lorelint.knowledge.folders import relative_to
 from lorelint.knowledge.project import Project
@@ -35,6 +36,8 @@ _MEMORY_FLAGS = ("domain", "reward", "reward_label")
 
 
 def _run(args: Namespace) -> int:
+    # Before the model is paid for.
+    require_readable_toolkit(open_project())
     extracted = _extracted(args)
     _show(render.extracted(extracted))
     project, path = open_project(), extracted.session.path

@@ -43,7 +43,7 @@ def compare_with_toolkit(project: Project, session: Session, findings: list[Find
         entry = as_entry(session, finding, toolkit_path(project))
         matches = matcher.matches(entry, min(settings.merge_similarity, settings.duplicate_similarity))
         finding.data["see_also"] = names.references(finding)
-        _record_match(session, finding, entry, matches[0] if matches else None, settings)
+        _record_match(finding, entry, matches[0] if matches else None, settings)
         if finding.data["duplicate_of"] != before:
             finding.data["status"] = "classified"
 
@@ -64,9 +64,7 @@ def _remove_repeats(session: Session, threshold: float) -> None:
             kept.append((finding, own))
 
 
-def _record_match(
-    session: Session, finding: Finding, own: ToolkitEntry, match: EntryMatch | None, settings: Harvest
-) -> None:
+def _record_match(finding: Finding, own: ToolkitEntry, match: EntryMatch | None, settings: Harvest) -> None:
     # Another tool or a person may know of a duplicate that we cannot see.
     if finding.data.get("duplicate_of") and "duplicate_in" not in finding.data:
         return
@@ -77,7 +75,7 @@ def _record_match(
     finding.data["duplicate_of"] = None
     if match is None:
         return
-    if _is_proven_copy(session, finding, own, match.entry):
+    if _is_proven_copy(finding, own, match.entry):
         finding.data["maturity"] = match.entry.maturity
     elif match.score >= settings.duplicate_similarity:
         finding.data.update(duplicate_of=match.entry.name, duplicate_in=match.entry.path)
@@ -88,12 +86,10 @@ def _record_match(
     finding.data["merge_proposal"] = proposal
 
 
-def _is_proven_copy(session: Session, finding: Finding, own: ToolkitEntry, entry: ToolkitEntry) -> bool:
-    """A word-for-word copy of a beta or stable entry, which brings it a new project or new text."""
+def _is_proven_copy(finding: Finding, own: ToolkitEntry, entry: ToolkitEntry) -> bool:
+    """A word-for-word copy of a beta or stable entry's description, which brings new text in other parts."""
     is_proven = entry.is_section and entry.maturity in ("beta", "stable")
-    if not is_proven or words(own.content) != words(entry.content):
-        return False
-    return bool(new_parts(finding, entry)) or session.slug.casefold() not in map(str.casefold, entry.used_in)
+    return is_proven and words(own.content) == words(entry.content) and bool(new_parts(finding, entry))
 
 
 def _proposal(finding: Finding, match: EntryMatch) -> Json:

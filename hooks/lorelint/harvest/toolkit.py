@@ -73,7 +73,7 @@ class Toolkit:
     @property
     def source_project(self) -> str:
         """The project that the toolkit's head says it was harvested from, if any."""
-        text = self.document.text
+        text = self.document.text.replace("\xa0", " ")
         head = text[: next((each.blocks[0].start for each in self.sections.values()), len(text))]
         stated = (re.search(pattern, head) for pattern in _SOURCE_PROJECT)
         return next(iter(distinct(match[1].replace("`", "") for match in stated if match)), "")

@@ -12,7 +12,8 @@ _STATE_LABELS = frozenset((*CARD_LABELS, "category", "last updated", "demotion r
 _CROSS_REFERENCE = r"(?i)\*\*(?:extends|see also)(?::\*\*|\*\*:)"
 # `- 2026-03-02 — PROMOTED: alpha -> beta`
 LOG_LINE = re.compile(
-    r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?(EXTRACTED|ADOPTED|SEEN|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
+    r"^[-*+ ]*(?:\d{4}-\d\d-\d\d\S*[ :—–-]*)?"
+    r"(EXTRACTED|ADOPTED|SEEN|OVERRIDDEN|PROMOTED|DEMOTED|MERGED):(.*)",
     re.MULTILINE,
 )
 _SPELLINGS = {
