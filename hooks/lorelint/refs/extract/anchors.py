@@ -13,13 +13,19 @@ _ALWAYS = ("top", "readme")
 
 def anchors_of(document: Document) -> set[str]:
     anchors = {(html or braces).lower() for html, braces in _EXPLICIT.findall(document.text)}
+    return anchors.union(heading_anchors(document), _ALWAYS)
+
+
+def heading_anchors(document: Document) -> list[str]:
+    """One for each Markdown heading, in order, and then one for each in HTML."""
+    anchors = []
     repeats = Counter[str]()
     titles = [node.text for node in document.nodes if node.kind == "Heading"]
     titles += re.findall(r"<h[1-6]\b[^<>]*>([^<>]*)<", document.text)
     for name in map(slug, titles):
-        anchors.add(f"{name}-{repeats[name]}" if repeats[name] else name)
+        anchors.append(f"{name}-{repeats[name]}" if repeats[name] else name)
         repeats[name] += 1
-    return anchors.union(_ALWAYS)
+    return anchors
 
 
 def outline(text: str) -> str:
