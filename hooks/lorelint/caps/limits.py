@@ -6,13 +6,13 @@ import re
 import shlex
 from collections.abc import Collection, Iterator
 
-from lorelint.caps.cut_off import Cut, find_cuts
 from lorelint.caps.settings import Caps
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.knowledge.agents import CALLED_KINDS, CHAIN_BYTES
 from lorelint.knowledge.budget import AgentContext, Budget, budgets, loaded_lines
 from lorelint.knowledge.capped_sections import CORE, capped_sections
+from lorelint.knowledge.cut_off import Cut, find_cuts
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document

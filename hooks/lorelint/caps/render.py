@@ -4,10 +4,10 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lorelint.caps.cut_off import find_cuts
 from lorelint.caps.limits import file_caps
 from lorelint.formats.json_format import dumps
 from lorelint.knowledge.budget import AgentContext, Budget, Description, LoadedFile, costliest, working_paths
+from lorelint.knowledge.cut_off import find_cuts
 from lorelint.knowledge.project import Project
 from lorelint.text import plural, printable
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "index": "Score source docs and rewrite INDEX.md",
     "budget": "Show what each agent loads, always or for certain files",
     "verify": "Ask a model whether the docs are true of the code",
+    "split": "Move sections out of a doc that is too long",
     "contradictions": "Ask a model for contradictions between docs",
     "research": "Run index, then contradictions",
     "curate": "Decide which learnings or rules still earn their place",

@@ -30,6 +30,8 @@ class Scoping(NamedTuple):
     everything: tuple[str, ...] = ()
     # Another agent's key for globs, which authors write by mistake.
     ignored_key: str = ""
+    # The frontmatter of a new rule, with its globs as a `{list}`, or with commas as `{text}` or `{bare}`.
+    scoped_form: str = ""
 
 
 class Limit(NamedTuple):
@@ -112,9 +114,14 @@ RULE_CHARACTERS = Limit(12_000, "characters", "windsurf_characters")
 DESCRIPTION_CHARACTERS = Limit(1536, "characters", "description_characters", "description")
 
 _EVERY_FILE = ("**", "**/*")
-_BY_PATHS = Scoping(("paths",), everything=_EVERY_FILE, ignored_key="globs")
+_BY_PLAIN_PATHS = Scoping(("paths",), scoped_form="paths: {list}")
+_BY_PATHS = _BY_PLAIN_PATHS._replace(everything=_EVERY_FILE, ignored_key="globs")
 _BY_TRIGGER = Scoping(
-    ("paths", "globs"), ("trigger", "alwaysApply"), ("always_on", "true"), ("manual", "model_decision")
+    ("paths", "globs"),
+    ("trigger", "alwaysApply"),
+    ("always_on", "true"),
+    ("manual", "model_decision"),
+    scoped_form="trigger: glob\nglobs: {bare}",
 )
 _ON_DEMAND = Scoping(otherwise="on-demand")
 _NAMED = ("name", "description")
@@ -184,7 +191,13 @@ _TABLE = (
             Files(
                 "rule",
                 "**/.cursor/rules/**/*",
-                Scoping(("globs",), ("alwaysApply",), ("true",), otherwise="on-demand"),
+                Scoping(
+                    ("globs",),
+                    ("alwaysApply",),
+                    ("true",),
+                    otherwise="on-demand",
+                    scoped_form="description: {description}\nglobs: {bare}\nalwaysApply: false",
+                ),
                 ending=".mdc",
             ),
             Files("instructions", ".cursorrules", is_sure=False),
@@ -206,7 +219,9 @@ _TABLE = (
             Files(
                 "rule",
                 ".github/instructions/**/*",
-                Scoping(("applyTo",), otherwise="on-demand", everything=_EVERY_FILE),
+                Scoping(
+                    ("applyTo",), otherwise="on-demand", everything=_EVERY_FILE, scoped_form="applyTo: {text}"
+                ),
                 ending=".instructions.md",
             ),
             Files("command", ".github/prompts/**/*.prompt.md", is_sure=False),
@@ -263,8 +278,8 @@ _TABLE = (
         (
             Files("instructions", ".clinerules"),
             Files("command", ".clinerules/workflows/*.md", is_sure=False),
-            Files("rule", ".clinerules/*.md", Scoping(("paths",))),
-            Files("rule", ".clinerules/*.txt", Scoping(("paths",))),
+            Files("rule", ".clinerules/*.md", _BY_PLAIN_PATHS),
+            Files("rule", ".clinerules/*.txt", _BY_PLAIN_PATHS),
         ),
         borrowed=(
             _ROOT_AGENTS_FILE,
@@ -291,7 +306,13 @@ _TABLE = (
             Files(
                 "rule",
                 ".kiro/steering/**/*.md",
-                Scoping(("fileMatchPattern",), ("inclusion",), ("always",), ("manual", "auto")),
+                Scoping(
+                    ("fileMatchPattern",),
+                    ("inclusion",),
+                    ("always",),
+                    ("manual", "auto"),
+                    scoped_form="inclusion: fileMatch\nfileMatchPattern: {list}",
+                ),
             ),
         ),
         borrowed=(_AGENTS_FILES,),
@@ -350,7 +371,7 @@ _TABLE = (
     Agent(
         "qwen",
         "Qwen Code",
-        (Files("instructions", "QWEN.md"), Files("rule", ".qwen/rules/**/*.md", Scoping(("paths",)))),
+        (Files("instructions", "QWEN.md"), Files("rule", ".qwen/rules/**/*.md", _BY_PLAIN_PATHS)),
         home=".qwen",
         is_sure=False,
     ),

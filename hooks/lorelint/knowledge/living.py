@@ -71,10 +71,15 @@ def scope_of(reader: Reader, layout: Layout, found: Found) -> Scope:
 
 
 def scope_for(reader: Reader, found: Found, use: Use) -> Scope:
+    """Only a rule has to be read."""
+    return scope_in(reader.document(found.path) if use.files.kind == "rule" else None, use)
+
+
+def scope_in(document: Document | None, use: Use) -> Scope:
     scoping = use.files.scoping
     if use.files.kind == "instructions":
         scope = Scope(None, scoping.otherwise)
-    elif use.files.kind == "rule" and (document := reader.document(found.path)):
+    elif use.files.kind == "rule" and document:
         scope = _by_frontmatter(document, scoping)
         if scope.when == "always" and not scope.globs_key and document.field(scoping.ignored_key):
             advice = f"write `{scoping.globs_keys[0]}:` to scope this rule"

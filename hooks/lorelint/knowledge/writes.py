@@ -13,11 +13,13 @@ class Write(NamedTuple):
     # None for a file that does not exist.
     before: str | None
     after: str
+    # The line ending of a new file. One that exists keeps its own.
+    newline: str = "\n"
 
 
 def render_diff(writes: list[Write]) -> str:
     lines: list[str] = []
-    for path, before, after in writes:
+    for path, before, after, _ in writes:
         old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
         old_name = "/dev/null" if before is None else f"a/{path}"
         lines += difflib.unified_diff(old, new, old_name, f"b/{path}", lineterm="")
@@ -39,7 +41,7 @@ def apply(project: Project, writes: list[Write], appended: str = "") -> None:
             if write.path == appended:
                 project.append(write.path, write.after.removeprefix(with_final_newline(write.before or "")))
             else:
-                project.write(write.path, write.after)
+                project.write(write.path, write.after.replace("\n", write.newline))
             if project.read_from_disk(write.path) != write.after:
                 raise IncompleteError(f"{write.path} does not read back as it was written")
 

@@ -1,0 +1,78 @@
+"""Which lines a heading takes with it, and what it leaves behind."""
+
+import posixpath
+import re
+from urllib.parse import quote
+
+from lorelint.errors import UsageError
+from lorelint.markdown.document import Document
+from lorelint.markdown.escape import escape_for_agents
+from lorelint.markdown.outline import Section
+from lorelint.text import did_you_mean, one_line
+
+_POINTER = re.compile(r"For \*\*.*\*\*, read \[.+\]\(\S+\)\.")
+# `<!-- BEGIN BEADS INTEGRATION -->`, `<!-- nx configuration end-->`: some tool rewrites what lies between.
+MARKER = re.compile(r"(?i) *<!--[^<>]*?\b(?:(begin|start)|end)\b[^<>]*--> *")
+
+
+def pointer_to(title: str, source: str, destination: str) -> str:
+    path = posixpath.relpath(f"/{destination}", f"/{posixpath.dirname(source)}")
+    return f"For **{escape_for_agents(title)}**, read [{escape_for_agents(path)}]({quote(path)})."
+
+
+def moved_lines(document: Document, section: Section) -> range:
+    """The heading and all below it, but for the pointers and markers at its end, which are not about it."""
+    stop = section.lines.stop if section.lines else _heading_stop(document, section)
+    for block in reversed(section.blocks[1:]):
+        text = document.text[block.start : block.end].rstrip("\n")
+        if not (_POINTER.fullmatch(text) or MARKER.fullmatch(text)):
+            break
+        stop = document.line_at(block.start)
+    while not document.lines[stop - 2].strip():
+        stop -= 1
+    return range(section.heading_line, stop)
+
+
+def without_section(document: Document, lines: range, pointer: str) -> str:
+    """One blank line parts what comes together, so that no block runs into another."""
+    above, below = document.lines[: lines.start - 1], document.lines[lines.stop - 1 :]
+    while above and not above[-1].strip():
+        above.pop()
+    gap = next((count for count, line in enumerate(below) if line.strip()), len(below))
+    parts = ("\n".join(above), pointer, "\n".join(below[gap:]))
+    return "\n".join(f"{part}\n" for part in parts if part)
+
+
+def find_section(document: Document, typed: str) -> Section:
+    """By its title, by `Parent > Title`, or by `Title:LINE`."""
+    found = _matching(document, typed)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = ", ".join(f"`{name_of(document, each)}`" for each in found)
+        raise UsageError(f"{document.path} has {len(found)} sections `{typed}`. Name one of: {choices}.")
+    advice = did_you_mean(typed, {each.title for each in document.sections})
+    raise UsageError(f"{document.path} has no section `{typed}`.{advice}")
+
+
+def name_of(document: Document, section: Section) -> str:
+    """The shortest that `find_section` takes for this section and no other."""
+    trails = (" > ".join(section.titles[-count:]) for count in range(1, len(section.titles) + 1))
+    unique = (trail for trail in trails if _matching(document, trail) == [section])
+    return next(unique, f"{section.title}:{section.heading_line}")
+
+
+def _matching(document: Document, typed: str) -> list[Section]:
+    wanted = one_line(typed).casefold()
+    return [each for each in document.sections if wanted in _names(document, each)]
+
+
+def _names(document: Document, section: Section) -> set[str]:
+    written = document.lines[section.heading_line - 1]
+    trails = (" > ".join(section.titles[start:]) for start in range(len(section.titles)))
+    names = (*trails, written, written.strip().strip("#"), f"{section.title}:{section.heading_line}")
+    return {one_line(name).casefold() for name in names}
+
+
+def _heading_stop(document: Document, section: Section) -> int:
+    return document.line_at(section.blocks[0].end - 1) + 1
