@@ -32,6 +32,13 @@ def test_gaps_are_folders_domains_and_given_tasks(repo):
     assert sorted(gaps(report(repo, tasks=tasks))) == ["Adopt Kafka", "Looks", "src/db/"]
 
 
+def test_a_long_backlog_does_not_flood_the_report(repo):
+    repo.write({learnings(): bullets("Zebras gallop")})
+    tasks = "\n".join(distinct(25, ""))
+    out = curate(repo, tasks=tasks).out
+    assert (out.count("**GAP"), "- 5 more" in out, len(gaps(report(repo, tasks=tasks)))) == (20, True, 25)
+
+
 def test_commits_leave_no_gap_and_fetch_nothing(repo):
     repo.commit({learnings(): bullets("Zebras gallop"), learnings("db"): bullets(SCHEMA)}, date="2026-05-01")
     repo.commit(CODE, TASK, date="2026-05-30")

@@ -12,6 +12,7 @@ from lorelint.markdown.escape import table_head, table_row
 from lorelint.text import plural, printable
 
 _WELL_AIMED = 2 / 3
+_MOST_GAPS = 20
 _TITLES = {"learnings": "Curated Learnings", "bootstrap": "Bootstrap Learnings", "rules": "Curated Rules"}
 _CAUSES = {"dead": "what it is about is gone", "over the cap": "over the cap"}
 _LACKS = {
@@ -40,7 +41,9 @@ def render_markdown(report: Report) -> str:
     blocks += _section("Items", [item for item in report.items if not item.is_suggestion])
     if suggested := [item for item in report.items if item.is_suggestion]:
         blocks += [*_section("Suggestions", suggested), "`--apply` writes these only with `--prune`."]
-    gaps = (f"- {_gap(report, gap)}" for gap in report.gaps)
+    gaps = [f"- {_gap(report, gap)}" for gap in report.gaps[:_MOST_GAPS]]
+    if len(report.gaps) > _MOST_GAPS:
+        gaps.append(f"- {len(report.gaps) - _MOST_GAPS:,} more, which `--format json` lists")
     blocks += [f"### Gaps ({len(report.gaps)})", "\n".join(gaps) or "None."]
     if report.deferred:
         blocks += [f"### Deferred ({len(report.deferred)})", "\n".join(map(_deferred, report.deferred))]

@@ -85,7 +85,7 @@ class Scorer:
         for mention in mentions:
             named[by_line[mention.doc, mention.line]].add(mention.reference.end)
         for stale in findings.stale:
-            if stale.is_dead and not stale.is_doubtful:
+            if stale.is_dead:
                 lesson = by_line[stale.doc, stale.line]
                 gone[lesson].add(stale.reference.end)
                 self.dead_references.setdefault(lesson, []).append(stale.message)
