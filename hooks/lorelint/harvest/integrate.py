@@ -12,7 +12,7 @@ from lorelint.errors import LorelintError, UsageError
 from lorelint.globs import matches
 from lorelint.harvest.card_text import globs_of, target_of
 from lorelint.harvest.findings import Json, Session, as_json, placed_paths, tally, waiting
-from lorelint.harvest.placement import Measure, PlannedFiles, Planner
+from lorelint.harvest.placement import Measure, PlacementPlanner, PlannedFiles
 from lorelint.harvest.places import findings_folder
 from lorelint.harvest.report import render_report
 from lorelint.harvest.toolkit import require_readable_toolkit, toolkit_path
@@ -47,7 +47,7 @@ def integrate(
         }
     begun = as_json(session.data)
     draft = PlannedFiles(project, exceeded_caps)
-    planner = Planner(project, session, draft)
+    planner = PlacementPlanner(project, session, draft)
     planner.plan()
     report_path = _report_path(project, session.data["integration"]["report"])
     warnings = [*planner.warnings, *_unloaded_rules(project, session)]

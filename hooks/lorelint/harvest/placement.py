@@ -74,7 +74,7 @@ class _HeldError(Exception):
     """The message must be the same on a second run, so it has no line numbers or running totals."""
 
 
-class Planner:
+class PlacementPlanner:
     def __init__(self, project: Project, session: Session, draft: PlannedFiles) -> None:
         self._project = project
         self._settings = project.config.harvest
