@@ -79,6 +79,7 @@ class Scorer:
         mentions = rules.mentions_in({path for path, _ in by_line})
         mentions = [each for each in mentions if (each.doc, each.line) in by_line]
         findings = rules.judge(mentions)
+        self._context.project.cache.save()
         self._context.notes += findings.notes
         # References are told apart by where they end, as one word can be read as several kinds.
         named, gone = defaultdict(set), defaultdict(set)
