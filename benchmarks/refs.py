@@ -1,42 +1,72 @@
-"""`check --all` beside two other linters, and what a commit pays for breaking a reference, or for not."""
+"""`check --all` beside two other linters, with and without its cache, and what a commit pays for refs."""
 
 import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import LORELINT, Bench, Row
+from benchmarks.harness import LORELINT, Bench, Measurement, Row
 from benchmarks.hooks import HOOK
+from benchmarks.monorepo import generate_monorepo
 from benchmarks.repos import commit, generate, git, stage
 
 _ANY_RESULT = (0, 1)
 _PEERS = {"skillsaw": ("lint",), "agnix": (".",)}
-_NO_SLOWER_THAN_SKILLSAW = ("catalyst", "humanlayer", "seam")
+_TIMES_SKILLSAW = {"catalyst": 1, "humanlayer": 1, "seam": 1, "monorepo": 3}
+_CHECK_ALL = (LORELINT, "check", "--all")
+_CACHE = ".git/lorelint/cache"
+_CODE_ENDINGS = (".py", ".ts", ".java", ".sh")
 _MODULE = "src/bench/cited.py"
 _CODE = "".join(f"def cited_step_{number}():\n    return {number}\n\n" for number in range(20))
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    repos = {"generated": generate(bench.folder(), docs=220)} | {
-        name: bench.copy_of(name) for name in bench.clones
-    }
-    for name, repo in repos.items():
+    repos = {"generated": generate(bench.folder(), docs=220), "monorepo": generate_monorepo(bench.folder())}
+    for name, repo in (repos | {name: bench.copy_of(name) for name in bench.clones}).items():
         yield from _beside_peers(bench, name, repo)
         yield from _commits(bench, name, repo)
 
 
 def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
     found = {peer: (program, *args) for peer, args in _PEERS.items() if (program := shutil.which(peer))}
-    commands = [(LORELINT, "check", "--all"), *found.values()]
-    ours, *theirs = bench.measure_in_turn(commands, repo, _ANY_RESULT, {"AGNIX_TELEMETRY": "0"})
-    peers = dict(zip(found, theirs, strict=True))
-    limit = (
-        round(peers["skillsaw"].time, 1) if "skillsaw" in peers and name in _NO_SLOWER_THAN_SKILLSAW else None
+    first, *theirs = bench.measure_in_turn(
+        [_CHECK_ALL, *found.values()], repo, _ANY_RESULT, {"AGNIX_TELEMETRY": "0"}, lambda: _clear_cache(repo)
     )
-    yield ours.row(f"`check --all`, {name}", limit)
+    peers = dict(zip(found, theirs, strict=True))
+    skillsaw = peers["skillsaw"].time if "skillsaw" in peers and name in _TIMES_SKILLSAW else None
+    yield first.row(f"First `check --all`, {name}", skillsaw and round(skillsaw * _TIMES_SKILLSAW[name], 1))
     for peer, args in _PEERS.items():
         case = f"`{peer} {' '.join(args)}`, {name}"
         yield peers[peer].row(case) if peer in peers else Row(case, "skipped: not on PATH")
+
+    limit = skillsaw and round(max(skillsaw / 4, 15), 1)
+    code = next(path for path in git(repo, "ls-files").split("\n") if path.endswith(_CODE_ENDINGS))
+    edits = {code: (repo / code).read_text(encoding="utf-8") + "\nadded_line = 1\n", _MODULE: _CODE}
+    yield _after_commit(bench, repo, edits).row(f"`check --all` after one more commit, {name}", limit)
+    if doc := next((each for each in ("AGENTS.md", "CLAUDE.md") if _is_plain_file(repo / each)), None):
+        edits = {doc: (repo / doc).read_text(encoding="utf-8") + f"\nRead `{code}` first.\n"}
+        yield _after_commit(bench, repo, edits).row(f"`check --all` after a commit to {doc}, {name}")
+
+
+def _after_commit(bench: Bench, repo: Path, files: dict[str, str]) -> Measurement:
+    """Each run starts from the cache as it was before the commit."""
+    bench.measure(_CHECK_ALL, repo, _ANY_RESULT)
+    before = shutil.copytree(repo / _CACHE, bench.folder() / "cache")
+    commit(repo, files)
+
+    def reset() -> None:
+        _clear_cache(repo)
+        shutil.copytree(before, repo / _CACHE)
+
+    return bench.measure(_CHECK_ALL, repo, _ANY_RESULT, reset=reset)
+
+
+def _clear_cache(repo: Path) -> None:
+    shutil.rmtree(repo / _CACHE, ignore_errors=True)
+
+
+def _is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
 
 
 def _commits(bench: Bench, name: str, repo: Path) -> Iterator[Row]:

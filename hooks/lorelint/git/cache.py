@@ -18,6 +18,7 @@ MAX_TABLE_BYTES = 32 * 1024 * 1024
 _MIN_TABLE_BYTES = 512 * 1024
 # The commit hook and the command line are often two installations.
 _MAX_INSTALLATIONS = 3
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=date.isoformat, check_circular=False)
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -49,7 +50,7 @@ class Table:
         return json.loads(self._rows[row])
 
     def put(self, key: str, value: object) -> None:
-        row, data = _row(key), json.dumps(value, separators=(",", ":"), default=date.isoformat).encode()
+        row, data = _row(key), _ENCODER.encode(value).encode()
         self._used.add(row)
         if self._rows.get(row) != data:
             self._rows[row] = data
@@ -110,6 +111,9 @@ def fingerprint(*parts: object) -> str:
 @cache
 def _installation() -> str:
     """Stands for lorelint's version. The number would not do: a hook may be pinned between two releases."""
+    if os.path.basename(os.path.dirname(_PACKAGE)) in ("site-packages", "dist-packages"):
+        return fingerprint(_PACKAGE, os.stat(__file__).st_ctime_ns)
+    # A checkout is edited in place.
     return fingerprint(sorted(_source_files(_PACKAGE)))
 
 

@@ -138,7 +138,7 @@ def _file_change(header: str, fields: Iterator[str], commit: Commit | None) -> F
     """`header` is `:mode mode oid oid status`, with a colon, a mode and an oid more for each other parent."""
     *columns, new_oid, status = header.split(" ")
     old_oids = tuple([oid for oid in columns[len(columns) // 2 + 1 :] if oid.strip("0")])
-    is_submodule = any(column.lstrip(":") == SUBMODULE for column in columns)
+    is_submodule = f"{SUBMODULE} " in header and any(each.lstrip(":") == SUBMODULE for each in columns)
     path = next(fields)
     if status[0] == "R" and not header.startswith("::"):
         return FileChange(path, next(fields), old_oids, new_oid, commit, is_submodule)

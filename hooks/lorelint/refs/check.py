@@ -36,11 +36,9 @@ def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
     rules = RuleSet(run.project)
     watched = Watched(rules)
     if not _is_plainly_unrelated(run, diff, watched):
-        concerned = {
-            path: names
-            for path, names in watched.files.items()
-            if run.selects(path) and (path in run.touched or _may_be_broken(rules, path, names, diff))
-        }
+        files = {path: names for path, names in watched.files.items() if run.selects(path)}
+        broken = _may_be_broken(rules, files, diff)
+        concerned = {path: names for path, names in files.items() if path in run.touched or path in broken}
         if concerned:
             from lorelint.refs.change import ChangeJudge
             from lorelint.refs.report import report
@@ -53,10 +51,10 @@ def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
         yield from broken_source_docs(run, diff)
 
 
-def _may_be_broken(rules: "RuleSet", path: str, names: list[str], diff: "Diff") -> bool:
-    woken = rules.woken(path, names, lambda events: diff.fires(events.split("\n")))
-    mentions = [each for each in rules.extract({path: names}) if each.rule in woken] if woken else []
-    return bool(rules.may_be_broken(mentions, diff))
+def _may_be_broken(rules: "RuleSet", files: dict[str, list[str]], diff: "Diff") -> set[str]:
+    woken = rules.woken(files, diff.among)
+    mentions = rules.extract({path: files[path] for path in woken}, only=woken)
+    return {each.doc for each in rules.may_be_broken(mentions, diff)}
 
 
 def _is_plainly_unrelated(run: Run, diff: "Diff", watched: "Watched") -> bool:

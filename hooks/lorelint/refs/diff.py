@@ -1,7 +1,7 @@
 """What a change did, as the events that rules watch for. Every commit runs this, so it parses nothing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from lorelint.errors import UnreadableError
@@ -63,6 +63,10 @@ class Diff:
 
     def fires(self, watched: Iterable[str]) -> bool:
         return self.may_move_anything or not self.events.isdisjoint(watched)
+
+    def among(self, watched: Collection[str]) -> Iterable[str]:
+        """Those of the watched events that happened."""
+        return watched if self.may_move_anything else [event for event in self.events if event in watched]
 
     def may_concern(self, text: str) -> bool:
         """Whether a doc with this text may watch an event of a change that only edits or adds code."""

@@ -1,11 +1,11 @@
 """Gives docs to the rules to extract from, and mentions to judge. A rule is imported once it has work."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lorelint.git.cache import Table, fingerprint
 from lorelint.knowledge.project import Project
@@ -34,7 +34,7 @@ class RuleSet:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._rules: dict[str, ReferenceRule] = {}
-        self._extracted: dict[str, list[Mention]] = {}
+        self._extracted: dict[str, dict[str, list[Any]]] = {}
         self._settings = fingerprint(project.config)
         self._crowded: set[str] = set()
 
@@ -69,25 +69,53 @@ class RuleSet:
     def mentions_in(self, docs: Iterable[str]) -> list["Mention"]:
         return self.extract(self.files_among(docs))
 
-    def extract(self, files: Files) -> list["Mention"]:
-        return [mention for path, names in files.items() for mention in self._mentions(path, names)]
+    def extract(self, files: Files, only: Mapping[str, Collection[str]] | None = None) -> list["Mention"]:
+        """`only` picks, for each file, some of the rules that read it."""
+        return [
+            mention
+            for path, names in files.items()
+            for name in names
+            if only is None or name in only[path]
+            for mention in self._mentions(path, names, name)
+        ]
 
     def key(self, path: str, names: list[str]) -> str:
         """Names all that extraction looks at."""
         return f"{self.project.reader.content_id(path)} {self._settings} {_short_form(tuple(names))} {path}"
 
-    def is_known(self, path: str, names: list[str]) -> bool:
-        return self.key(path, names) in self._table("events")
+    def woken(
+        self, files: Files, happened: Callable[[Collection[str]], Iterable[str]]
+    ) -> dict[str, set[str]]:
+        """The rules in each file that watch an event. `happened` picks from all the watched events."""
+        paths = list(files)
+        content_ids = "".join(map(self.project.reader.content_id, paths))
+        rule_names = [_short_form(tuple(names)) for names in files.values()]
+        key = fingerprint(self._settings, "\n".join(paths), content_ids, "".join(rule_names))
+        table = self._table("watchers")
+        watchers, crowded = table.get(key) or self._watchers(files)
+        if self.project.reader.unreadable.keys().isdisjoint(files) and key not in table:
+            table.put(key, (watchers, crowded))
+        self._crowded.update(crowded)
+        woken = defaultdict(set)
+        for event in happened(watchers.keys()):
+            for watcher in watchers[event].split():
+                position, name = watcher.split(":")
+                woken[paths[int(position)]].add(name)
+        return dict(sorted(woken.items()))
 
-    def woken(self, path: str, names: list[str], has_happened: Callable[[str], bool]) -> list[str]:
-        """The rules that watch an event in the file. `has_happened` is given their events, one a line."""
-        key = self.key(path, names)
-        if key not in self._table("events"):
-            self._extract(path, names)
-        is_crowded, events = self._table("events").get(key) or (False, {})
-        if is_crowded:
-            self._crowded.add(path)
-        return [name for name, watched in events.items() if has_happened(watched)]
+    def _watchers(self, files: Files) -> tuple[dict[str, str], list[str]]:
+        """For each event, who watches it, as in `3:path 17:link`; and the files that are over the limit."""
+        watchers, crowded = defaultdict(list), []
+        for position, (path, names) in enumerate(files.items()):
+            if self.key(path, names) not in self._table("events"):
+                self._extract(path, names)
+            is_crowded, events = self._table("events").get(self.key(path, names)) or (False, {})
+            crowded += [path] if is_crowded else []
+            for name, watched in events.items():
+                watcher = f"{position}:{name}"
+                for event in watched:
+                    watchers[event].append(watcher)
+        return {event: " ".join(each) for event, each in watchers.items()}, crowded
 
     def may_be_broken(self, mentions: list["Mention"], diff: Diff) -> list["Mention"]:
         woken = [each for each in mentions if diff.fires(self[each.rule].watches(each))]
@@ -111,43 +139,38 @@ class RuleSet:
     def _table(self, kind: str) -> Table:
         return self.project.cache.table(f"{self.name}-{kind}")
 
-    def _mentions(self, path: str, names: list[str]) -> list["Mention"]:
-        from lorelint.refs.reference import mention_from_json
+    def _mentions(self, path: str, names: list[str], name: str) -> list["Mention"]:
+        from lorelint.refs.reference import Mention, Reference, with_tuples
 
         key = self.key(path, names)
         if key not in self._extracted:
-            rows = self._table("mentions").get(key)
-            if rows is None:
-                return self._extract(path, names)
-            self._extracted[key] = [mention_from_json(row) for row in rows]
-            if len(rows) >= MAX_REFERENCES:
-                self.woken(path, names, bool)
-        return self._extracted[key]
+            self._extracted[key] = self._table("mentions").get(key) or self._extract(path, names)
+        rows = self._extracted[key].get(name, ())
+        if len(rows) == MAX_REFERENCES:
+            self._crowded.add(path)
+        return [Mention(name, path, line, Reference(*with_tuples(fields))) for line, fields in rows]
 
-    def _extract(self, path: str, names: list[str]) -> list["Mention"]:
+    def _extract(self, path: str, names: list[str]) -> dict[str, list[Any]]:
+        """For each rule, its references with their lines. It also caches their events."""
         from lorelint.refs.extract.parts import DocParts
         from lorelint.refs.reference import Mention
 
         document = self.project.document(path)
         if document is None:
-            return []
-        parts, mentions, events, is_crowded = DocParts(document), [], {}, False
+            return {}
+        parts, rows, events = DocParts(document), {}, {}
         for name in names:
-            references = list(islice(self.references(name, parts), MAX_REFERENCES))
-            is_crowded = is_crowded or len(references) == MAX_REFERENCES
-            own = [
-                Mention(name, path, document.line_at(each.start), each) for each in dict.fromkeys(references)
-            ]
-            mentions += own
-            if watched := {event for each in own for event in self[name].watches(each)}:
-                events[name] = "\n".join(sorted(watched))
-        if is_crowded:
-            self._crowded.add(path)
+            rule = self[name]
+            references = islice(dict.fromkeys(self.references(name, parts)), MAX_REFERENCES)
+            rows[name] = [(document.line_at(each.start), each) for each in references]
+            watched = {event for row in rows[name] for event in rule.watches(Mention(name, path, *row))}
+            if watched:
+                events[name] = sorted(watched)
         key = self.key(path, names)
-        self._table("events").put(key, (is_crowded, events))
-        self._table("mentions").put(key, mentions)
-        self._extracted[key] = mentions
-        return mentions
+        self._table("events").put(key, (MAX_REFERENCES in map(len, rows.values()), events))
+        self._table("mentions").put(key, rows)
+        self._extracted[key] = rows
+        return rows
 
 
 @cache

@@ -40,9 +40,7 @@ def judge_files(
     keys = {path: rules.key(path, names) for path, names in files.items()}
     unchanged = {path for path in files if last.holds_for(path, keys[path])}
     mentions = rules.extract({path: names for path, names in files.items() if path not in unchanged})
-    mentions += last.to_judge_again(
-        rules, {path: names for path, names in files.items() if path in unchanged}
-    )
+    mentions += last.to_judge_again(rules, files, unchanged) if unchanged else []
     judged = set(map(_spot, mentions))
     stale = [each for each in last.stale if each.doc in unchanged and _spot(each.mention) not in judged]
     gaps = [each for each in last.gaps if each.mention.doc in unchanged and _spot(each.mention) not in judged]
@@ -86,22 +84,15 @@ class _LastRun:
     def holds_for(self, path: str, key: str) -> bool:
         return self._keys.get(path) == key and path not in self._since.redated
 
-    def to_judge_again(self, rules: RuleSet, files: Files) -> list[Mention]:
+    def to_judge_again(self, rules: RuleSet, files: Files, unchanged: set[str]) -> list[Mention]:
         since = self._since
-        spots = {_spot(each.mention) for each in self.stale if since.fires(_events_of_verdict(each))}
-        docs = {doc for doc, _, _ in spots}
-        mentions = []
-        for path, names in files.items():
-            woken = rules.woken(path, names, lambda events: since.fires(events.split("\n")))
-            if woken or path in docs:
-                own = rules.extract({path: names})
-                spots |= {
-                    _spot(each)
-                    for each in own
-                    if each.rule in woken and since.fires(rules[each.rule].watches(each))
-                }
-                mentions += [each for each in own if _spot(each) in spots]
-        return mentions
+        spots = {_spot(each.mention) for each in self.stale if since.among(_events_of_verdict(each))}
+        woken = rules.woken(files, since.among)
+        for doc, name, _ in spots:
+            woken.setdefault(doc, set()).add(name)
+        mentions = rules.extract({path: files[path] for path in woken if path in unchanged}, only=woken)
+        spots |= {_spot(each) for each in mentions if since.among(rules[each.rule].watches(each))}
+        return [each for each in mentions if _spot(each) in spots]
 
 
 def _are_the_same(project: Project, on_disk: dict[str, bool]) -> bool:

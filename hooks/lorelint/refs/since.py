@@ -28,11 +28,11 @@ class Since:
         # Code changed from a version that git never had, so it may have lost or gained any word.
         self.is_any_word = False
 
-    def fires(self, watched: Iterable[str]) -> bool:
-        events = list(watched)
-        if not self.events.isdisjoint(events) or not self.followed.isdisjoint(events):
-            return True
-        return self.is_any_word and any(event.startswith(LOST) for event in events)
+    def among(self, watched: Iterable[str]) -> set[str]:
+        """Those of the watched events that happened."""
+        events = set(watched)
+        any_word = {event for event in events if event.startswith(LOST)} if self.is_any_word else set()
+        return (events & self.events) | (events & self.followed) | any_word
 
 
 class RepoState:

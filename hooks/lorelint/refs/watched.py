@@ -78,7 +78,8 @@ class Watched:
             "only_linked": sorted(self.docs - imported - {each.path for each in project.layout.found}),
             "read": {path: project.reader.content_id(path) for path in sorted(self._living)},
         }
-        project.cache.table("refs-watched").put(self._key, answer)
+        if not project.repo.blobs.found_missing:
+            project.cache.table("refs-watched").put(self._key, answer)
         return answer
 
     @cached_property

@@ -11,7 +11,7 @@ from lorelint.git.snapshot import Snapshot
 from lorelint.refs.diff import text_after, text_before
 
 # Each commit's renames cost a process. Past a few, those of all commits that move few files are read at once.
-_FEW_COMMITS = 8
+_FEW_COMMITS = 25
 _SMALL_COMMIT = 12
 
 
