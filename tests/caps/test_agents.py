@@ -3,8 +3,12 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from lorelint.knowledge.agents import AGENTS
+from lorelint.globs import matches
+from lorelint.knowledge.agents import AGENTS, is_match, listed_globs, longest_literal
+from lorelint.knowledge.reader import is_markdown, markdown_among
 from tests.caps.test_budget import loaded
 from tests.sandbox import PROJECT_ROOT
 from tests.sandbox import numbered_lines as lines
@@ -206,3 +210,20 @@ def test_second_hand_evidence_only_warns(repo):
 def test_every_agent_is_in_the_manual():
     page = (PROJECT_ROOT / "docs/reference/agents.md").read_text(encoding="utf-8")
     assert set(re.findall(r"\(`([a-z-]+)`\)", page)) == AGENTS.keys()
+
+
+_PARTS = st.sampled_from(["a", "a.md", ".b", "rules", "*", "**", "*.md", "{a,b}", "?", "[ab]"])
+_NAMES = st.lists(st.sampled_from(["a", "b", "a.md", "ba.md", ".b", "rules"]), min_size=1, max_size=4).map(
+    "/".join
+)
+
+
+@given(_NAMES, st.lists(_PARTS, min_size=1, max_size=4).map("/".join))
+def test_the_shortcuts_match_as_globs_do(name, glob):
+    assert is_match(name, glob) == matches(name, (glob,))
+    assert longest_literal(glob) in name or not matches(name, (glob,))
+
+
+def test_every_file_in_the_table_is_taken_for_markdown():
+    paths = [glob.replace("**/", "").replace("*", "a") for glob in listed_globs() if not glob.endswith("/*")]
+    assert markdown_among([*paths, "a.py", ".gitignore"]) == list(filter(is_markdown, paths)) == paths

@@ -100,7 +100,7 @@ def _table(view: BudgetView, named: Sequence[str]) -> Iterator[str]:
     else:
         yield (
             f"{budget.agent.title}: {_against(budget.lines, budget.cap, 'lines')}, "
-            f"{budget.bytes:,} bytes, about {budget.tokens:,} tokens"
+            f"{budget.bytes:,} bytes, about {plural(budget.tokens, 'token')}"
         )
     yield from _rows(view)
     for plugin in sorted(

@@ -125,6 +125,9 @@ def _comparable(project: Project, doc: LivingDoc) -> list[Passage]:
     """Skills are procedures, whose branches repeat one another on purpose. Only a list can be at fault."""
     if doc.kind == "learnings" or loads_unasked(doc):
         return passages_of(project, doc)
+    # Reference material is made of items that are alike on purpose.
+    if doc.kind == "skill-file":
+        return []
     document, share = project.document(doc.path), project.config.duplicates.repeat_share
     prose = sections_with_alike_bullets(prose_in(document), share) if document else []
     return [each for each in prose_passages(doc.path, prose) if each.form == "bullet"]

@@ -4,7 +4,6 @@ import os
 import posixpath
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate, takewhile
 
 from lorelint import files
 from lorelint.errors import IncompleteError, UnreadableError
@@ -114,9 +113,11 @@ class Snapshot:
     def _first_link(self, path: str) -> str | None:
         if not self.symlinks:
             return None
-        prefixes = accumulate(path.split("/"), "{}/{}".format)
-        possible = takewhile(lambda prefix: len(prefix) <= MAX_PATH_LENGTH, prefixes)
-        return next((prefix for prefix in possible if prefix in self.symlinks), None)
+        end = 0
+        while (end := path.find("/", end + 1, MAX_PATH_LENGTH)) > 0:
+            if path[:end] in self.symlinks:
+                return path[:end]
+        return path if path in self.symlinks else None
 
 
 class CommitSnapshot(Snapshot):

@@ -412,6 +412,7 @@ SHARED_FILES = (
 ANY_SCOPING = _BY_TRIGGER
 MANIFESTS = ("plugin.json", "marketplace.json")
 PLUGIN_HOOK_FILE = "hooks/hooks.json"
+_GLOB_SIGNS = frozenset("*?[{\\")
 
 
 class Use(NamedTuple):
@@ -492,9 +493,9 @@ def uses_of(name: str) -> tuple[Use, ...]:
 def folder_of(name: str, glob: str) -> str | None:
     """What a leading `**/` stands for in `name`; None if the glob does not match it."""
     if not glob.startswith("**/"):
-        return "" if _matches(name, glob) else None
+        return "" if is_match(name, glob) else None
     parts = name.split("/")
-    depths = (depth for depth in range(len(parts)) if _matches("/".join(parts[depth:]), glob[3:]))
+    depths = (depth for depth in range(len(parts)) if is_match("/".join(parts[depth:]), glob[3:]))
     return next(("/".join(parts[:depth]) for depth in depths), None)
 
 
@@ -504,8 +505,12 @@ def longest_literal(glob: str) -> str:
     return max(glob.replace("**/", "*").split("*"), key=len) if is_plain else ""
 
 
-def _matches(name: str, glob: str) -> bool:
-    return globs.matches(name, (glob,)) if "*" in glob else name == glob
+def is_match(name: str, glob: str) -> bool:
+    """The commonest globs, a path and `**/` before a path, need no regex."""
+    path = glob.removeprefix("**/")
+    if not _GLOB_SIGNS.isdisjoint(path):
+        return globs.matches(name, (glob,))
+    return name == path or (path != glob and name.endswith(f"/{path}"))
 
 
 @cache

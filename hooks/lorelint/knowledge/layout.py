@@ -13,12 +13,12 @@ from lorelint.config.settings import Config
 from lorelint.errors import IncompleteError, UnreadableError
 from lorelint.git.snapshot import SUBMODULE, Snapshot
 from lorelint.git.worktree import WorkTree
-from lorelint.globs import compile_globs, is_inside, matches
+from lorelint.globs import is_inside, matches
 from lorelint.knowledge import agents
 from lorelint.knowledge.agent_settings import AgentSettings
 from lorelint.knowledge.agents import AGENTS, HOST, Agent, Kind, Use
 from lorelint.knowledge.collection import configured_collections
-from lorelint.knowledge.reader import is_markdown
+from lorelint.knowledge.reader import is_markdown, markdown_among
 from lorelint.knowledge.settings import Locations
 
 MAX_DOCS = 50_000
@@ -41,7 +41,7 @@ class Layout:
         self._uses: dict[str, list[Use]] = {}
         self.plugins = self._settings.plugins
         self._plugin_files = cache(self._settings.plugin_files)
-        markdown = list(filter(is_markdown, snapshot.entries))
+        markdown = markdown_among(snapshot.entries)
         self.collections = configured_collections(snapshot, config, markdown)
         self.source_docs = frozenset(doc for collection in self.collections for doc in collection.docs)
         self.found: list[Found] = []
@@ -72,7 +72,7 @@ class Layout:
         ]
         patterns = [each for each in patterns if not each.endswith("*")]
         reasons = {}
-        for name in _matching(patterns, list(self._snapshot.entries)) if patterns else ():
+        for name in sorted(_matching(patterns, list(self._snapshot.entries))) if patterns else ():
             if is_left_out(name, self._config):
                 if name in patterns:
                     reasons[name] = "is under `exclude` or `locations.vendored`"
@@ -283,10 +283,14 @@ def _beside_skills(names: list[str], kinds: dict[str, Kind]) -> dict[str, Kind]:
     return {name: "skill-file" for name in names if name.startswith(folders)}
 
 
-def _matching(patterns: Iterable[str], names: list[str]) -> list[str]:
+def _matching(patterns: Iterable[str], names: list[str]) -> set[str]:
+    """Plain searches rule out most patterns and most names, before any glob is compiled."""
     text = "\n".join(names)
-    likely = tuple(pattern for pattern in patterns if agents.longest_literal(pattern) in text)
-    return list(filter(compile_globs(likely).fullmatch, names)) if likely else []
+    found: set[str] = set()
+    for pattern in patterns:
+        if (literal := agents.longest_literal(pattern)) in text:
+            found.update(each for each in names if literal in each and agents.is_match(each, pattern))
+    return found
 
 
 def _through_linked_folders(snapshot: Snapshot, markdown: list[str]) -> list[str]:
@@ -316,7 +320,7 @@ def include_ignored_knowledge(tree: WorkTree, config: Config) -> None:
     patterns += [*locations.sub_agents, *locations.commands]
     usual = [pattern.removeprefix("**/") for pattern in [*patterns, *agents.listed_globs()]]
     settings = [setting.path for agent in AGENTS.values() for setting in agent.settings]
-    for path in [*_matching(patterns, _on_disk(tree.root, usual)), *settings]:
+    for path in [*sorted(_matching(patterns, _on_disk(tree.root, usual))), *settings]:
         tree.include(path)
     for path in learnings_on_disk(tree.root, config):
         tree.include(path)

@@ -1,5 +1,7 @@
 """Reads each file of a snapshot once, and remembers the ones it could not read."""
 
+from collections.abc import Iterable
+
 from lorelint import files
 from lorelint.errors import UnreadableError
 from lorelint.git.snapshot import Snapshot
@@ -22,6 +24,15 @@ def is_markdown(path: str) -> bool:
     if path.lower().endswith(MARKDOWN_SUFFIXES):
         return True
     return path.startswith(_PLAIN_STARTS) and matches(path, _PLAIN_FILES)
+
+
+def markdown_among(paths: Iterable[str]) -> list[str]:
+    """It spares most files of a large repo a call."""
+    return [
+        path
+        for path in paths
+        if path.lower().endswith(MARKDOWN_SUFFIXES) or (path.startswith(".") and is_markdown(path))
+    ]
 
 
 class Reader:
