@@ -88,11 +88,11 @@ def _dispatch(argv: Sequence[str]) -> int:
     if _AGENT_HOOK in argv:
         # Without the usage, which would be the only line shown.
         parser.usage = argparse.SUPPRESS
-    # Only there may a flag stand between two words of one list, as in `check refs --all docs`.
-    # That way formats the usage first, which a commit can do without.
-    has_words = sum(not each.startswith("-") for each in argv[1:]) > 1
-    parse = parser.parse_intermixed_args if argv[0] == "check" and has_words else parser.parse_args
-    args = parse(argv[1:])
+    args, left_over = parser.parse_known_args(argv[1:])
+    if left_over:
+        # Only there may a flag stand between two words of one list, as in `check refs --all docs`.
+        parse = parser.parse_intermixed_args if argv[0] == "check" else parser.parse_args
+        args = parse(argv[1:])
     return int(import_module(f"lorelint.cli.{argv[0]}").run(args))
 
 

@@ -127,7 +127,7 @@ def _source_files(folder: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _row(key: str) -> bytes:
-    return key.encode("unicode_escape")
+    return ascii(key).encode()
 
 
 def _read(path: str) -> tuple[int, dict[bytes, bytes]]:

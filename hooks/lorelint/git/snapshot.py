@@ -111,7 +111,8 @@ class Snapshot:
         return data
 
     def _first_link(self, path: str) -> str | None:
-        if not self.symlinks:
+        # Nothing that git has lies below a symlink.
+        if not self.symlinks or (self.content_id(path) and path not in self.symlinks):
             return None
         end = 0
         while (end := path.find("/", end + 1, MAX_PATH_LENGTH)) > 0:

@@ -66,8 +66,7 @@ class Reader:
         """For a cache's key: the id of the file's blob, or of one that held its bytes."""
         if path not in self._ids:
             try:
-                is_plain = path in self.snapshot.entries and path not in self.snapshot.symlinks
-                known = self.snapshot.content_id(path if is_plain else self.snapshot.resolve(path) or "")
+                known = self.snapshot.content_id(self.snapshot.resolve(path) or "")
                 self._ids[path] = known or _blob_id(self.snapshot.read(path))
             except UnreadableError as error:
                 self._ids[path] = str(error)
