@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 
 class Node:
@@ -42,6 +42,8 @@ class Node:
     @property
     def text(self) -> str:
         """What a reader sees, without markup."""
+        if len(self.children) == 1 and self.children[0].kind == "Text":
+            return self.children[0].value
         shown = (node for node in self.walk() if node.kind in ("Text", "Code", "SoftBreak", "HardBreak"))
         return "".join(" " if node.kind.endswith("Break") else node.value for node in shown)
 
@@ -108,18 +110,21 @@ def tag_of(event: Any) -> str | None:
     """The kind of element that an event opens or closes. None for text, code and other inline leaves."""
     if type(event) is str:
         return event if event == "Rule" else None
-    tag: Any = event.get("Start") or event.get("End")
-    (name,) = tag if type(tag) is dict else (tag,)
-    return cast("str | None", name)
+    tag: str | dict[str, Any] | None = event.get("Start") or event.get("End")
+    return next(iter(tag)) if isinstance(tag, dict) else tag
 
 
 def title_of(pending: Iterator[Any]) -> str:
     """Takes the events of a heading that has just opened, and gives its text."""
     title = ""
     for event, _ in pending:
-        if tag_of(event) == "Heading":
+        if type(event) is str:
+            title += " "
+        elif text := event.get("Text") or event.get("Code"):
+            title += text
+        elif type(event.get("End")) is dict:
+            # Of the elements that can end here, only a heading says more than its name.
             break
-        title += " " if type(event) is str else event.get("Text") or event.get("Code") or ""
     return title
 
 
