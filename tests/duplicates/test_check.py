@@ -78,6 +78,10 @@ REPORTED = {
     ),
 }
 SILENT = {
+    "a cross and a negation": {"CLAUDE.md": f"- ❌ Do NOT {ALWAYS[9:]}", "AGENTS.md": NEVER},
+    "sample inputs": {
+        ".claude/commands/a.md": '- "5 needs 3" → task 5 waits for 3\n- "5 3" → task 5 waits for 3'
+    },
     "twins": {"CLAUDE.md": SAID, "AGENTS.md": SAID, "GEMINI.md": SAID},
     "rules for different agents": {RULE: SAID, ".cursor/rules/a.mdc": f"---\nalwaysApply: true\n---\n{SAID}"},
     "two agents": {LEARNINGS: SAID + ALWAYS, "memory/agents/ui/learnings.md": SAID + NEVER},

@@ -17,6 +17,8 @@ from lorelint.wording.words import words
 
 _SHOWS = re.compile(r"\b(?:examples?|bad|wrong|incorrect|mistakes?|non-goals?|out of scope)\b", re.IGNORECASE)
 _MAX_INTRODUCTION = 60
+# An input and what to make of it: `"5 needs 3" → task 5 depends on task 3`.
+_SAMPLE_INPUT = re.compile(r"[\"“][^\"”]+[\"”] ?(?:→|->|=>)")
 _BLANK_TO_FILL = re.compile(r"\A[*_]*(?:\{|\[[^\]]{2,}\](?![(\[]))|(?:\\?_){3}")
 
 
@@ -100,4 +102,5 @@ def _is_label(text: str) -> bool:
 def _is_only_shown(passage: Passage) -> bool:
     introduction = passage.context[-1] if passage.context else ""
     is_example = len(introduction) < _MAX_INTRODUCTION and _SHOWS.search(introduction)
+    is_example = is_example or _SAMPLE_INPUT.match(passage.text)
     return bool(is_example or _BLANK_TO_FILL.search(passage.text) or is_bookkeeping(passage.text))

@@ -7,6 +7,7 @@ texts are the same only if one is the other with a few words left out.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from lorelint.wording.claims import NOT, Claim, is_number
@@ -78,7 +79,7 @@ def difference(one: Assertion, other: Assertion) -> Difference | None:
     """What alone sets two nearly identical statements against each other, if anything does."""
     if one.words == other.words or abs(len(one.words) - len(other.words)) > 1 + len(one.words) // 5:
         return None
-    negations = abs(one.words.count(NOT) - other.words.count(NOT))
+    negations = abs(_negations(one.words) - _negations(other.words))
     first, second = (tuple(word for word in each.words if word != NOT) for each in (one, other))
     if negations == 1 and _alike(first, second, one.literals | other.literals, _CONFLICT_SHARE):
         return "negation"
@@ -92,6 +93,11 @@ def difference(one: Assertion, other: Assertion) -> Difference | None:
         ):
             return "number"
     return None
+
+
+def _negations(words: Words) -> int:
+    """Two in a row, as in "❌ Do not", are one."""
+    return [word for word, _ in groupby(words)].count(NOT)
 
 
 def _can_both_hold(words: Words, numbers: set[str]) -> bool:
