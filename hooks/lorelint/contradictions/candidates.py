@@ -60,7 +60,10 @@ def best_pairs(corpus: Corpus, are_docs_sent: bool) -> list[Pair]:
     """Best first. A change gets only so many, and few for the statements that are sent in their docs."""
     pairs = _Candidates(corpus).ranked() if corpus.focus else []
     if corpus.added is None:
-        return pairs
+        # Pairs are the only way in which a source doc is compared beyond its opening.
+        return sorted(
+            pairs, key=lambda pair: bool(are_docs_sent and pair.a.source.living and pair.b.source.living)
+        )
     sent = {each for each in corpus.focus if are_docs_sent and each.source.living}
     left = {
         True: _PAIRS_BESIDE_DOCS,
