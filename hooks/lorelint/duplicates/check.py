@@ -1,8 +1,8 @@
-"""Nothing is said twice, and nothing is said both ways."""
+"""Nothing is said twice, and nothing is said both ways, and copies for two agents stay the same."""
 
 from collections.abc import Iterable, Iterator
 
-from lorelint.diagnostic import Diagnostic
+from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Run
 from lorelint.knowledge.project import Project
 
@@ -14,13 +14,17 @@ def check(run: Run) -> Iterable[Diagnostic]:
     if run.scope == "all":
         from lorelint.engine.remembered import remembered
 
-        return remembered(project, "duplicates", lambda: _with_copies_folded(project, _everything(project)))
-    if project.loaded_paths.isdisjoint(run.touched):
+        found = remembered(project, "duplicates", lambda: _with_copies_folded(project, _everything(project)))
+    elif project.loaded_paths.isdisjoint(run.touched):
         return ()
-    from lorelint.duplicates import change
+    else:
+        from lorelint.duplicates import change
 
-    found = change.introduced(run)
-    return _with_copies_folded(project, found) if found else ()
+        found = list(_with_copies_folded(project, change.introduced(run)))
+    drifted = _drifted(run)
+    # A copy that drifted in a number or a negation is a conflict too. The two are shown as one item.
+    causes = {_ends(each, copy): each.cause for each in drifted for copy in each.related}
+    return [*drifted, *(each._replace(cause=causes.get(_ends(each, each.related[0]), "")) for each in found)]
 
 
 def _everything(project: Project) -> list[Diagnostic]:
@@ -44,8 +48,24 @@ def _everything(project: Project) -> list[Diagnostic]:
     return [from_json(row) for key in keys for row in table.get(key)]
 
 
+def _drifted(run: Run) -> list[Diagnostic]:
+    if run.scope != "all":
+        learnings = {found.path for found in run.project.layout.found if found.kind == "learnings"}
+        if learnings.issuperset(run.touched & run.project.loaded_paths):
+            return []
+    from lorelint.duplicates import mirrors
+
+    return mirrors.find(run)
+
+
+def _ends(found: Diagnostic, other: Place) -> frozenset[Place]:
+    return frozenset((Place(found.path, found.line), other))
+
+
 def _with_copies_folded(project: Project, found: list[Diagnostic]) -> Iterator[Diagnostic]:
     """A rule that was copied from another is one problem, however many lines it has."""
+    if not found:
+        return
     from lorelint.engine.ignore_comments import is_ignored
 
     by_files: dict[tuple[str, str], list[Diagnostic]] = {}
