@@ -34,7 +34,7 @@ def _recall(bench: Bench, cases: list[Case]) -> Row:
         clone = checked_out(bench, repo, commit)
         sections = _dry_run(clone)["plan"]["sections"]
         for case in group:
-            places = _places_at_head(clone, case)
+            places = places_at_head(clone, case)
             is_shown = any(
                 each["path"] == path and each["line"] <= line <= each["last_line"]
                 for each in sections
@@ -48,7 +48,7 @@ def _recall(bench: Bench, cases: list[Case]) -> Row:
     return Row(name, f"{shown} of {len(cases)} ({share:.0%})", "80%", share >= _LEAST_RECALL)
 
 
-def _places_at_head(clone: Path, case: Case) -> list[tuple[str, int]]:
+def places_at_head(clone: Path, case: Case) -> list[tuple[str, int]]:
     """Where the statement stood when it broke. Its doc may have been renamed since."""
     statement = git(clone, "show", f"{case.parent}:{case.path}").split("\n")[case.line - 1].strip()
     query = ("git", "grep", "--line-number", "-z", "--fixed-strings", "-e", statement, "--", "*.md", "*.mdc")

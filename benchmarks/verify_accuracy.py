@@ -6,23 +6,26 @@ Every finding goes to stderr as a line of JSON, for an audit.
 
 import json
 import os
+import statistics
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from benchmarks.corrections import CASES, checked_out
+from benchmarks.corrections import CASES, Case, checked_out
 from benchmarks.harness import Bench, Row
-from benchmarks.repos import TODAY
-from lorelint.engine.run import run_on_all
+from benchmarks.repos import TODAY, git
+from benchmarks.verify import places_at_head
+from lorelint.engine.run import run_on_all, run_since
 from lorelint.git.repo import Repo
 from lorelint.llm.choice import choose
 from lorelint.llm.model import Model
 from lorelint.llm.providers import connect
 from lorelint.verify.exchange import Exchange, Spending
 from lorelint.verify.findings import FalseStatement, check
+from lorelint.verify.render import summary
 from lorelint.verify.review import Review, packed
-from lorelint.verify.run import TOKENS_AN_EXCHANGE
+from lorelint.verify.run import TOKENS_AN_EXCHANGE, Verification, VerifyOptions, verify
 
 _LEAST_RECALL = 0.7
 _AMPLE_TOKENS = 10_000_000
@@ -40,7 +43,13 @@ def run(bench: Bench) -> Iterator[Row]:
     cases = sorted(case for case in CASES if case.catchable == "model" and case.clone in bench.clones)
     if not cases or not (command := os.environ.get("VERIFY_ACCURACY_LLM_CMD")):
         return
-    trial = _Trial(connect(choose(command=command)))
+    model = connect(choose(command=command))
+    yield from whole_runs(bench, model, cases)
+    yield from changes(bench, model, cases)
+
+
+def whole_runs(bench: Bench, model: Model, cases: list[Case]) -> Iterator[Row]:
+    trial = _Trial(model)
     found = 0
     for (repo, commit, doc), group in groupby(cases, lambda case: (case.repo, case.parent, case.path)):
         lines = [case.line for case in group]
@@ -57,6 +66,43 @@ def run(bench: Bench) -> Iterator[Row]:
         "Known statements found", f"{found} of {len(cases)} ({share:.0%})", "70%", share >= _LEAST_RECALL
     )
     yield from trial.totals()
+
+
+def changes(bench: Bench, model: Model, cases: list[Case]) -> Iterator[Row]:
+    """`--base` on one commit a repo that broke a statement, and on the commit at its head."""
+    one_a_repo = {case.repo: case for case in cases if case.broke}
+    found, tokens = 0, []
+    for repo, case in one_a_repo.items():
+        clone = checked_out(bench, repo, case.broke or "")
+        findings = _verify_last_commit(bench, clone, model, f"{repo}@{case.broke}").found.findings
+        places = places_at_head(clone, case)
+        is_found = any(
+            each.path == path and each.line <= line <= each.last_line
+            for each in findings
+            for path, line in places
+        )
+        found += 1 if is_found else 0
+        print(f"{repo} {case.path}:{case.line}: {'found' if is_found else 'missed'}", file=sys.stderr)
+        head = git(bench.clones[case.clone], "rev-parse", "HEAD").strip()
+        tokens.append(
+            _verify_last_commit(bench, checked_out(bench, repo, head), model, f"{repo}@{head}").spending.sent
+        )
+    yield Row("Known statements found by `--base`", f"{found} of {len(one_a_repo)}")
+    yield Row(f"Tokens for the median of {len(tokens)} ordinary commits", f"{statistics.median(tokens):,.0f}")
+
+
+def _verify_last_commit(bench: Bench, clone: Path, model: Model, label: str) -> Verification:
+    review = Review(run_since(Repo(str(clone)), TODAY, "HEAD~"))
+    done = verify(review, model, VerifyOptions(cache_dir=str(bench.folder())))
+    _print_findings(label, done.found.findings)
+    print(label, *summary(done), file=sys.stderr)
+    return done
+
+
+def _print_findings(label: str, findings: list[FalseStatement]) -> None:
+    for each in findings:
+        fields = {"at": f"{label} {each.path}:{each.line}", "quote": each.quote, "why": each.why}
+        print(json.dumps({**fields, "evidence": each.evidence}), file=sys.stderr)
 
 
 class _Trial:
@@ -83,9 +129,7 @@ class _Trial:
             for allegation in upheld.values()
             if (found := check(allegation, section, review.codebase))
         ]
-        for each in findings:
-            fields = {"at": f"{label} {doc}:{each.line}", "quote": each.quote, "why": each.why}
-            print(json.dumps({**fields, "evidence": each.evidence}), file=sys.stderr)
+        _print_findings(label, findings)
         self._exchanges += len(exchanges)
         self._doc_tokens += sum(section.tokens for each in exchanges for section in each.sections)
         self._findings += len(findings)

@@ -26,3 +26,4 @@ def test_demo_runs_as_scripted():
     outcome = Sandbox(PROJECT_ROOT).run(sys.executable, "-m", "fixtures.demo")
     assert outcome.code == 0, outcome
     assert "error immutable/edited" in outcome.out
+    assert "its reply is scripted" in outcome.out and "carriers.md:7: false statement" in outcome.out

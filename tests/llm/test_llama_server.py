@@ -13,6 +13,7 @@ from lorelint.llm.batch import ask_all
 from lorelint.llm.choice import choose
 from lorelint.llm.model import ModelError, Request
 from lorelint.llm.providers import connect
+from tests.verify.support import FILES
 
 GGUF = os.environ.get("LORELINT_TEST_GGUF")
 # No model would say this unprompted, so a match shows that the server enforced the schema.
@@ -34,7 +35,7 @@ pytestmark = pytest.mark.skipif(
 def base_url():
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 2048 --threads 1 --parallel 1".split()
+    options = f"--host 127.0.0.1 --port {port} --ctx-size 4096 --threads 1 --parallel 1".split()
     with subprocess.Popen(["llama-server", "--model", GGUF, *options]) as server:
         try:
             while not is_ready(port):
@@ -68,4 +69,17 @@ def test_a_reply_that_is_cut_off_fails(base_url):
 
 def test_a_prompt_beyond_the_context_fails(base_url):
     with pytest.raises(ModelError, match=r"HTTP 400.*context"):
-        connect(choose(base_url=base_url)).ask(REQUEST._replace(prompt="word " * 4000))
+        connect(choose(base_url=base_url)).ask(REQUEST._replace(prompt="word " * 8000))
+
+
+def test_verify_holds_an_exchange_and_reports_nothing_unproved(base_url, repo, monkeypatch):
+    """A small model may ramble until it is cut off, which must be a failure of that one call."""
+    monkeypatch.setattr("lorelint.verify.exchange._MAX_OUTPUT_TOKENS", 600)
+    repo.commit(FILES)
+
+    said = repo.lorelint("verify", "--base-url", base_url, "--format=json").json
+
+    assert said["tokens"]["input"] > said["tokens"]["output"] > 0
+    assert all("cut off" in failure for failure in said["calls"]["failures"])
+    assert said["complete"] == (not said["calls"]["failures"])
+    assert all(each["quote"] in FILES["CLAUDE.md"] for each in said["findings"])

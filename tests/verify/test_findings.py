@@ -122,3 +122,15 @@ def test_a_dropped_finding_costs_only_its_own_section(repo):
     repo.commit(FILES | {"CLAUDE.md": DOC + "\n## Other\n\nAll is well.\n"})
     outcome = say(repo, answer=reporting(finding(proof("absent", "src", "import"))))
     assert "Dropped 1 " in outcome.out and "Verified 50%: 1 of 2 sections" in outcome.out
+
+
+def test_two_false_steps_of_a_list_are_two_findings(repo):
+    steps = ["1. Edit the schema.", "2. Run the daemon."]
+    repo.commit(FILES | {"CLAUDE.md": "\n".join(steps)})
+    run = Verified(repo, answer=reporting(*(finding(quote=step) for step in steps)))
+    assert len({each["id"] for each in run.findings}) == 2
+
+
+def test_a_missing_path_that_the_doc_does_not_name_can_back_other_evidence(repo):
+    repo.commit(FILES)
+    assert Verified(repo, answer=reporting(finding(LIMIT, proof("missing", "src/retry.py")))).places

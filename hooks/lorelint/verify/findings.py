@@ -86,12 +86,12 @@ def check(allegation: Allegation, section: DocSection, codebase: Codebase) -> Fa
         return None
     document, span = section.document, located[1]
     places = [_checked(proof, section, codebase) for proof in dict.fromkeys(allegation.evidence)]
-    if None in places:
+    if None in places or not any(_is_telling(place, document) for place in filter(None, places)):
         return None
     quote = document.text[span.start : span.stop]
     replacement = _clean(allegation.replacement)
     return FalseStatement(
-        make_id(document.path, _sentence_at(document, span.start)),
+        make_id(document.path, _first_sentence(document, span)),
         document,
         span.start,
         span.stop,
@@ -135,14 +135,19 @@ def _checked(proof: Proof, section: DocSection, codebase: Codebase) -> CodePlace
         if proof.kind == "exists":
             return CodePlace("exists", place, None, "") if place and files else None
         if not files:
-            # Any invented path is missing, so it has to be one that the doc speaks of.
-            is_cited = posixpath.basename(place) in section.text
-            return CodePlace("missing", place, None, "") if is_cited else None
+            # Text is absent from any invented folder, so that counts only for one that the doc speaks of.
+            missing = CodePlace("missing", place, None, "")
+            return missing if proof.kind == "missing" or _is_telling(missing, section.document) else None
         if proof.kind == "absent" and _is_absent(text, place, section, codebase):
             return CodePlace("absent", place, None, truncated(text, _MAX_PROOF_CHARACTERS))
     except (UnreadableError, UsageError):
         pass
     return None
+
+
+def _is_telling(place: CodePlace, document: Document) -> bool:
+    """Any invented path is missing. That can back other evidence, but alone it needs the doc to name it."""
+    return place.kind != "missing" or posixpath.basename(place.path) in document.text
 
 
 def _quoted(path: str, quote: str, codebase: Codebase) -> CodePlace | None:
@@ -178,8 +183,10 @@ def _is_absent(text: str, place: str, section: DocSection, codebase: Codebase) -
     )
 
 
-def _sentence_at(document: Document, offset: int) -> str:
+def _first_sentence(document: Document, span: range) -> str:
     """What an id is made from, since a model may quote more or less of it next time."""
+    # A step's number passes for a sentence of its own.
+    offset = next((at for at in span if document.text[at].isalpha()), span.start)
     number = document.line_at(offset)
     line, column = document.lines[number - 1], offset - document.line_starts[number - 1]
     ends = sentence_ends(line)

@@ -148,20 +148,25 @@ def _affected(sections: Sequence[DocSection], change: CodeChange, budget: int) -
 
 
 def _still_open(review: Review, alleged: Iterable[tuple[DocSection, Allegation]], logs: Logs) -> OpenFindings:
-    by_id: dict[str, FalseStatement] = {}
+    by_place: dict[tuple[str, int], FalseStatement] = {}
     older = set()
     for section, allegation in alleged:
         if found := check(allegation, section, review.codebase):
             if review.change and not _is_due_to(review.change, found, section):
-                older.add(found.id)
+                older.add((found.id, found.line))
             else:
-                by_id.setdefault(found.id, found)
-    dismissed = by_id.keys() & logs.dismissed_ids
-    undismissed = [found for found in by_id.values() if found.id not in dismissed]
+                by_place.setdefault((found.id, found.line), found)
+    dismissed_ids = logs.dismissed_ids
+    undismissed = [found for found in by_place.values() if found.id not in dismissed_ids]
     diagnostics = _refs_diagnostics(review.run, {found.path for found in undismissed})
     findings = [found for found in undismissed if not any(_repeats(found, each) for each in diagnostics)]
     findings.sort(key=lambda found: (found.path, found.start))
-    return OpenFindings(findings, len(dismissed), len(undismissed) - len(findings), len(older - by_id.keys()))
+    return OpenFindings(
+        findings,
+        dismissed=len(by_place) - len(undismissed),
+        left_to_refs=len(undismissed) - len(findings),
+        older_than_change=len(older - by_place.keys()),
+    )
 
 
 def _is_due_to(change: CodeChange, found: FalseStatement, section: DocSection) -> bool:
