@@ -82,7 +82,7 @@ def test_every_flag_in_an_example_exists():
 def test_hook_manifest_matches_the_checks_and_the_manual():
     hooks = yaml.safe_load((PROJECT_ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
     ids = [hook["id"] for hook in hooks]
-    assert ids == ["lorelint", *(f"lorelint-{name}" for name in [*CHECKS, "contradictions"])]
+    assert ids == ["lorelint", *(f"lorelint-{name}" for name in [*CHECKS, "contradictions", "verify"])]
     assert all(
         hook["verbose"] and hook["stages"] and f"`{hook['id']}`" in PAGES["docs/check.md"] for hook in hooks
     )

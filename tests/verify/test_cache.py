@@ -112,3 +112,18 @@ def test_open_findings_need_no_model(repo):
     assert places() == [("CLAUDE.md", 5)]
     repo.write({"src/jobs.py": CODE.replace("7", "3")})
     assert places() == []
+
+
+def test_code_that_keeps_changing_does_not_keep_new_sections_waiting(repo):
+    repo.commit(FILES | {"CLAUDE.md": filler(8)})
+    sent = ""
+    for limit in range(8):
+        repo.commit({"src/jobs.py": f"RETRY_LIMIT = {limit}\n"})
+        sent += Verified(repo, "--max-tokens=35000").sent
+    assert "note7" in sent
+
+
+def test_a_failed_round_does_not_send_a_section_to_the_back(repo):
+    repo.commit(FILES | {"CLAUDE.md": DOC + filler(8)})
+    Verified(repo, "--max-tokens=12000", answer=script({"lookups": [search("x")]}, "Sorry."))
+    assert Verified(repo, "--max-tokens=12000").places == ["CLAUDE.md:5"]

@@ -134,3 +134,29 @@ def test_two_false_steps_of_a_list_are_two_findings(repo):
 def test_a_missing_path_that_the_doc_does_not_name_can_back_other_evidence(repo):
     repo.commit(FILES)
     assert Verified(repo, answer=reporting(finding(LIMIT, proof("missing", "src/retry.py")))).places
+
+
+def test_nothing_is_called_absent_from_a_submodule(repo):
+    head = repo.commit(FILES)
+    (repo.path / "lib").mkdir()
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{head},lib")
+    absences = [finding(proof("absent", path, "park_job")) for path in ("", "lib", "lib/src")]
+    run = Verified(repo, answer=script({"lookups": [search("park_job")]}, {"findings": absences}))
+    assert run.json["dropped"] == 3 and "Not searched: lib." in run.sent
+
+
+def test_no_text_in_a_reply_can_end_the_run(repo):
+    repo.commit(REPO)
+    for number, text in enumerate(
+        ["\ud800", "\0", "a\nb", "x" * 9000, "{a,b}" * 30, "[", "*", ":(glob)", "../*", "é/"]
+    ):
+        kinds = ("search", "read", "list")
+        lookups = [proof(kind, path, text) for kind in kinds for path in ("", text)]
+        proofs = [
+            proof(kind, path, text)
+            for kind in ("quote", "absent", "exists", "missing")
+            for path in ("src", text)
+        ]
+        findings = [*map(finding, proofs), finding(quote=text), finding(why=text, replacement=text)]
+        answer = script({"lookups": lookups}, {"findings": findings})
+        assert say(repo, f"--model=m{number}", "--patch=fix.patch", answer=answer).code == 0, ascii(text)

@@ -7,8 +7,17 @@ from collections.abc import Sequence
 from lorelint.git.snapshot import Snapshot
 from lorelint.text import plural
 
-# .env, .env.local, .netrc, id_rsa, server.pem
-_SECRET = re.compile(r"(?i)\.env(?:\..*)?|\.netrc|\.npmrc|\.pypirc|id_[a-z\d]+|.*\.(?:pem|key|p12|pfx)")
+_SECRET_NAMES = (
+    # .env, .env.local, .envrc, production.env
+    r"\.env(?:rc|[._-].*)?|.*\.env",
+    r"\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)",
+    # id_rsa, server.pem, prod.tfvars
+    r"id_[a-z\d]+|.*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate)",
+    # credentials, secrets.prod.yaml, client_secret_42.json; not code such as secrets.py
+    r"\.?(?:secrets?|credentials)",
+    r"(?:.*[._-])?(?:secrets?|credentials|service[_-]?account)(?:[._-].*)?\.(?:json|ya?ml|toml|ini|txt)",
+)
+_SECRET = re.compile("|".join(_SECRET_NAMES), re.IGNORECASE)
 
 
 def is_named_like_secret(path: str) -> bool:

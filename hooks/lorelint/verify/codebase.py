@@ -17,6 +17,7 @@ from lorelint.knowledge.privacy import is_named_like_secret
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.extract.definitions import is_code, is_source, words_in
+from lorelint.text import printable
 
 # tests/a.py, src/__mocks__/a.ts, a_test.go, a.spec.ts, test_a.py, ATest.java
 _TEST = re.compile(
@@ -71,6 +72,8 @@ class Codebase:
         path = posixpath.normpath(written.strip().replace("\\", "/").removeprefix("./") or ".")
         path = "" if path in (".", "/") else path
         is_outside = path.startswith(("/", "~/")) or path[1:2] == ":" or path.split("/")[0] == ".."
+        if printable(path) != path:
+            raise UnreadableError("holds a control character")
         real = None if is_outside else self._snapshot.resolve(path)
         if real is None:
             raise UnreadableError("is outside the repo")
@@ -115,17 +118,28 @@ class Codebase:
             path for path, held in self._words.items() if words <= held and wanted in self._searchable[path]
         )
 
-    def unseen_holds(self, text: str, place: str) -> bool:
-        """Whether source code that a model may not search holds `text`, or could not be read."""
+    def unsearched(self, place: str) -> list[str]:
+        """The files and submodules there that a search passes over, though they may hold text."""
+        return self.below(place, self._withheld + self._submodules)
+
+    def may_hold_unseen(self, text: str, place: str) -> bool:
+        """Whether source code that a model may not search holds `text`, or cannot be read."""
         wanted = _folded(text)
-        return any(
-            self._unseen[path] is None or wanted in (self._unseen[path] or b"")
-            for path in self.below(place, self._unseen)
-        )
+        contents = (self._unseen[path] for path in self.below(place, self._unseen))
+        return any(data is None or wanted in data for data in contents)
+
+    @cached_property
+    def _withheld(self) -> list[str]:
+        return list(filter(self.why_withheld, self.paths))
+
+    @cached_property
+    def _submodules(self) -> list[str]:
+        return [path for path in self.paths if self._snapshot.entries[path][0] == SUBMODULE]
 
     @cached_property
     def _searchable(self) -> dict[str, bytes]:
-        paths = sorted((path for path in self.paths if not self.why_withheld(path)), key=self.role)
+        withheld = set(self._withheld)
+        paths = sorted((path for path in self.paths if path not in withheld), key=self.role)
         return {path: data.lower() for path, data in self._read_all(paths) if b"\0" not in data}
 
     @cached_property
@@ -144,7 +158,7 @@ class Codebase:
             and not is_named_like_secret(path)
         ]
         read = dict(self._read_all(paths))
-        return {path: read[path].lower() if path in read else None for path in paths}
+        return {path: read[path].lower() if path in read else None for path in paths + self._submodules}
 
     def _role(self, path: str) -> Role:
         project, name = self.project, posixpath.basename(path)

@@ -38,7 +38,7 @@ class Exchange:
         # What was alleged and held, by the section that it is about and by id.
         self.upheld: dict[DocSection, dict[str, Allegation]] = {section: {} for section in sections}
         self.dropped = 0
-        # The sections that a dropped finding may have been about. They do not count as verified.
+        # The sections that the model made a mess of, as by a dropped finding. They do not count as verified.
         self.doubted: set[DocSection] = set()
         self._review = review
         self._shown = dict(enumerate(sections, 1))
@@ -60,6 +60,10 @@ class Exchange:
             later = _tokens_of(self._request(dict(islice(self._shown.items(), prompts.MOST_LOOKUPS))))
         return self.tokens + sum(later + past * _USUAL_ANSWER_TOKENS for past in range(1, prompts.ROUNDS))
 
+    @property
+    def settled(self) -> list[DocSection]:
+        return [each for each in self.sections if each not in self.doubted] if self.is_finished else []
+
     def accept(self, data: dict[str, Any]) -> None:
         """Raises ModelError if the exchange can neither end nor go on."""
         lookups, allegations = read_reply(data)
@@ -68,6 +72,7 @@ class Exchange:
         if not lookups:
             self.is_finished = True
         elif self.round == prompts.ROUNDS:
+            self.doubted.update(self._shown.values())
             raise ModelError(f"the model still asked for look-ups after {prompts.ROUNDS} rounds")
         else:
             self._answer(lookups)

@@ -11,7 +11,7 @@ from lorelint.markdown.document import Document
 from lorelint.markdown.escape import truncated
 from lorelint.markdown.quotes import find_quote, fold
 from lorelint.markdown.sentences import sentence_ends
-from lorelint.text import one_line
+from lorelint.text import one_line, printable
 from lorelint.verify.codebase import Codebase, Role
 from lorelint.verify.lookups import REGEX_SIGNS
 from lorelint.verify.reply import Allegation, Proof
@@ -178,7 +178,7 @@ def _is_absent(text: str, place: str, section: DocSection, codebase: Codebase) -
         path for path in codebase.below(place, codebase.paths) if text.lower() in path[len(place) :].lower()
     )
     holders = {*codebase.holders(text, place), *named} - {section.path}
-    return all(codebase.role(path) is Role.HISTORY for path in holders) and not codebase.unseen_holds(
+    return all(codebase.role(path) is Role.HISTORY for path in holders) and not codebase.may_hold_unseen(
         text, place
     )
 
@@ -196,4 +196,4 @@ def _first_sentence(document: Document, span: range) -> str:
 
 def _clean(replacement: str) -> str:
     lines = replacement.replace(NEW_MARK, "").strip().splitlines()
-    return "\n".join("".join(each for each in line if each.isprintable() or each == "\t") for line in lines)
+    return "\n".join("".join(each for each in line if printable(each) == each) for line in lines)

@@ -86,6 +86,8 @@ class Lookups:
         lines = [f"Paths that hold it: {_some(sorted(named, key=codebase.role))}."] if named else []
         if not counts:
             remark = " It was taken literally, not as a pattern." if REGEX_SIGNS.search(text) else ""
+            if unsearched := codebase.unsearched(place):
+                remark += f" Not searched: {_some(unsearched, 3)}."
             return "\n".join([f"No hits in any file's text.{remark}", *lines])
         files = self._best_first(counts, text)
         a_file = max(_HITS_A_FILE, _HITS_SHOWN // len(files))

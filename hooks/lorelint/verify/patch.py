@@ -17,7 +17,7 @@ _OPENING = b"diff --git "
 
 def refuse_to_overwrite(path: str) -> None:
     """Asked before any token is spent. `--patch CLAUDE.md` is an easy slip."""
-    if os.path.isdir(path):
+    if os.path.isdir(path or "."):
         raise UsageError(f"will not write the patch to {path}: it is a folder")
     if os.path.exists(path):
         is_patch = os.path.isfile(path) and _opening_of(path) in (b"", _OPENING)

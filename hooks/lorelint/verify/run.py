@@ -1,8 +1,9 @@
 """One pass: choose the sections, ask about those that are not verified yet, and gather what is open."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from lorelint.contradictions.logs import Logs
@@ -14,6 +15,7 @@ from lorelint.knowledge.privacy import private_docs_note
 from lorelint.knowledge.project import Project
 from lorelint.llm.cache import cache_folder
 from lorelint.llm.model import Model
+from lorelint.text import plural
 from lorelint.verify.change import CodeChange
 from lorelint.verify.exchange import Exchange, Spending
 from lorelint.verify.findings import FalseStatement, check
@@ -74,18 +76,13 @@ def verify(review: Review, model: Model, options: VerifyOptions) -> Verification
         _affected(review.sections, review.change, options.max_tokens) if review.change else review.sections
     )
     waiting = [section for section in sections if not cache.is_verified(section)]
-    exchanges = plan_exchanges(review, waiting, cache)
+    groups = _around_change(waiting) if review.change else _in_turns(waiting, cache)
+    exchanges = [Exchange(group, review) for group in groups]
     spending = Spending(options.max_tokens)
     planned = spending.foresee(exchanges) if options.dry_run else []
     if not options.dry_run:
         spending.hold(model, exchanges, cache.store)
-    settled = {
-        section
-        for each in exchanges
-        if each.is_finished
-        for section in each.sections
-        if section not in each.doubted
-    }
+    settled = {section for exchange in exchanges for section in exchange.settled}
     logs = Logs(review.disk, [], None)
     verdicts = ((section, cache.verdict(section)) for section in sections)
     alleged = ((section, each) for section, verdict in verdicts if verdict for each in verdict.findings)
@@ -103,7 +100,7 @@ def verify(review: Review, model: Model, options: VerifyOptions) -> Verification
         verified=[section for section in sections if section not in still_waiting],
         planned=planned,
         spending=spending,
-        notes=[*gaps, *_notes(review), *cache.notes],
+        notes=[*gaps, *_notes(review, waiting, options.max_tokens), *cache.notes],
         is_incomplete=bool(gaps or spending.failures or any(map(review.run.concerns, review.unread))),
     )
 
@@ -125,17 +122,22 @@ def open_findings(project: Project, today: date, cache_dir: str | None = None) -
     return _still_open(review, alleged, Logs(project, [], None)).findings
 
 
-def plan_exchanges(review: Review, sections: Sequence[DocSection], cache: VerdictCache) -> list[Exchange]:
-    if review.change is None:
-        # One that the model could not settle last time goes last, or it would hold the others up for ever.
-        unsettled = [each for each in sections if (verdict := cache.verdict(each)) and not verdict.is_whole]
-        fresh = [each for each in sections if each not in unsettled]
-        groups = packed(fresh, TOKENS_AN_EXCHANGE) + packed(unsettled, TOKENS_AN_EXCHANGE)
-    else:
-        edited = packed([each for each in sections if each.new_lines], _EDITED_TOKENS_AN_EXCHANGE)
-        ranked = [each for each in sections if not each.new_lines]
-        groups = [[*edited[0], *ranked], *edited[1:]] if edited else [ranked]
-    return [Exchange(group, review) for group in groups if group]
+def _in_turns(sections: Sequence[DocSection], cache: VerdictCache) -> list[list[DocSection]]:
+    """Outdated sections take turns with new ones, and doubted ones go last, so that none waits for ever."""
+    by_state: dict[str, list[DocSection]] = defaultdict(list)
+    for section in sections:
+        verdict = cache.verdict(section)
+        by_state[verdict.state if verdict else "unfinished"].append(section)
+    outdated, new, doubted = (
+        packed(by_state[state], TOKENS_AN_EXCHANGE) for state in ("settled", "unfinished", "doubted")
+    )
+    return [group for turn in zip_longest(outdated, new) for group in turn if group] + doubted
+
+
+def _around_change(sections: Sequence[DocSection]) -> list[list[DocSection]]:
+    """Each exchange pays for an account of the change, so there is only one unless much was edited."""
+    first, *more = packed([each for each in sections if each.new_lines], _EDITED_TOKENS_AN_EXCHANGE) or [[]]
+    return [first + [each for each in sections if not each.new_lines], *more] if sections else []
 
 
 def _affected(sections: Sequence[DocSection], change: CodeChange, budget: int) -> list[DocSection]:
@@ -197,7 +199,10 @@ def _repeats(found: FalseStatement, diagnostic: Diagnostic) -> bool:
     return reference in found.quote and reference not in found.replacement
 
 
-def _notes(review: Review) -> Iterator[str]:
+def _notes(review: Review, waiting: Sequence[DocSection], budget: int) -> Iterator[str]:
+    if too_long := [each for each in waiting if each.tokens > budget]:
+        first = f"{too_long[0].path}:{too_long[0].lines.start}"
+        yield f"Longer than the whole budget: {plural(len(too_long), 'section')}, such as {first}."
     for path in review.run.project.layout.outside:
         yield f"{path} was not read: it is behind a tracked symlink that leaves the repo."
     for path, reason in review.unread.items():

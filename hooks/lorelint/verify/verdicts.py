@@ -4,6 +4,7 @@ import glob
 import json
 import os
 from collections.abc import Iterator
+from typing import Literal
 
 import msgspec
 
@@ -23,14 +24,14 @@ _FORMAT = "1"
 
 class SectionVerdict(msgspec.Struct):
     section: str
-    # The exchange ran to its end, and no finding about the section was dropped.
-    is_whole: bool
+    # It is `doubted` if a finding about it was dropped, or the model would not stop asking.
+    state: Literal["settled", "unfinished", "doubted"]
     findings: list[Allegation]
     lookups: list[Lookup]
     # The docs that those look-ups left out.
     docs: list[str]
     # A digest of the answers, and of what the model was told at the start.
-    basis: str
+    basis: str = ""
 
 
 class VerdictCache:
@@ -57,7 +58,7 @@ class VerdictCache:
         verdict = self.verdict(section)
         return (
             verdict is not None
-            and verdict.is_whole
+            and verdict.state == "settled"
             and verdict.basis == self._basis(section, verdict.lookups, verdict.docs)
             and all(check(each, section, self._review.codebase) for each in verdict.findings)
         )
@@ -65,13 +66,16 @@ class VerdictCache:
     def store(self, exchange: Exchange) -> None:
         lookups, docs = [lookup for lookup, _ in exchange.answers if lookup], sorted(exchange.docs)
         for section in exchange.sections:
-            is_whole = exchange.is_finished and section not in exchange.doubted
-            findings = list(exchange.upheld[section].values())
-            # Only a whole verdict can take back what an earlier one found.
-            if not is_whole and (earlier := self.verdict(section)):
-                findings += [each for each in earlier.findings if each not in findings]
-            basis = self._basis(section, lookups, docs) if is_whole else ""
-            verdict = SectionVerdict(section.key, is_whole, findings, lookups, docs, basis)
+            verdict = SectionVerdict(
+                section.key, "unfinished", list(exchange.upheld[section].values()), lookups, docs
+            )
+            if section in exchange.doubted:
+                verdict.state = "doubted"
+            elif exchange.is_finished:
+                verdict.state, verdict.basis = "settled", self._basis(section, lookups, docs)
+            # Only a settled verdict can take back what an earlier one found.
+            if verdict.state != "settled" and (earlier := self.verdict(section)):
+                verdict.findings += [each for each in earlier.findings if each not in verdict.findings]
             self._verdicts[section] = verdict
             self._records.write(self._name(section), verdict)
 
