@@ -205,6 +205,9 @@ def test_second_hand_evidence_only_warns(repo):
     assert severities(repo) == [("caps/budget", "warning")]
     repo.write({"AGENTS.md": lines(150)})
     assert severities(repo) == [("caps/budget", "error")]
+    repo.commit()
+    repo.stage({"CLAUDE.md": lines(151)})
+    assert repo.problems("caps", "--staged") == []
 
 
 def test_every_agent_is_in_the_manual():

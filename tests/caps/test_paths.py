@@ -140,3 +140,9 @@ def test_descriptions_are_shown_in_tokens_and_one_that_is_cut_off_warns(repo):
     assert claude["estimated_tokens"] == 0 and "about 884 tokens" in repo.lorelint("budget").out
     assert repo.problems("caps", "--staged") == [("caps/cut-off", long, 3)]
     assert repo.lorelint("check", "caps", "--staged").code == 0
+
+
+def test_a_costly_folder_that_moves_is_no_news(repo):
+    repo.commit({**CAP, "a/CLAUDE.md": "x" * 8000, "a/x.py": "x = 1\n"})
+    repo.git("mv", "a", "b")
+    assert repo.problems("caps", "--staged") == []

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from lorelint.caps import limits
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Parent, Run, total_sizes
+from lorelint.knowledge.agents import Agent
 from lorelint.knowledge.budget import AgentContext, agent_contexts, costliest, working_paths
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import SAME_DOC_SHARE
@@ -46,12 +47,18 @@ def paths_over_budget(run: Run) -> Iterator[Diagnostic]:
         always = context.budget().tokens
         over = sorted(path for path, cap in caps.items() if _is_pushed_over(always, tokens[path], cap))
         for parent in run.parents:
-            if over:
-                earlier = AgentContext(parent.project, context.agent)
-                before = dict.fromkeys(over, earlier.budget().tokens) | earlier.tokens_by_path(over)
-                over = [path for path in over if _is_pushed_over(before[path], tokens[path], caps[path])]
+            before = _tokens_before(parent, context.agent, over) if over else {}
+            over = [path for path in over if _is_pushed_over(before[path], tokens[path], caps[path])]
         if over:
             yield limits.path_budget(project, context, costliest({path: tokens[path] for path in over}))
+
+
+def _tokens_before(parent: Parent, agent: Agent, paths: list[str]) -> dict[str, int]:
+    old_names = {new: old for old, new in parent.renames.items()}
+    names = {path: old_names.get(path, path) for path in paths}
+    context = AgentContext(parent.project, agent)
+    tokens, always = context.tokens_by_path(sorted(names.values())), context.budget().tokens
+    return {path: tokens.get(name, always) for path, name in names.items()}
 
 
 def _is_worse(run: Run, diagnostic: Diagnostic, before: int, now: int) -> bool:

@@ -18,6 +18,8 @@ from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.text import plural, printable
 
+_SECOND_HAND = ", second-hand"
+
 
 def exceeded(project: Project, touched: Collection[str] | None = None) -> Iterator[Diagnostic]:
     """With `touched`, a skill, sub-agent or command is measured only if it is among those."""
@@ -44,11 +46,15 @@ def exceeded_alone(project: Project, touched: Collection[str]) -> Iterator[Diagn
 
 
 def without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
-    """When one file overflows the limit on a chain, so does every chain below it. The first is enough."""
-    chains = [each for each in diagnostics if each.subject == CHAIN_BYTES.key]
-    overflowing = {each.path for each in chains}
+    """When one file overflows the limit on a chain, so does every chain below it. The first is enough.
+
+    So is one diagnostic for each budget.
+    """
+    overflowing = {each.path for each in diagnostics if each.subject == CHAIN_BYTES.key}
+    echoes = {each.subject + _SECOND_HAND for each in diagnostics if each.rule == "caps/budget"}
     for diagnostic in diagnostics:
-        if diagnostic not in chains or overflowing.isdisjoint(place.path for place in diagnostic.related):
+        above = (place.path for place in diagnostic.related if diagnostic.subject == CHAIN_BYTES.key)
+        if overflowing.isdisjoint(above) and diagnostic.subject not in echoes:
             yield diagnostic
 
 
@@ -146,13 +152,15 @@ def _budget(budget: Budget) -> Iterator[Diagnostic]:
     caveats = "".join(f" {printable(file.path)}: {file.caveat}" for file in budget.files if file.caveat)
     remedy = f"Cut or scope the largest: {sizes}. `lorelint budget` lists them all.{caveats}"
     what = f"What {budget.agent.title} always loads"
-    is_sure = sum(file.lines for file in budget.files if file.is_sure) > budget.cap
     caps = Caps(budget_lines=budget.cap)
+    name, sure_lines = budget.agent.name, sum(file.lines for file in budget.files if file.is_sure)
     for found in _over("budget", budget.entry_path, budget.lines, caps, "budget_lines", what, remedy):
-        related = tuple(Place(file.path) for file in largest)
-        yield found._replace(
-            subject=budget.agent.name, related=related, severity=None if is_sure else "warning"
-        )
+        found = found._replace(related=tuple(Place(file.path) for file in largest))
+        # Only the growth of what is sure to load may fail a change.
+        if sure_lines > budget.cap:
+            yield found._replace(subject=name, size=sure_lines)
+        if sure_lines < budget.lines:
+            yield found._replace(subject=name + _SECOND_HAND, severity="warning")
 
 
 def _over(
