@@ -18,7 +18,8 @@ PLUGIN = "plugins/dev/.claude-plugin/plugin.json"
 CONTEXT = {
     PLUGIN: '{"commands": "./verbs", "agents": ["./crew/lead.md"]}',
     ".claude-plugin/marketplace.json": '{"plugins": [{"source": "./listed"}, {"source": {"repo": "a/b"}}]}',
-    "skills/ship/SKILL.md": "# Ship\n",
+    **dict.fromkeys(("skills/ship/SKILL.md", "pdf/SKILL.md", "cli/SKILL.md", "docs/SKILL.md"), "# Ship\n"),
+    "cli/package.json": "{}",
 }
 
 
@@ -46,6 +47,8 @@ def severities(repo):
         "plugins/dev/crew/lead.md",
         "listed/commands/pr.md",
         "skills/ship/references/api.md",
+        "pdf/forms.md",
+        "cli/references/api.md",
     ],
 )
 def test_a_dead_link_is_found_in(repo, path):
@@ -63,6 +66,9 @@ def test_a_dead_link_is_found_in(repo, path):
         ".claude/agents/README.md",
         ".claude/agent-memory/api/archive.md",
         "skills/shipping.md",
+        "skills/ship/CHANGELOG.md",
+        "cli/notes/design.md",
+        "docs/guide.md",
         "skills/ship/node_modules/x/a.md",
         "udev/.rules",
     ],

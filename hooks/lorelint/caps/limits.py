@@ -86,6 +86,8 @@ def file_caps(project: Project, doc: LivingDoc, document: Document) -> Iterator[
     split = f"`lorelint split {printable(shlex.quote(path))}` proposes the sections to move out."
     if always := [scope for scope in doc.scopes if scope.when == "always"]:
         remedy = always[0].caveat or f"Keep only what every task needs: {split}"
+        if always[0].globs_key:
+            remedy = f"Its globs match every file. Narrow them, or cut it: {split}"
         is_sure = any(scope.is_sure for scope in always)
         what = "This always-loaded file"
         for found in _over("always-loaded", path, len(lines), caps, doc.line_cap_key, what, remedy):

@@ -8,7 +8,7 @@ from functools import cached_property
 from lorelint import files
 from lorelint.errors import UnreadableError
 from lorelint.git.snapshot import Snapshot
-from lorelint.globs import GlobLimitError, compile_globs, matches
+from lorelint.globs import MAX_LENGTH, GlobLimitError, compile_globs, matches
 from lorelint.knowledge.agents import AGENTS, MANIFESTS, Agent, Files, Kind, Setting
 
 # A string, which is kept, or else what strict JSON lacks: `// this`, `/* this */` and the comma in `[1,]`.
@@ -77,7 +77,7 @@ class AgentSettings:
     def _paths(self, path: str, key: str) -> tuple[str, ...]:
         paths = tuple(posixpath.normpath(each) for each in self._values(path, key) if each)
         try:
-            compile_globs(tuple(each for each in paths if "{" in each))
+            compile_globs(tuple(each for each in paths if "{" in each or len(each) > MAX_LENGTH))
         except GlobLimitError as error:
             self.unreadable[path] = f"is over a limit: {error}"
             return ()

@@ -264,13 +264,12 @@ _TABLE = (
         "An agent that reads .agents/rules",
         (
             Files("rule", "**/.agents/rules/**/*", _BY_TRIGGER),
-            Files("rule", "**/.agent/rules/**/*", _BY_TRIGGER),
+            Files("rule", "**/.agent/rules/**/*", _BY_TRIGGER, is_sure=False),
         ),
-        borrowed=(_ROOT_AGENTS_FILE, Files("instructions", "GEMINI.md")),
+        borrowed=(_ROOT_AGENTS_FILE, Files("instructions", "GEMINI.md", is_sure=False)),
         home=".agents",
         parses_yaml=False,
         is_generic=True,
-        is_sure=False,
     ),
     Agent(
         "cline",

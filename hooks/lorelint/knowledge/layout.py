@@ -25,6 +25,10 @@ MAX_DOCS = 50_000
 # Where a memory folder lies: `memory`, `.firm/memory`, or a plugin's folder in the agent's own.
 _MEMORY_PARENTS = ("", "*/", f"{HOST.home}/*/")
 
+_PACKAGE_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
+# Beside a skill, these tell of its past, and no agent is meant to follow them.
+_RECORDS = ("changelog.", "history.", "license.")
+
 
 class Found(NamedTuple):
     kind: Kind
@@ -89,6 +93,23 @@ class Layout:
     def uses(self, found: Found) -> list[Use]:
         """Every agent that would read the file, whether or not the repo uses that agent."""
         return [use for use in self._listed_uses(found.name) if self._is_read(found.name, use)]
+
+    def is_dropped(self, name: str, use: Use) -> bool:
+        """Whether the file's name or the agent's settings keep it from loading."""
+        if not name.endswith(use.files.ending):
+            return True
+        if use.files.kind not in ("instructions", "rule"):
+            return False
+        is_renamed = use.files in use.agent.files and self._settings.has_renamed_instructions(use.agent)
+        return (is_renamed and (use.agent, use.files) not in self._settings.named_files) or (
+            self._settings.excludes(use.agent, name)
+        )
+
+    def may_be_no_rule(self, found: Found) -> bool:
+        """Whether it lies where a plugin's rules would, in a repo that nothing shows to be a plugin."""
+        locations = self._config.locations
+        is_listed = self.owner(found) is not None or matches(found.name, locations.rules)
+        return found.kind == "rule" and not is_listed
 
     @cached_property
     def agents_in_use(self) -> list[Agent]:
@@ -156,7 +177,7 @@ class Layout:
             for name, kind in kinds.items()
             if not (kind in ("command", "sub-agent") and _is_readme(name))
         }
-        kinds = _beside_skills(names, kinds) | kinds
+        kinds = _beside_skills(self._snapshot, names, kinds) | kinds
         if named := [files.glob for _, files in self._settings.named_files]:
             others = [name for name in self._snapshot.entries if name not in self.source_docs]
             for name in _matching(named, others):
@@ -198,12 +219,6 @@ class Layout:
             self._uses[name] = uses
         return self._uses[name]
 
-    def may_be_no_rule(self, found: Found) -> bool:
-        """Whether it lies where a plugin's rules would, in a repo that nothing shows to be a plugin."""
-        locations = self._config.locations
-        is_listed = self.owner(found) is not None or matches(found.name, locations.rules)
-        return found.kind == "rule" and not is_listed
-
     def _plugin_uses(self, name: str) -> list[Use]:
         rules = self._config.locations.plugin_rules
         # To configure the key is to say that they are a plugin's rules.
@@ -217,17 +232,6 @@ class Layout:
             each for each in self._plugin_files(root) if agents.folder_of(below, each.glob) is not None
         )
         return [Use(self.plugins[root], files, plugin=root) for files in islice(fitting, 1)]
-
-    def is_dropped(self, name: str, use: Use) -> bool:
-        """Whether the file's name or the agent's settings keep it from loading."""
-        if not name.endswith(use.files.ending):
-            return True
-        if use.files.kind not in ("instructions", "rule"):
-            return False
-        is_renamed = use.files in use.agent.files and self._settings.has_renamed_instructions(use.agent)
-        return (is_renamed and (use.agent, use.files) not in self._settings.named_files) or (
-            self._settings.excludes(use.agent, name)
-        )
 
     def _is_read(self, name: str, use: Use) -> bool:
         snapshot = self._snapshot
@@ -275,12 +279,25 @@ def _is_readme(name: str) -> bool:
     return posixpath.basename(name).lower() == "readme.md"
 
 
-def _beside_skills(names: list[str], kinds: dict[str, Kind]) -> dict[str, Kind]:
-    """Where the whole repo is one skill, only the folder of references is taken for part of it."""
-    folders = tuple(
-        name.removesuffix(agents.SKILL_FILE) or "references/" for name in kinds if kinds[name] == "skill"
+def _beside_skills(snapshot: Snapshot, names: list[str], kinds: dict[str, Kind]) -> dict[str, Kind]:
+    folders = tuple(_skill_folder(snapshot, name) for name in kinds if kinds[name] == "skill")
+    beside = (name for name in names if name.startswith(folders))
+    return {
+        name: "skill-file" for name in beside if not posixpath.basename(name).lower().startswith(_RECORDS)
+    }
+
+
+def _skill_folder(snapshot: Snapshot, skill: str) -> str:
+    """A repo, a package or a manual may offer a skill. Then only its references are part of that skill."""
+    folder = skill.removesuffix(agents.SKILL_FILE)
+    if "/skills/" in f"/{folder}":
+        return folder
+    is_package = any(folder + name in snapshot.entries for name in _PACKAGE_FILES)
+    return (
+        f"{folder}references/"
+        if is_package or f"/{folder}".endswith(("/docs/", "/doc/")) or not folder
+        else folder
     )
-    return {name: "skill-file" for name in names if name.startswith(folders)}
 
 
 def _matching(patterns: Iterable[str], names: list[str]) -> set[str]:

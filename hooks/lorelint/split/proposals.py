@@ -40,14 +40,14 @@ _NAME_WORDS = 5
 _MAX_NAME = 50
 
 
-class Size(NamedTuple):
+class Length(NamedTuple):
     lines: int
     bytes: int
 
-    def less(self, other: "Size") -> "Size":
-        return Size(self.lines - other.lines, self.bytes - other.bytes)
+    def less(self, other: "Length") -> "Length":
+        return Length(self.lines - other.lines, self.bytes - other.bytes)
 
-    def fits(self, cap: "Size") -> bool:
+    def fits(self, cap: "Length") -> bool:
         return self.lines <= cap.lines and self.bytes <= cap.bytes
 
 
@@ -58,7 +58,7 @@ class Proposal(NamedTuple):
     folder: str
     # It holds orders for every task, so it moves only for want of anything else.
     is_standing: bool
-    saved: Size
+    saved: Length
 
 
 class Planner:
@@ -72,18 +72,18 @@ class Planner:
         self._names: set[str] = set()
         self.size = self.size_of(range(1, document.line_count + 1))
 
-    def size_of(self, lines: range) -> Size:
+    def size_of(self, lines: range) -> Length:
         loaded = [self._loaded[number] for number in lines if number in self._loaded]
-        return Size(len(loaded), len("".join(loaded).encode()))
+        return Length(len(loaded), len("".join(loaded).encode()))
 
     @cached_property
-    def cap(self) -> Size:
+    def cap(self) -> Length:
         """Where an agent cuts the file off, that is its cap in bytes."""
         project, path = self._project, self.document.path
         caps = project.config.caps_for(path)
         cuts = (cut for cut in find_cuts(project, project.layout.found) if cut.path == path)
         room = [self.size.bytes - (cut.size - cut.cap) for cut in cuts if cut.limit.of in ("file", "chain")]
-        return Size(getattr(caps, self._doc.line_cap_key), max(min([caps.living_doc_bytes, *room]), 0))
+        return Length(getattr(caps, self._doc.line_cap_key), max(min([caps.living_doc_bytes, *room]), 0))
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -105,9 +105,9 @@ class Planner:
                 break
         return sorted(chosen, key=lambda each: each.section.heading_line)
 
-    def size_after(self, proposals: list[Proposal]) -> Size:
+    def size_after(self, proposals: list[Proposal]) -> Length:
         saved = [each.saved for each in proposals]
-        return self.size.less(Size(sum(each.lines for each in saved), sum(each.bytes for each in saved)))
+        return self.size.less(Length(sum(each.lines for each in saved), sum(each.bytes for each in saved)))
 
     def _with_largest(self, chosen: list[Proposal], candidates: list[Proposal]) -> list[Proposal]:
         """The largest first, which takes the fewest."""
@@ -143,7 +143,7 @@ class Planner:
             if is_standing or not is_free:
                 yield from self._movable(section)
 
-    def _saved(self, lines: range, destination: Destination) -> Size:
+    def _saved(self, lines: range, destination: Destination) -> Length:
         """At the least: a move also takes the blank lines on both sides, and puts back one."""
         document = self.document
         pointer = pointer_to(destination.title, document.path, destination.path)
@@ -154,7 +154,7 @@ class Planner:
             if 0 < number <= document.line_count
         )
         blanks = 1 - sum(1 for line in around if line.strip())
-        return self.size_of(lines).less(Size(added.count("\n") - blanks, len(added.encode()) - blanks))
+        return self.size_of(lines).less(Length(added.count("\n") - blanks, len(added.encode()) - blanks))
 
     def _is_standing(self, section: Section, lines: range) -> bool:
         written = [line for number in lines if (line := self.document.lines[number - 1].strip())]

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterator
 
 from lorelint.knowledge.budget import tokens_in
-from lorelint.split.proposals import Planner, Proposal, Size
+from lorelint.split.proposals import Length, Planner, Proposal
 from lorelint.split.sections import moved_lines, name_of
 from lorelint.text import plural, printable
 
@@ -50,7 +50,7 @@ def _advice(planner: Planner, typed: Callable[[str], str]) -> Iterator[str]:
         yield "The rest is under no heading that can move. Give its topics headings, and run this again."
 
 
-def _against(size: Size, cap: Size) -> str:
+def _against(size: Length, cap: Length) -> str:
     lines = f"{size.lines:,} of {plural(cap.lines, 'line')}"
     return f"{lines}, {size.bytes:,} of {cap.bytes:,} bytes" if size.bytes > cap.bytes else lines
 
