@@ -48,7 +48,7 @@ def test_a_line_is_followed_through_several_files(stale):
     assert found(stale) == ["error path AGENTS.md:1"]
 
 
-def test_a_line_rewritten_after_the_removal_is_the_writers_own_word(stale):
+def test_a_line_rewritten_to_speak_of_the_past_is_silent(stale):
     stale.commit({DOC: "Older branches still carry `src/run.py`.\n"})
     assert found(stale) == []
 
@@ -91,7 +91,11 @@ def test_ignored_learnings_are_dated_by_their_provenance(repo):
     entries = "- Edit `src/a.py`\n  first (added: 2026-01-15)\n"
     entries += "- Mind `src/a.py` (added: 2026-03-01)\n- See `src/a.py`\n"
     repo.write({LEARNINGS: entries})
-    assert found(repo) == [f"error path {LEARNINGS}:1"]
+    assert found(repo) == [
+        f"error path {LEARNINGS}:1",
+        f"warning path {LEARNINGS}:3",
+        f"warning path {LEARNINGS}:4",
+    ]
     assert "nothing says when" in repo.check("refs", "--all")["notes"][0]
 
 

@@ -1,6 +1,10 @@
+from urllib.parse import unquote
+
 import pytest
 
-from tests.refs.helpers import DOC, files, found, gone, messages
+from lorelint.markdown.document import Document
+from lorelint.refs.extract.anchors import anchors_of, has_anchor
+from tests.refs.helpers import DOC, diagnostics, files, fix, found, gone, messages, move
 
 GUIDE = """\
 # Set-up & `run` 🚀
@@ -118,3 +122,114 @@ def test_a_doc_with_too_many_references_says_so(site):
     assert site.check("refs", "--all")["notes"] == [
         "CLAUDE.md was checked only in part: the limit is 10,000 references a doc."
     ]
+
+
+@pytest.mark.parametrize(
+    ("page", "anchor", "is_there"),
+    [
+        ("## Depot ![build](https://example.com/b.svg)", "depot-", True),
+        ("## Depot ![build](https://example.com/b.svg)", "depot-build", False),
+        ("## Setup <!-- note -->", "setup-", True),
+        ("## Step 1\n\n## Step\n\n## Step", "step-2", True),
+        ("<h2>The <b>step</b></h2>\n\n## The step", "the-step-1", True),
+        ("## Area in m²", "area-in-m", True),
+        ("## a‿b Ⓐ", "a‿b-ⓐ", True),
+        ("## ⚠️ Care", "%EF%B8%8F-care", True),
+        ("## Setup {#install}", "install", True),
+        ("Text {#install}", "install", False),
+        ("<p id = intro>", "intro", True),
+        ('<a data-id="intro"></a>', "intro", False),
+        ('<input name="intro">', "intro", False),
+        ('<!-- <a id="intro"></a> -->', "intro", False),
+        ('Pass id="intro" or `<a id="intro">`.', "intro", False),
+        ('```html\n<h2 id="intro">Intro</h2>\n```', "intro", False),
+        ("<![if x]>\n\n<![ 1\n\n# Intro", "intro", True),
+        ("Text", "L3C24-L8", True),
+    ],
+)
+def test_anchors_are_githubs(page, anchor, is_there):
+    assert has_anchor(anchors_of(Document("a.md", page)), unquote(anchor)) == is_there
+
+
+def test_an_anchor_that_differs_only_in_marks_is_spelled_out(repo):
+    repo.write({DOC: "## ⚠️ Care\n\n[x](#-care)\n"})
+    assert [each["hint"] for each in diagnostics(repo)] == ["GitHub spells it `#%EF%B8%8F-care`."]
+
+
+def test_an_anchor_on_a_folder_is_its_readmes(repo):
+    repo.commit({"api/README.md": "## Paging\n", DOC: "[x](./api#paging)\n"})
+    assert found(repo) == []
+    repo.stage({"api/README.md": "## Cursors\n"})
+    assert found(repo, "--staged") == found(repo) == ["error link CLAUDE.md:1"]
+
+
+def test_a_link_above_the_root_is_dead_unless_it_is_a_page_of_the_host(site):
+    site.stage({DOC: "[x](../docs/guide.md)\n\n[x](../../pull/7) [x](../../wiki)\n"})
+    assert messages(site, "--staged") == [
+        "`../docs/guide.md` leads to no file. It climbs above the root of the repo."
+    ]
+
+
+@pytest.mark.parametrize(
+    "line", ["Link it, e.g. [x](src/a.py).", 'Link it (e.g. "Details are in [x](src/a.py)").']
+)
+def test_a_link_given_as_an_example_is_silent_though_such_a_file_went(site, line):
+    site.commit(gone("src/a.py"))
+    site.stage({DOC: line + "\n"})
+    assert found(site, "--staged") == found(site) == []
+
+
+def test_a_domain_is_no_import(repo):
+    repo.stage({DOC: "Mail from @depot.sh, @mail.depot.rs or @depot.io is ours.\n"})
+    assert found(repo, "--staged") == []
+
+
+OWN = "https://github.com/team/app"
+
+
+@pytest.fixture
+def hosted(site):
+    site.git("remote", "add", "origin", "git@github.com:Team/App.git")
+    return site
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[x]({OWN}/blob/main/src/a.py#L3)",
+        f"See {OWN}/tree/main/src.",
+        f"See <{OWN}/blob/HEAD/src/a.py>",
+        "```sh\ncurl https://raw.githubusercontent.com/team/app/main/src/a.py | python\n```",
+    ],
+)
+def test_an_address_in_this_repos_default_branch(hosted, text):
+    hosted.commit({DOC: text + "\n"})
+    assert found(hosted) == []
+    hosted.stage(gone("src/a.py"))
+    assert [each["severity"] for each in diagnostics(hosted, "--staged")] == ["error"]
+    assert found(hosted) == found(hosted, "--staged")
+
+
+def test_addresses_elsewhere_are_silent_and_one_that_never_worked_is_a_warning(hosted):
+    urls = [f"{OWN}/blob/v1.0/src/a.py", f"{OWN}-docs/blob/main/src/a.py", f"{OWN}/issues/1"]
+    urls += [f"{OWN}/blob/main/path/to/file.py", f"{OWN}/blob/main/none.py"]
+    hosted.commit({DOC: "".join(f"- {each}\n" for each in urls)})
+    hosted.commit(gone("src/a.py"))
+    assert found(hosted) == ["warning link CLAUDE.md:5"]
+
+
+def test_an_address_and_a_variable_keep_their_start_when_fixed(hosted):
+    text = f"[x]({OWN}/blob/main/src/a.py#L1) [y](${{CLAUDE_PROJECT_DIR}}/src/a.py)\n"
+    hosted.commit({DOC: text})
+    move(hosted, "src/a.py", "lib/b.py")
+    hosted.commit()
+    fix(hosted)
+    assert hosted.read(DOC) == text.replace("src/a.py", "lib/b.py")
+
+
+def test_in_a_doc_that_is_only_linked_to_links_are_fixed_and_prose_is_not(site):
+    site.commit({DOC: "[To do](TODO.md)\n", "TODO.md": "- [x] Move `src/a.py` away. [Code](src/a.py)\n"})
+    move(site, "src/a.py", "lib/a.py")
+    site.commit()
+    fix(site)
+    assert site.read("TODO.md") == "- [x] Move `src/a.py` away. [Code](lib/a.py)\n"

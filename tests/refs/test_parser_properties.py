@@ -71,7 +71,7 @@ def test_a_path_is_found_whole_however_it_is_wrapped(words, path, lines, wrappin
 @given(
     prose,
     paths,
-    st.sampled_from(["https://example.com/{}", "`~/{}`", "`$DIR/{}`", "\n```js\n{}\n```\n", "<!-- {} -->"]),
+    st.sampled_from(["https://example.com/{}", "`<dir>/{}`", "\n```js\n{}\n```\n", "<!-- {} -->"]),
 )
 def test_paths_elsewhere_and_in_examples_are_not_references(words, path, wrapping):
     assert references_in_text(f"{words} {wrapping.format(path)} {words}") == []

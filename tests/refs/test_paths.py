@@ -31,6 +31,13 @@ def test_names_the_commit_its_date_and_subject(repo):
         ("See `jobs/run.py`.", "packages/core/jobs/run.py", "error"),
         ("See `app/[slug]/(shop)/page.tsx`.", "app/[slug]/(shop)/page.tsx", "error"),
         ("See `docs/adr/0001 use queues.md`.", "docs/adr/0001 use queues.md", "error"),
+        ("See `routes/$id.tsx`.", "routes/$id.tsx", "error"),
+        ("See `app/[...slug]/page.tsx`.", "app/[...slug]/page.tsx", "error"),
+        ("See `{{name}}/setup.py`.", "{{name}}/setup.py", "error"),
+        ("See `/Users/ann/code/app/src/run.py`.", "src/run.py", "error"),
+        ("See `~/code/app/src/jobs/`.", "src/jobs/run.py", "error"),
+        ("See `C:\\Users\\ann\\app\\src\\run.py`.", "src/run.py", "error"),
+        ('Run `"$CLAUDE_PROJECT_DIR"/bin/go.sh`.', "bin/go.sh", "error"),
         ("See `src/café.py`.", "src/café.py", "error"),
         ("`src/run.py` lists deleted files.", "src/run.py", "error"),
         ("`src/run.py` returns a body; three tools were removed.", "src/run.py", "error"),
@@ -57,6 +64,8 @@ Call `GET /api/users`, `/api/users/:id` or https://example.com/old/run.js.
 Use `10.0.0.0/8`, `release/3.2.0`, `@types/node` and `host.example.com:8080`.
 
 Write to `~/old/run.js`, `$HOME/old/run.js`, `old/<name>.js`, `old/{name}.js` or `path/to/run.js`.
+
+Look in `~/.cache/app/old/run.js` or `/home/ann/old/run.js`.
 
 The build/test cycle matches `old/*.js`. Type `/review old/run.js`.
 
@@ -121,7 +130,7 @@ def test_text_inside_prompt_tags_counts(repo):
     assert found(repo) == ["error path CLAUDE.md:2"]
 
 
-def test_a_path_that_came_only_after_the_line_is_no_proof(repo):
+def test_a_file_that_the_line_says_to_write_may_come_and_go(repo):
     repo.commit({DOC: "Write the plan to `notes/plan.txt`.\n"})
     repo.commit(files("notes/plan.txt"))
     repo.stage(gone("notes/plan.txt"))

@@ -18,6 +18,13 @@ _REMOTE = (
     r"(?:[a-z+]+://)?(?:[^@/]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/]/?)"
     r"(?P<name>[\w.-]+(?:/[\w.-]+)+)/?"
 )
+# https://github.com/team/app/blob/main/a.md, https://gitlab.com/team/app/-/tree/main/docs,
+# https://raw.githubusercontent.com/team/app/refs/heads/main/a.sh
+_FILE_URL = (
+    r"https?://(?:www\.)?(?:raw\.githubusercontent\.com/(?P<raw>[\w.-]+/[\w.-]+)"
+    r"|(?P<host>[\w.]+)/(?P<name>[\w.-]+(?:/[\w.-]+)+?)(?:/-)?/(?:blob|tree|raw|src)(?:/branch)?)"
+    r"(?:/refs/heads)?/(?P<branch>[\w.-]+)/(?P<path>.+)"
+)
 
 
 class HostedRepo(NamedTuple):
@@ -36,4 +43,13 @@ def hosted_origin(repo: Repo) -> HostedRepo | None:
     match = re.fullmatch(_REMOTE, remote)
     if match and match["host"].lower() in _ADDRESSES:
         return HostedRepo(match["host"].lower(), match["name"].removesuffix(".git"))
+    return None
+
+
+def file_at(url: str) -> tuple[HostedRepo, str, str] | None:
+    """The repo, in lower case, the branch and the rest of an address that leads to a file or folder."""
+    match = re.fullmatch(_FILE_URL, url)
+    host = match and (match["host"] or "github.com").lower()
+    if match and host in _ADDRESSES:
+        return HostedRepo(host, (match["name"] or match["raw"]).lower()), match["branch"], match["path"]
     return None

@@ -72,6 +72,10 @@ class PathFinder:
         is_absolute = cited.startswith(("/", "~/")) or cited[1:3] == ":/"
         return [ending for ending in _endings(cited) if is_absolute and ending in paths][:1]
 
+    def named(self, name: str) -> list[str]:
+        paths = self._by_name.get(name.rpartition(" ")[2], ())
+        return [path for path in paths if path.rpartition("/")[2] == name]
+
     def _namesakes(self, name: str) -> tuple[set[str], dict[str, list[str]]]:
         """Indexed on first use: thousands of files may be called `index.ts`."""
         if name not in self._indexed:

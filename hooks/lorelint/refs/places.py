@@ -4,9 +4,17 @@ import os
 import posixpath
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from lorelint.git.snapshot import SUBMODULE, Snapshot
+from lorelint.knowledge.agents import SKILL_FILE
 from lorelint.knowledge.citations import PathFinder
+from lorelint.knowledge.project import Project
+from lorelint.refs.extract.paths import HOME, VARIABLES
+
+if TYPE_CHECKING:
+    from lorelint.git.hosts import HostedRepo
 
 
 @cache
@@ -29,6 +37,20 @@ def readings(written: str, doc: str) -> dict[str, str]:
     """Each path that `written` spells from the doc's folder or one above, with that folder."""
     joined = ((join(folder, written), folder) for folder in reversed(folders_above(doc)))
     return dict(reversed([(path, folder) for path, folder in joined if path is not None]))
+
+
+def variable_folder(project: Project, variable: str, doc: str) -> str | None:
+    """What `${CLAUDE_PLUGIN_ROOT}/` or its like stands for in a doc. None if it is no known folder here."""
+    meaning, plugin = VARIABLES.get(variable.strip('${}"/')), project.layout.plugin_root(doc)
+    if meaning == "skill":
+        folders = folders_above(doc)
+        return next(
+            (each for each in folders if project.snapshot.is_file(join(each, SKILL_FILE) or "")), None
+        )
+    if meaning == "project":
+        # A plugin runs in the project that installs it.
+        return "" if plugin is None or doc.startswith(".") else None
+    return plugin if meaning == "plugin" else None
 
 
 class Places:
@@ -57,6 +79,33 @@ class Places:
 
     def by_suffix(self, written: str, doc: str) -> list[str]:
         return self._finder.find(written, doc)
+
+    def namesakes(self, path: str) -> list[str]:
+        """The files and folders whose last part is that of `path`."""
+        name = posixpath.basename(path.rstrip("/"))
+        return self._finder.named(name)
+
+    def in_checkout(self, written: str) -> str | None:
+        """`src/a.py` for `/home/ann/code/app/src/a.py`, if this repo is called `app`."""
+        if not HOME.match(written):
+            return None
+        parts = written.split("/")
+        folders = takewhile(lambda each: not each[1].startswith("."), enumerate(parts[:-1]))
+        roots = (number for number, part in folders if part.lower() in self.repo_names)
+        paths = [path for root in roots if (path := join("", "/".join(parts[root + 1 :])))]
+        return next(filter(self.exists, paths), paths[-1]) if paths else None
+
+    @cached_property
+    def origin(self) -> "HostedRepo | None":
+        from lorelint.git.hosts import hosted_origin
+
+        return hosted_origin(self.snapshot.repo)
+
+    @cached_property
+    def repo_names(self) -> set[str]:
+        """What a checkout's folder is likely to be called, in lower case."""
+        names = [os.path.basename(self.snapshot.root), *([self.origin.name] if self.origin else [])]
+        return {posixpath.basename(name).lower() for name in names}
 
     @cached_property
     def _finder(self) -> PathFinder:

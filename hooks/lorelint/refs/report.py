@@ -66,7 +66,9 @@ def _lines_of(text: str) -> Document:
 
 def _diagnostic(run: Run, stale: Stale, is_only_linked: bool) -> Diagnostic:
     document = _lines_of(run.project.reader.text(stale.doc) or "")
-    reference, edits = stale.reference, stale.edits(document)
+    reference = stale.reference
+    # In a backlog or an index of decisions, a path in prose may tell of the past.
+    edits = () if is_only_linked and reference.kind not in ("link", "url") else stale.edits(document)
     column = reference.start - document.line_starts[stale.line - 1]
     # A link's destination may be spelled with escapes.
     is_as_written = reference.text and document.lines[stale.line - 1].startswith(reference.text, column)

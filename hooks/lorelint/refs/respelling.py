@@ -23,6 +23,8 @@ def respell_path(mention: Mention, past: PastPath, places: Places) -> list[Rewri
 def respell_link(reference: Reference, bases: list[str], old: str, place: str, text: str) -> list[Rewrite]:
     """`text` is the doc's. A label that only repeats the old path is a reference too."""
     written = reference.target
+    if reference.kind == "url" or reference.folder:
+        return _respell_after_prefix(reference, bases[0], place)
     base = next((each for each in bases if join(each, written) == old), bases[0])
     new = f"/{place}" if written[0] == "/" else _relative(place, base)
     new = "./" * (written.startswith("./") and not new.startswith("../")) + new + "/" * written.endswith("/")
@@ -34,6 +36,16 @@ def respell_link(reference: Reference, bases: list[str], old: str, place: str, t
         if start >= 0 and text.startswith((f"{label}]", f"{label}`]"), start):
             rewrites.append(Rewrite(start, label, renamed))
     return rewrites
+
+
+def _respell_after_prefix(reference: Reference, base: str, place: str) -> list[Rewrite]:
+    """The variable or the address before the path stays."""
+    raw = re.split(r"[#?]", reference.text)[0]
+    position = raw.rfind(reference.target)
+    if position < 0 or not is_inside(place, base):
+        return []
+    new = _escaped(_relative(place, base), reference)
+    return [Rewrite(reference.start + position, reference.target.rstrip("/"), new)]
 
 
 def _in_same_style(written: str, doc: str, past: PastPath, places: Places) -> str | None:

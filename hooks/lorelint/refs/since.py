@@ -116,7 +116,8 @@ class RepoState:
         project, repo = self._project, self._project.repo
         submodules = [path for path, (mode, _) in self._snapshot.entries.items() if mode == SUBMODULE]
         own_files = [
-            os.path.join(repo.common_dir, name) for name in ("info/exclude", "info/grafts", "shallow")
+            os.path.join(repo.common_dir, name)
+            for name in ("config", "info/exclude", "info/grafts", "shallow")
         ]
         return fingerprint(
             self._context,

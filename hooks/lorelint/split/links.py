@@ -77,7 +77,7 @@ class LinkMender:
             if home != self._source or not link.target:
                 yield from self._respelled(link, document, home)
                 return
-        if written_in == document.path or link.text.startswith(("/", "mdc:")):
+        if written_in == document.path or link.folder or link.text.startswith(("/", "mdc:")):
             return
         if place is not None:
             yield from self._respelled(link, document, place)

@@ -3,46 +3,106 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
+from html.parser import HTMLParser
 
 from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 
-_EXPLICIT = re.compile(r"\b(?:id|name)\s*=\s*[\"']?([^\"'\s>]+)|\{#([\w-]+)\}", re.IGNORECASE)
-_MAY_ANCHOR = re.compile(r"^(?:[ >]*#.*|.+\n(?:=+|-+) *$|.*<[ah].*)", re.MULTILINE)
+# `## Setup {#install}`, as site generators read it.
+_NAMED = re.compile(r"\{#([\w-]+)\}")
+_MAY_ANCHOR = re.compile(r"^(?:[ >]*#.*|.+\n(?:=+|-+) *$|.*<[A-Za-z].*)", re.MULTILINE)
+_LINE_RANGE = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
+_HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ALWAYS = ("top", "readme")
+_KEPT_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
+# Letters in circles and squares, which Unicode files under symbols.
+_ENCLOSED_LETTER = re.compile(
+    "[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]"
+)
+
+
+class _Page(HTMLParser):
+    """A doc's headings, in Markdown and in HTML, and the names that its HTML gives."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        # Each title, and whether it is in Markdown.
+        self.titles: list[tuple[str, bool]] = []
+        self.names: list[str] = []
+        self._open_title: str | None = None
+        for node in document.nodes:
+            if node.kind == "Heading":
+                self.titles.append(("".join(_shown_text(node)), True))
+                self.names += _NAMED.findall(node.text)
+            elif node.kind in ("HtmlBlock", "InlineHtml"):
+                # `<![` begins no element, and the parser raises an error at some such text.
+                self.feed(document.text[node.start : node.end].replace("<![", "<!"))
+                self.reset()
+            elif node.kind in ("Text", "Code"):
+                self.handle_data(node.value)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.names += [
+            value for key, value in attrs if value and (key == "id" or (tag, key) == ("a", "name"))
+        ]
+        if tag in _HEADING_TAGS:
+            self._open_title = ""
+
+    def handle_data(self, data: str) -> None:
+        if self._open_title is not None:
+            self._open_title += data
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _HEADING_TAGS and self._open_title is not None:
+            self.titles.append((self._open_title, False))
+            self._open_title = None
+
+    def numbered(self) -> Iterator[tuple[str, bool]]:
+        """A repeated anchor gets the next number that no heading above has taken."""
+        taken, repeats = set(), Counter[str]()
+        for title, is_markdown in self.titles:
+            name = anchor = slug(title)
+            while anchor in taken:
+                repeats[name] += 1
+                anchor = f"{name}-{repeats[name]}"
+            taken.add(anchor)
+            yield anchor, is_markdown
 
 
 def anchors_of(document: Document) -> set[str]:
-    anchors = {(html or braces).lower() for html, braces in _EXPLICIT.findall(document.text)}
-    return anchors.union(heading_anchors(document), _ALWAYS)
+    page = _Page(document)
+    named = (name.lower().removeprefix("user-content-") for name in page.names)
+    return {anchor for anchor, _ in page.numbered()}.union(named, _ALWAYS)
 
 
 def heading_anchors(document: Document) -> list[str]:
-    """One for each Markdown heading, in order, and then one for each in HTML."""
-    anchors = []
-    repeats = Counter[str]()
-    titles = [node.text for node in document.nodes if node.kind == "Heading"]
-    titles += re.findall(r"<h[1-6]\b[^<>]*>([^<>]*)<", document.text)
-    for name in map(slug, titles):
-        anchors.append(f"{name}-{repeats[name]}" if repeats[name] else name)
-        repeats[name] += 1
-    return anchors
+    """One for each Markdown heading, in order."""
+    return [anchor for anchor, is_markdown in _Page(document).numbered() if is_markdown]
 
 
 def outline(text: str) -> str:
     """The lines that may hold an anchor. Parsing each past version of a long doc whole would be felt."""
-    return "\n\n".join(_MAY_ANCHOR.findall(text))
+    return "\n\n".join(line.lstrip() for line in _MAY_ANCHOR.findall(text))
 
 
 def slug(title: str) -> str:
-    kept = (each for each in title.strip().lower() if each in " -_" or unicodedata.category(each)[0] in "LMN")
-    return "".join(kept).replace(" ", "-")
+    return "".join(filter(_is_kept, title.lower())).replace(" ", "-")
 
 
 def has_anchor(anchors: set[str], written: str) -> bool:
-    """Browsers and GitHub forgive case. Nobody can see an emoji's variation selector."""
-    wanted = written.lower().removeprefix("user-content-").replace("\ufe0f", "")
+    """GitHub forgives case. A range of lines, or text to search for, needs no heading."""
+    wanted = written.lower().removeprefix("user-content-")
+    return wanted in anchors or wanted.startswith(":~:") or _LINE_RANGE.fullmatch(written) is not None
+
+
+def _is_kept(character: str) -> bool:
+    is_word = unicodedata.category(character).startswith(_KEPT_CATEGORIES)
+    return is_word or character in " -" or _ENCLOSED_LETTER.match(character) is not None
+
+
+def _shown_text(heading: Node) -> Iterator[str]:
+    """An image's description is not part of it."""
     return (
-        wanted.startswith(":~:")
-        or wanted in anchors
-        or any(wanted == each.replace("\ufe0f", "") for each in anchors)
+        node.value for node in heading.walk() if node.kind in ("Text", "Code") and not node.inside("Image")
     )

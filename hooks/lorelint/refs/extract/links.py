@@ -5,24 +5,32 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
+from lorelint.git.hosts import file_at
 from lorelint.knowledge.citations import LINES
 from lorelint.markdown.nodes import Node
+from lorelint.refs.extract.paths import ROOT_VARIABLE
 from lorelint.refs.reference import Reference
 
 _ELSEWHERE = re.compile(r"(?!mdc:)[A-Za-z][\w+-]*:(?!L?\d)|mdc:\w+:/|//|~|www\.")
-_HTML_LINK = re.compile(r"<(?:a|img|source)\s[^<>]{0,500}?\b(?:href|src)=[\"']([^\"'<>\n]+)", re.IGNORECASE)
+_URL = re.compile(r"https?://(?:[^\s<>()\[\]`\"'|]|\([\w-]+\)){1,500}")
+_HTML_LINK = re.compile(
+    r"<(?:a|img|source)\s[^<>]{0,500}?(?<![\w:-])(?:href|src)=[\"']([^\"'<>\n]+)", re.IGNORECASE
+)
 
 
 def markdown_link(text: str, node: Node) -> Iterator[Reference]:
-    """One in the reference style is placed at its definition, which is where it is mended."""
-    if text[node.end - 1] == ")":
-        start = text.find(node.value, node.children[-1].end if node.children else node.start, node.end)
-    else:
-        start = _definitions(text).get(node.value, -1)
+    start = destination_start(text, node)
     leaf = next((each for each in node.walk() if each.kind in ("Text", "Code")), None)
     label_start = leaf.start + (leaf.kind == "Code") if leaf and node.start < start < node.end else -1
     for link in _link(node.value, start if start >= 0 else node.start):
         yield link._replace(label_start=label_start)
+
+
+def destination_start(text: str, node: Node) -> int:
+    """For a link in the reference style it is in the definition. -1 if it is spelled with escapes."""
+    if text[node.end - 1] == ")":
+        return text.find(node.value, node.children[-1].end if node.children else node.start, node.end)
+    return _definitions(text).get(node.value, -1)
 
 
 @lru_cache(1)
@@ -36,9 +44,23 @@ def html_links(text: str, start: int, end: int) -> Iterator[Reference]:
         yield from _link(match[1], match.start(1))
 
 
+def urls_in(text: str, start: int, end: int) -> Iterator[Reference]:
+    """Addresses of files in any hosted repo. The details are its host, its name and the branch."""
+    for match in _URL.finditer(text, start, end):
+        url = match[0].rstrip(".,;:!?*_")
+        if found := file_at(url):
+            repo, branch, rest = found
+            path, _, anchor = rest.partition("#")
+            target = unquote(path.partition("?")[0])
+            yield Reference(
+                "url", url, target, match.start(), anchor=unquote(anchor), details=(*repo, branch)
+            )
+
+
 def _link(destination: str, start: int) -> Iterator[Reference]:
     if destination.strip("#") and not _ELSEWHERE.match(destination):
         cited = re.search(rf"{LINES}$", destination)
         path, _, anchor = destination[: cited.start() if cited else None].removeprefix("mdc:").partition("#")
-        target = unquote(path.partition("?")[0])
-        yield Reference("link", destination, target, start, cited[1] if cited else "", unquote(anchor))
+        variable = match[0] if (match := ROOT_VARIABLE.match(path)) else ""
+        target, lines = unquote(path.removeprefix(variable).partition("?")[0]), cited[1] if cited else ""
+        yield Reference("link", destination, target, start, lines, unquote(anchor), folder=variable)

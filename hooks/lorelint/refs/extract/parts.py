@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
-from lorelint.refs.extract.links import html_links, markdown_link
+from lorelint.refs.extract.links import destination_start, html_links, markdown_link, urls_in
 from lorelint.refs.extract.paths import paths_in
 from lorelint.refs.reference import Reference
 
@@ -79,6 +79,20 @@ class DocParts:
             elif self._is_readable_html(node):
                 links += html_links(self.text, node.start, self._html_end(node))
         return links
+
+    @cached_property
+    def urls(self) -> list[Reference]:
+        """Those of files in hosted repos, in links, prose and code."""
+        if "://" not in self.text:
+            return []
+        urls: list[Reference] = []
+        for node in self._nodes:
+            if node.kind in ("Link", "Image"):
+                start = destination_start(self.text, node)
+                urls += urls_in(self.text, start, start + len(node.value)) if start >= 0 else ()
+            elif node.kind in ("Text", "Code", "CodeBlock") or self._is_readable_html(node):
+                urls += urls_in(self.text, node.start, node.end)
+        return urls
 
     @cached_property
     def paths(self) -> list[Reference]:

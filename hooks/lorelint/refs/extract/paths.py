@@ -8,12 +8,20 @@ from lorelint.knowledge.citations import LINES, MAX_PATH_LENGTH, is_placeholder,
 from lorelint.refs.reference import Reference
 
 # A comma between digits belongs to a citation.
-_WORD = re.compile(r"[^\s`\"'|,;=“”‘’«»—→]+(?:,\d[\d,–-]*)?")
+_WORD = re.compile(r"(?:\$\{?\w+\}?\"(?=/))?[^\s`\"'|,;=“”‘’«»—→]+(?:,\d[\d,–-]*)?")
 _CITED_LINES = re.compile(LINES)
 _EXTENSION = re.compile(r"\.[A-Za-z][\w-]{0,15}$")
-_VARIABLES = "|".join(name for agent in AGENTS.values() for name, _ in agent.variables)
-_ROOT_VARIABLE = re.compile(rf"\$\{{?(?:{_VARIABLES})\}}?/")
-_PATH = re.compile(r"[\w./@+()\[\] -]+")
+# Each name, with what it is the folder of.
+VARIABLES = dict(each for agent in AGENTS.values() for each in agent.variables)
+ROOT_VARIABLE = re.compile(rf"\$\{{?(?:{'|'.join(VARIABLES)})\}}?\"?/")
+# `routes/$id.tsx` and `{{name}}/setup.py` may be real, which only the repo's files can show.
+_PATH = re.compile(r"(?:[A-Za-z]:/)?[\w./@+()\[\]{}$%&!~ -]+")
+_ELIDED = re.compile(r"(?:^|/)path/to/|(?:^|/)\.\.\.(?:/|$)")
+_MADE_UP = re.compile(
+    r"[\[%]|(?:^|[/_.-])(?:(?i:my|your|some|new|foo|bar|baz|example|sample|name|xyz)|[A-Z]|[a-z](?=\.\w+$))(?:[/_.-]|$)"
+)
+# Where people keep checkouts: `~/`, `/home/ann/`, `C:/Users/ann/`, `/workspaces/`.
+HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\}|(?:[A-Za-z]:|/mnt/\w)?/(?:Users|home)/[^/]+|/root|/workspaces?)/")
 _WITH_SPACES = re.compile(rf"(?:[A-Z][\w-]* [\w /-]*/|[\w.-]+/)[\w/-]*(?: [\w/()-]+)*\.\w+(?:{LINES})?")
 
 
@@ -21,28 +29,35 @@ def has_extension(path: str) -> bool:
     return _EXTENSION.search(path) is not None
 
 
+def is_sample(path: str) -> bool:
+    """Whether a path that the repo never had looks made up, as `skills/my-skill/run.sh` does."""
+    return is_placeholder(path) or _MADE_UP.search(path) is not None
+
+
 def paths_in(text: str, start: int, end: int, is_code: bool) -> Iterator[Reference]:
     """In inline code, the whole span may also be one path with spaces in it."""
     span = text[start:end] if is_code and end - start < MAX_PATH_LENGTH else ""
     if " " in span and _WITH_SPACES.fullmatch(span) and " -" not in span.replace(" - ", " "):
-        yield from _path(span, start, is_code)
+        yield from path_in_word(span, start, is_code)
     for match in _WORD.finditer(text, start, end):
         word = match[0]
         if len(word) >= MAX_PATH_LENGTH or not ("/" in word or "." in word[:-1] or (is_code and ":" in word)):
             continue
         # In prose, a quoted path is a value in some example.
         if is_code or text[match.start() - 1 : match.start()] not in ("'", '"'):
-            yield from _path(word, match.start(), is_code)
+            yield from path_in_word(word, match.start(), is_code)
 
 
-def _path(word: str, offset: int, is_code: bool) -> Iterator[Reference]:
+def path_in_word(word: str, offset: int, is_code: bool) -> Iterator[Reference]:
     cited = _CITED_LINES.search(word)
     stem = word[: cited.start()] if cited else _without_ending(word)
-    variable = _ROOT_VARIABLE.match(stem)
+    variable = ROOT_VARIABLE.match(stem)
     path = stem[variable.end() :] if variable else without_wrapping(stem)
+    if path and path[1:3] == ":\\":
+        path = path.replace("\\", "/")
     if path and _is_path(path, is_code, bool(cited)):
         start = len(stem) - len(path)
-        written = word[start : cited.end()] if cited else path
+        written = word[start : cited.end()] if cited else stem[start:]
         folder = variable[0] if variable else ""
         yield Reference("path", written, path, offset + start, cited[1] if cited else "", folder=folder)
 
@@ -59,8 +74,10 @@ def _without_ending(word: str) -> str:
 def _is_path(path: str, is_code: bool, is_cited: bool) -> bool:
     if not _PATH.fullmatch(path) or not re.search(r"[^\W\d]{2}", path) or path[0] == "-" or "//" in path:
         return False
-    if is_placeholder(path):
+    if _ELIDED.search(path):
         return False
+    if HOME.match(path):
+        return True
     # `/api/users` is a route, and `/review` a slash command.
     if path[0] == "/":
         return has_extension(path) and path.count("/") > 1

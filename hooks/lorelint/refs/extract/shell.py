@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lorelint.knowledge.citations import MAX_PATH_LENGTH
 from lorelint.refs.reference import Reference
 
+SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
 _COMMAND = re.compile(
     r"(?:^[ \t>]*(?:[$%❯] )?|[;&|(][ \t]{0,9})(?:(?:\w+=\S{0,200}|sudo|time|exec|env)[ \t]+){0,9}"
     r"(cd|npm|pnpm|yarn|bun|make|just)[ \t]+([^\n;&|#()]{1,500})",

@@ -1,9 +1,11 @@
 """Sentences that name a thing without claiming that it exists."""
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
 
 from lorelint.markdown.document import Document
+from lorelint.markdown.nodes import Node
 from lorelint.refs.extract.paths import has_extension
 from lorelint.refs.extract.surroundings import Surroundings
 
@@ -28,11 +30,16 @@ _GONE_AFTER = re.compile(
 _GONE_HEADING = re.compile(
     r"^\W*(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b", re.I
 )
-# The cue, then nothing but other examples up to the reference.
-_EXAMPLE = re.compile(
+_EXAMPLE_CUE = (
     r"(?:\be\.g\.?|\beg\b|\blike|\bsuch as|\bfor (?:example|instance)|\bexamples?(?: \w+){0,2}\W{0,2}:"
     r"|\bnaming(?: \w+){0,2} ?[:(])"
-    r"(?:[\s,:*_\"'(/]|`[^`]*`|\[[^\]]*\]\([^)]*\)|\bor\b|\band\b)*(?:\[[^\]]*\]\(|`[^`]*)?$",
+)
+# The cue, then a quotation that is still open.
+_QUOTED_EXAMPLE = re.compile(_EXAMPLE_CUE + r"[\s,:*_(]*(?:[\"“][^\"”]*|['‘][^'’]*)$", re.IGNORECASE)
+# The cue, then nothing but other examples up to the reference.
+_EXAMPLE = re.compile(
+    _EXAMPLE_CUE
+    + r"(?:[\s,:*_\"'(/]|`[^`]*`|\[[^\]]*\]\([^)]*\)|\bor\b|\band\b)*(?:(?:see )?!?\[[^\]]*\]\(|`[^`]*)?$",
     re.IGNORECASE,
 )
 _UP_TO_PLACE = r"(?: (?:the|a|an|new|file|folder|directory|called|named))*[ :*_`]*$"
@@ -48,6 +55,39 @@ _FILLS_FOLDER = re.compile(
 )
 # Its arguments are whatever the user types.
 _SLASH_COMMAND = re.compile(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
+# `❌ Old way`, `**Bad:**`, `# Wrong`, `Before:`, `Don't do this:`; not `Before you push:`.
+_WRONG = re.compile(
+    r"[❌✗✘🚫⛔👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]t|do not|never|deprecated|anti-?patterns?)\b"
+    r"|^\W*(?:before|old|legacy|previously)(?: \w+)?\W*(?:\(.*)?$|\((?:bad|wrong|incorrect|old|deprecated)\)"
+    r"|\b(?:instead of|rather than|not this)\W*$",
+    re.IGNORECASE,
+)
+_RIGHT = re.compile(r"[✅✓✔👍]|^\W*(?:good|right|correct|do(?! not)|after|new|now|instead|prefer)\b", re.I)
+_CODE = re.compile(r"`[^`]*`|[^\s`]*/[^\s`]*")
+# The sentence doubts, denies or foresees the thing, or places it in the past or elsewhere.
+_HEDGE = re.compile(
+    rf"\b(?:{_ENDED}|if (?:\w+ ){{0,3}}(?:exists?|present|any|missing|there)|optional(?:ly)?|absent"
+    r"|e\.g|examples?|creat(?:e[sd]?|ing)|generate[sd]|will|would|planned|proposed|future|todo"
+    r"|instead of|rather than|previous(?:ly)?|legacy|deprecated|no longer"
+    r"|upstream|(?:their|your|other) (?:repo|project))\b",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"\b(?:no|not(?: in| at| under)?|without)[ *_`]+$", re.IGNORECASE)
+_PAST = re.compile(
+    r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly)\b", re.I
+)
+_NEAR_LINES = 4
+_SAMPLE_FOLLOWS = re.compile(
+    r"\b(?:e\.g|examples?|samples?|for instance|propos|planned|future|typical|scaffold"
+    r"|creates?\b|generates?\b)",
+    re.IGNORECASE,
+)
+_SOME = re.compile(
+    r"\b(?:e\.g|examples?|such as|includ(?:es?|ing)|key|main|important|notable|common|some|selected|related"
+    r"|see also|useful|popular|essential|relevant)\b",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|<!--|-- )(.*)|^\s*([❌✗✘🚫⛔✅✓✔].*)")
 
 
 def says_it_is_gone(sentence: Surroundings) -> bool:
@@ -60,13 +100,100 @@ def says_it_is_gone(sentence: Surroundings) -> bool:
 
 def is_example(sentence: Surroundings) -> bool:
     before = _flowed(sentence.before)
-    return bool(_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
+    return bool(_EXAMPLE.search(before) or _QUOTED_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
+
+
+def is_quoted_example(sentence: Surroundings) -> bool:
+    return _QUOTED_EXAMPLE.search(_flowed(sentence.before)) is not None
 
 
 def is_to_be_written(sentence: Surroundings) -> bool:
     """The line holds with nothing there yet. git forgets a folder when its last file goes."""
     before, is_file = _flowed(sentence.before), has_extension(sentence.mention.reference.target)
     return bool(_WRITES_FILE.search(before) or (not is_file and _FILLS_FOLDER.search(before)))
+
+
+def claims_it_exists(sentence: Surroundings) -> bool:
+    """Stricter than the other tests, for a verdict that no date supports."""
+    text = _CODE.sub(" ", f"{sentence.before}/{sentence.after}")
+    if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or _DENIED.search(_flowed(sentence.before)):
+        return False
+    return not (_PAST.search(_CODE.sub(" ", _paragraph(sentence))) or is_in_sample(sentence))
+
+
+def _paragraph(sentence: Surroundings) -> str:
+    """The lines near the reference in its paragraph or item. For a table's row, the table's header."""
+    lines, here = sentence.document.lines, sentence.mention.line - 1
+    if sentence.mention.reference.in_fence:
+        return ""
+    first = last = here
+    if lines[here].lstrip().startswith("|"):
+        while first and lines[first - 1].lstrip().startswith("|"):
+            first -= 1
+        return lines[first]
+    while first > max(here - _NEAR_LINES, 0) and _goes_on(lines[first]) and lines[first - 1].strip():
+        first -= 1
+    while last < min(here + _NEAR_LINES, len(lines) - 1) and _goes_on(lines[last + 1]):
+        last += 1
+    return " ".join(lines[first : last + 1])
+
+
+def _goes_on(line: str) -> bool:
+    return not re.match(r"[\s>]*(?:$|[-*+] |\d+[.)] |#|\||```)", line)
+
+
+def is_in_sample(sentence: Surroundings) -> bool:
+    """Its code block or its section is introduced as an example, or as something yet to be made."""
+    block = block_around(sentence)
+    if block and _SAMPLE_FOLLOWS.search(lead_in(sentence.document, block)):
+        return True
+    sections = sentence.document.sections
+    titles = (each.title for each in sections if sentence.mention.line in each.lines and each.level > 1)
+    return any(map(_SAMPLE_FOLLOWS.search, titles))
+
+
+def is_selection(introduction: str) -> bool:
+    """Whether the words above a list say that it names only some."""
+    return _SOME.search(introduction) is not None
+
+
+def is_marked_wrong(sentence: Surroundings) -> bool:
+    """In a code block: by the nearest comment that passes a verdict, or else by what introduces the block."""
+    document, line = sentence.document, sentence.mention.line
+    block = block_around(sentence)
+    if block is None:
+        return False
+    for number in range(line, document.line_at(block.start), -1):
+        comment = _COMMENT.search(document.lines[number - 1])
+        words = (comment[1] or comment[2] or "") if comment else ""
+        # A comment after code speaks of its own line alone.
+        if words and (
+            number == line or not document.lines[number - 1].partition(words)[0].strip(" \t#/*<!-")
+        ):
+            if _WRONG.search(words):
+                return True
+            if _RIGHT.search(words):
+                return False
+    return bool(_WRONG.search(lead_in(document, block)))
+
+
+def block_around(sentence: Surroundings) -> Node | None:
+    start = sentence.mention.reference.start
+    blocks = _code_blocks(sentence.document)
+    position = bisect_right(blocks, start, key=lambda block: block.start)
+    return blocks[position - 1] if position and start < blocks[position - 1].end else None
+
+
+def lead_in(document: Document, block: Node) -> str:
+    """The last line of text above a block, which may be a heading."""
+    first = document.line_at(block.start) - 1
+    above = reversed(document.lines[max(first - 3, 0) : first])
+    return next((line.strip() for line in above if line.strip(" >")), "")
+
+
+@lru_cache(1)
+def _code_blocks(document: Document) -> list[Node]:
+    return [node for node in document.nodes if node.kind == "CodeBlock"]
 
 
 @lru_cache(1)

@@ -1,4 +1,4 @@
-"""What a written path meant when it was written, if that has since left its place."""
+"""What a written path once meant, if that has since left its place."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -29,19 +29,32 @@ class PastPaths:
 
     def find(self, written: str, origin: Origin) -> list[PastPath]:
         """One path, or the several that ended that way."""
-        departures = self._departures
-        spelled = readings(written, origin.doc).items()
-        exact = [each for each in spelled if each[0] in departures.files or each[0] in departures.folders]
-        for candidates in (exact, [(path, None) for path in self._finder.find(written, origin.doc)]):
-            found = [
-                PastPath(path, departure, base)
-                for path, base in candidates
-                if existed(self._repo, origin.commit, path)
-                and (departure := departures.of(path, origin.commit))
-            ]
-            if found:
-                return found[:1] if candidates is exact else found
-        return []
+        return self._find(written, origin.doc, origin.commit)
+
+    def find_at_any_time(self, written: str, doc: str) -> list[PastPath]:
+        return self._find(written, doc, None)
+
+    def at(self, path: str, base: str | None, commit: str | None) -> list[PastPath]:
+        """That very path, if it has left. With a commit, only if it was there then."""
+        if commit and not existed(self._repo, commit, path):
+            return []
+        departure = self._departures.of(path, commit)
+        return [PastPath(path, departure, base)] if departure else []
+
+    def was_ever_merged(self, past: PastPath) -> bool:
+        """False for a file that one branch both added and removed, as happens to one committed by mistake."""
+        commit = past.departure.step.commit
+        fork = self._timeline.fork_point(commit) if commit else None
+        return fork is None or existed(self._repo, fork, past.path)
+
+    def has_left(self, path: str) -> bool:
+        return path in self._departures.files or path in self._departures.folders
+
+    def _find(self, written: str, doc: str, commit: str | None) -> list[PastPath]:
+        for path, base in readings(written, doc).items():
+            if self.has_left(path) and (found := self.at(path, base, commit)):
+                return found
+        return [each for path in self._finder.find(written, doc) for each in self.at(path, None, commit)]
 
     def find_from(self, doc: str, written: str, origin: Origin) -> list[PastPath]:
         """As `find`, but a doc that has moved with its package means the files where it is now."""

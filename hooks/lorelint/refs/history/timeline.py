@@ -57,6 +57,21 @@ class Timeline:
     def is_after(self, step: FileChange, origin: str) -> bool:
         return not self.bit(origin) & self.seen_by(step)
 
+    def fork_point(self, commit: Commit) -> str | None:
+        """The newest commit before it that is on the line of first parents from the latest commit."""
+        parents = commit.parents
+        while parents and parents[0] not in self._main_line and parents[0] in self._commit_ages:
+            parents = self._commits[self._commit_ages[parents[0]]].parents
+        return parents[0] if parents else None
+
+    @cached_property
+    def _main_line(self) -> set[str]:
+        line = set(self.snapshot.commits)
+        for commit in self._commits:
+            if commit.id in line:
+                line.update(commit.parents[:1])
+        return line
+
     def _mark_origins(self) -> None:
         for origin in sorted(self._origins - self._bits.keys()):
             self._bits[origin] = 1 << len(self._bits)

@@ -7,7 +7,10 @@ from lorelint.rule import Rule
 _TABLE = {
     "link": ("links", Rule("error", "A Markdown link leads to no file or heading.")),
     "import": ("imports", Rule("error", "An import leads to no file, or the agent would skip it.")),
-    "path": ("paths", Rule("error", "A path existed when the line was written, and is gone.")),
+    "path": ("paths", Rule("error", "A path in the text is gone, or leads to the wrong place.")),
+    "tree": ("trees", Rule("error", "An entry of a directory tree is gone, or is shown in the wrong place.")),
+    "script": ("scripts", Rule("error", "A script that a shell block runs is gone.")),
+    "list": ("lists", Rule("warning", "A list named every file of a folder, and the folder has gained one.")),
     "line": (
         "lines",
         Rule("warning", "The text that a file:line citation pointed at has moved, changed or gone."),

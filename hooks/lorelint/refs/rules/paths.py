@@ -1,21 +1,30 @@
-"""refs/path: a path in code or prose resolved when it was written, and no longer does."""
+"""refs/path: a path in inline code or prose leads nowhere, and git or the files show what it meant."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from lorelint.git.contents import read_at
-from lorelint.knowledge.agents import instruction_stems, is_skill
+from lorelint.globs import is_inside
+from lorelint.knowledge.agents import instruction_stems
+from lorelint.knowledge.layout import Layout
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import gone
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
 from lorelint.refs.extract.parts import DocParts
-from lorelint.refs.extract.paths import has_extension
-from lorelint.refs.extract.wording import is_example, is_to_be_written, says_it_is_gone
+from lorelint.refs.extract.paths import HOME, has_extension, is_sample
+from lorelint.refs.extract.wording import (
+    claims_it_exists,
+    is_example,
+    is_marked_wrong,
+    is_to_be_written,
+    says_it_is_gone,
+)
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.history.past_paths import PastPath
-from lorelint.refs.places import Places
+from lorelint.refs.places import Places, join, variable_folder
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_path
 from lorelint.refs.rules.base import ReferenceRule
@@ -30,10 +39,18 @@ _GENERIC = re.compile(
     r"|\.(?:env|gitignore)",
     re.IGNORECASE,
 )
+_HINT_WRONG = "Correct the path, or delete the line."
 _PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")
 _GENERIC_FOLDERS = (
     "api app bin build components config dist docs lib public scripts src test tests types utils"
 )
+
+
+class Rooted(NamedTuple):
+    """A path that says where it starts, by a variable or by the name of a checkout."""
+
+    base: str
+    path: str
 
 
 class PathRule(ReferenceRule):
@@ -44,38 +61,65 @@ class PathRule(ReferenceRule):
         return [gone(mention.reference.name)]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        for stale in self._lost([each for each in mentions if self._is_suspect(each)], history):
+        suspects = [each for each in mentions if self._is_suspect(each)]
+        departed = {each for each in suspects if history.past_paths.may_have_left(each.reference.target)}
+        origins = history.dated(each for each in suspects if each in departed)
+        proved = {each: self._when_written(each, origin, history) for each, origin in origins.items()}
+        lost = {each: past for each, past in proved.items() if past and self._is_lost(each, past)}
+        found = self._unless_ignored(lost, origins)
+
+        unproved = [each for each in suspects if not proved.get(each) and self._is_about_this_repo(each)]
+        earlier = {each: self._at_any_time(each, history) for each in unproved if each in departed}
+        lost = {each: past for each, past in earlier.items() if past and self._was_meant(each, past, history)}
+        found += self._unless_ignored(lost, {})
+        if history.is_complete:
+            found += self._never_there([each for each in unproved if not earlier.get(each)])
+
+        for stale in found:
             around = self.surroundings(stale.mention)
-            if not says_it_is_gone(around) and not is_example(around):
+            if says_it_is_gone(around) or is_example(around) or is_marked_wrong(around):
+                continue
+            if proved.get(stale.mention):
                 is_unsure = not stale.new_place and is_to_be_written(around)
                 yield stale._replace(is_doubtful=True) if is_unsure else stale
-
-    def _lost(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
-        repo = self.project.repo
-        origins = history.dated(
-            each for each in suspects if history.past_paths.may_have_left(each.reference.target)
-        )
-        found = {
-            each: history.past_paths.find_from(each.doc, each.reference.target, origin)
-            for each, origin in origins.items()
-        }
-        found = {each: past for each, past in found.items() if past and self._is_lost(each, past)}
-        ignored = repo.ignored({form for each, past in found.items() for form in _forms(each, past[0])})
-        for mention, past in found.items():
-            if ignored.isdisjoint(_forms(mention, past[0])):
-                yield self._stale(mention, past, origins[mention])
-            elif _is_withheld_doc(past[0].path, ignored, self.places):
-                hint = "git ignores it now, so a fresh clone lacks it. Say so, or delete the line."
-                stale = self._stale(mention, past, origins[mention])
-                yield stale._replace(hint=hint, is_doubtful=True)
+            elif claims_it_exists(around):
+                yield stale._replace(is_doubtful=True)
 
     def _is_suspect(self, mention: Mention) -> bool:
         written = mention.reference.target
-        if "/" not in written and (_GENERIC.fullmatch(written) or not has_extension(written)):
+        if rooted := self._rooted(mention):
+            return not self.places.exists(rooted.path)
+        if "/" not in written and (is_generic(written) or not has_extension(written)):
             return False
         if self.places.exact(written, mention.doc) is not None:
             return False
         return "/" in written or not self.places.by_suffix(written, mention.doc)
+
+    def _rooted(self, mention: Mention) -> Rooted | None:
+        reference = mention.reference
+        if reference.folder:
+            base = variable_folder(self.project, reference.folder, mention.doc)
+            path = None if base is None else join(base, reference.target)
+            return None if base is None or path is None else Rooted(base, path)
+        return Rooted("", path) if (path := self.places.in_checkout(reference.target)) else None
+
+    def _is_about_this_repo(self, mention: Mention) -> bool:
+        """A source doc tells of its own day, so only what has changed since counts against it."""
+        if mention.doc in self.project.layout.source_docs:
+            return False
+        return bool(self._rooted(mention)) or not mention.reference.folder
+
+    def _when_written(self, mention: Mention, origin: Origin, history: History) -> list[PastPath]:
+        if rooted := self._rooted(mention):
+            past = history.past_paths.at(rooted.path, rooted.base, origin.commit)
+            if past or mention.doc == origin.doc:
+                return past
+        return history.past_paths.find_from(mention.doc, mention.reference.target, origin)
+
+    def _at_any_time(self, mention: Mention, history: History) -> list[PastPath]:
+        if rooted := self._rooted(mention):
+            return history.past_paths.at(rooted.path, rooted.base, None)
+        return history.past_paths.find_at_any_time(mention.reference.target, mention.doc)
 
     def _is_lost(self, mention: Mention, past: list[PastPath]) -> bool:
         written = mention.reference.target
@@ -87,27 +131,100 @@ class PathRule(ReferenceRule):
             return False
         if past[0].base is not None:
             return True
+        if HOME.match(written) and not _may_be_in_a_checkout(written, past[0].path):
+            return False
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
         is_shaped = has_extension(written) or written.endswith("/")
-        is_generic = _is_bare(written) and (past[1:] or written.rstrip("/") in _GENERIC_FOLDERS.split())
-        return is_shaped and not is_generic and not self.places.by_suffix(written, mention.doc)
+        is_common = _is_bare(written) and (past[1:] or written.rstrip("/") in _GENERIC_FOLDERS.split())
+        return is_shaped and not is_common and not self.places.by_suffix(written, mention.doc)
 
-    def _stale(self, mention: Mention, past: list[PastPath], origin: Origin) -> Stale:
+    def _was_meant(self, mention: Mention, past: list[PastPath], history: History) -> bool:
+        """With no date to tie the line to the file, the path must be one that few repos would have."""
+        written = mention.reference.target
+        if past[1:] or ".local." in written or self._is_shipped(mention, past[0].path):
+            return False
+        if not self._rooted(mention):
+            is_common = (
+                written.rstrip("/") in _GENERIC_FOLDERS.split() or written[0] == "." or past[0].base is None
+            )
+            is_bare_folder = _is_bare(written) and written.endswith("/")
+            if (is_bare_folder and is_common) or self.places.by_suffix(written, mention.doc):
+                return False
+        return self._is_lost(mention, past) and history.past_paths.was_ever_merged(past[0])
+
+    def _is_shipped(self, mention: Mention, path: str) -> bool:
+        return not self._rooted(mention) and may_mean_another_repo(self.project.layout, mention.doc, path)
+
+    def _unless_ignored(
+        self, lost: dict[Mention, list[PastPath]], origins: dict[Mention, Origin]
+    ) -> list[Stale]:
+        forms = {each: _forms(each, past[0]) for each, past in lost.items()}
+        ignored = self.project.repo.ignored({form for each in forms.values() for form in each})
+        found = []
+        for mention, past in lost.items():
+            origin = origins.get(mention)
+            if ignored.isdisjoint(forms[mention]):
+                found.append(self._stale(mention, past, origin))
+            elif origin and _is_withheld_doc(past[0].path, ignored, self.places):
+                hint = "git ignores it now, so a fresh clone lacks it. Say so, or delete the line."
+                found.append(self._stale(mention, past, origin)._replace(hint=hint, is_doubtful=True))
+        return found
+
+    def _stale(self, mention: Mention, past: list[PastPath], origin: Origin | None) -> Stale:
+        """Without an origin it is only likely that the line means this path, so nothing is rewritten."""
         written, first = mention.reference.target, past[0]
         departure = first.departure._replace(place="") if past[1:] else first.departure
         is_literal = past[1:] or posixpath.normpath(written).lstrip("/") == first.path
-        is_unsure = _may_mean_another_repo(mention.doc, first.path) or self._told_apart(first, origin)
+        is_unsure = self._is_shipped(mention, first.path) or bool(origin and self._told_apart(first, origin))
         departure = departure._replace(place="") if is_unsure else departure
         subject = f"`{written}`" if is_literal else f"`{written}` ({first.path})"
         return Stale(
             mention,
-            f"{subject} {outcome(departure)}{too_late(departure.step)}.",
+            f"{subject} {outcome(departure)}{too_late(departure.step) if origin else ''}.",
             HINT_MOVED if departure.place else HINT_GONE,
             departure.step,
             departure.place,
-            tuple(respell_path(mention, first, self.places)) if departure.place else (),
+            tuple(respell_path(mention, first, self.places)) if departure.place and origin else (),
             is_unsure or self._is_doubtful(mention, first),
         )
+
+    def _never_there(self, mentions: list[Mention]) -> list[Stale]:
+        found = {stale: path for each in mentions for stale, path in self._misplaced(each)}
+        ignored = self.project.repo.ignored({path + end for path in found.values() for end in ("", "/")})
+        return [stale for stale, path in found.items() if ignored.isdisjoint((path, f"{path}/"))]
+
+    def _misplaced(self, mention: Mention) -> Iterator[tuple[Stale, str]]:
+        """A verdict on a path that the repo never had, and that path from the root."""
+        written, rooted = mention.reference.target, self._rooted(mention)
+        path = rooted.path if rooted else join("", written)
+        if not path or is_sample(written.removeprefix("~")) or not has_extension(written):
+            return
+        namesakes = self.places.namesakes(written)
+        namesake = namesakes[0] if len(namesakes) == 1 and self.snapshot.is_file(namesakes[0]) else ""
+        evidence = f" The only file of that name is `{namesake}`." if namesake else ""
+        if rooted and mention.reference.folder:
+            message = f"`{written}` is not in {f'`{rooted.base}/`' if rooted.base else 'the repo'}.{evidence}"
+            yield Stale(mention, message, _HINT_WRONG), path
+        elif namesake and self._may_be_a_slip_for(mention, namesake):
+            yield Stale(mention, f"`{written}` is not in the repo.{evidence}", _HINT_WRONG), path
+
+    def _may_be_a_slip_for(self, mention: Mention, namesake: str) -> bool:
+        written = mention.reference.target
+        folders = set(written.lower().split("/")[:-1]) - {".", ".."}
+        if rooted := self._rooted(mention):
+            return rooted.path.partition("/")[0] in self.snapshot.folders
+        if not folders or written[0] in "/~@" or is_generic(mention.reference.name):
+            return False
+        # Any project may have a `review.md`. `team/other-repo/a.py` and `example.com/a.py` lie elsewhere.
+        if folders.isdisjoint(namesake.lower().split("/")) and re.fullmatch(
+            r"[a-z]+\.md", mention.reference.name
+        ):
+            return False
+        top, origin = written.partition("/")[0].lower(), self.places.origin
+        if has_extension(top.lstrip(".")) or (origin and origin.name.lower().startswith(f"{top}/")):
+            return False
+        is_found = written.endswith(f"/{namesake}") or self.places.by_suffix(written, mention.doc)
+        return not is_found and not self._is_shipped(mention, namesake)
 
     def _told_apart(self, past: PastPath, origin: Origin) -> bool:
         """The writer named both folders, as with `active/` and `done/`, so one has only run empty."""
@@ -121,6 +238,8 @@ class PathRule(ReferenceRule):
     def _is_doubtful(self, mention: Mention, past: PastPath) -> bool:
         """A bare name, or a path that a reader may still find, since another ends the same way."""
         written = mention.reference.target
+        if self._rooted(mention):
+            return False
         if "/" not in written or (_is_bare(written) and past.base is None):
             return True
         namesakes = self.places.by_suffix(written, mention.doc)
@@ -128,11 +247,24 @@ class PathRule(ReferenceRule):
         return past.departure.place in namesakes or (bool(namesakes) and not is_plain)
 
 
-def _may_mean_another_repo(doc: str, path: str) -> bool:
-    """A plugin's rules and skills are read in the repos that install it. Only its own parts go with it."""
-    top = doc.partition("/")[0]
-    is_shipped = top == "rules" or (is_skill(doc) and top in ("skills", "plugin", "plugins"))
+def is_generic(name: str) -> bool:
+    return _GENERIC.fullmatch(name) is not None
+
+
+def may_mean_another_repo(layout: Layout, doc: str, path: str) -> bool:
+    """What a plugin ships is read in the repos that install it. Only its own parts go with it."""
+    top, plugin = doc.partition("/")[0], layout.plugin_root(doc)
+    is_called = doc in layout.called_paths
+    if plugin and is_called and not plugin.startswith("."):
+        return not is_inside(path, plugin.partition("/")[0])
+    is_shipped = top == "rules" or (is_called and top in (*_PLUGIN_PARTS, "plugin", "plugins"))
     return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
+
+
+def _may_be_in_a_checkout(written: str, path: str) -> bool:
+    """`~/code/app/src/a.py` may be our `src/a.py`. `~/src/a.py` and `~/.cache/app/src/a.py` are not."""
+    folders = HOME.sub("", written, 1).rstrip("/").removesuffix(path)
+    return "/" in path and folders.endswith("/") and "/." not in f"/{folders}"
 
 
 def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:

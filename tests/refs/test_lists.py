@@ -1,0 +1,62 @@
+import pytest
+
+from tests.refs.helpers import DOC, files, found, messages
+
+NAMES = ("mail", "billing", "feeds")
+PATHS = [f"src/jobs/{name}.py" for name in NAMES]
+NEW = "src/jobs/export.py"
+
+
+def listing(above, item, names=NAMES):
+    return {DOC: f"{above}\n" + "".join(item.format(name) + "\n" for name in names)}
+
+
+FULL = listing("Code:", "- `src/jobs/{}.py` does a job")
+
+
+@pytest.mark.parametrize(
+    "doc",
+    [
+        FULL,
+        listing("In `src/jobs/`:", "- {}.py: a job"),
+        listing("## Jobs", "1. **{}** does a job"),
+        listing("Code:", "- [A job](src/jobs/{}.py)"),
+        listing("| Job | Does |\n|---|---|", "| `{}` | Work |"),
+    ],
+)
+def test_the_change_that_adds_a_file_hears_of_it(repo, doc):
+    repo.commit({**files(*PATHS), **doc})
+    assert found(repo) == []
+    repo.stage(files(NEW))
+    assert messages(repo, "--staged") == [
+        "This list lacks `export.py`. It was complete until `src/jobs/` grew by this change."
+    ]
+    arrival = repo.commit()
+    assert [arrival[:7] in each for each in messages(repo)] == [True]
+    repo.stage(files("src/jobs/later.py"))
+    assert found(repo, "--staged") == []
+
+
+def test_a_list_of_skills(repo):
+    skills = {f".claude/skills/{name}/SKILL.md": "Work.\n" for name in NAMES}
+    repo.commit({**skills, **listing("## Skills", "- `/{}` works")})
+    repo.stage({".claude/skills/export/SKILL.md": "Work.\n"})
+    assert found(repo, "--staged") == ["warning list CLAUDE.md:2"]
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        (FULL, files("src/jobs/test_mail.py", "src/jobs/__init__.py", "src/jobs/a.json", "src/jobs/b/c.py")),
+        (FULL, files(NEW) | listing("Code:", "- `src/jobs/{}.py`", (*NAMES, "export"))),
+        (FULL, files(NEW) | {DOC: FULL[DOC] + "\nThere is also `export.py`.\n"}),
+        (FULL | files("src/jobs/unlisted.py"), files(NEW)),
+        (listing("Key files:", "- `src/jobs/{}.py`"), files(NEW)),
+        (listing("## Queues", "- `{}`"), files(NEW)),
+        ({DOC: ""}, files(NEW) | FULL),
+    ],
+)
+def test_silent(repo, before, change):
+    repo.commit({**files(*PATHS), **before})
+    repo.stage(change)
+    assert found(repo, "--staged") == found(repo) == []

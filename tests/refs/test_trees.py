@@ -1,0 +1,80 @@
+import pytest
+
+from tests.refs.helpers import DOC, files, found, gone, messages
+
+PATHS = ("src/api/routes.py", "src/api/auth.py", "src/jobs/run.py", "docs/guide.txt")
+DRAWN = """\
+app/
+├── src/
+│   ├── api/   # HTTP
+│   │   ├── auth.py
+│   │   └── routes.py
+│   └── jobs/
+└── docs/"""
+
+
+def fenced(tree, above="Layout:"):
+    return {DOC: f"{above}\n\n```\n{tree}\n```\n"}
+
+
+@pytest.mark.parametrize(
+    ("tree", "line"),
+    [
+        (DRAWN, 5),
+        (DRAWN.replace("app/", "."), 5),
+        (DRAWN.replace("│", "|").replace("├──", "|--").replace("└──", "`--"), 5),
+        ("src/\n├── api\n│\u00a0\u00a0 └── routes.py\n└── jobs", 3),
+        ("├── api/\n│   └── routes.py\n└── jobs/", 2),
+        ("src/\n  api/\n    routes.py    # Routes\n  jobs/", 3),
+        ("src/api/routes.py  - Routes\nsrc/jobs/  - Jobs\ndocs/  - Docs", 1),
+        ("docs/\n└── guide.txt\n\nsrc/api/\n├── auth.py\n└── routes.py", 6),
+    ],
+)
+def test_forms(repo, tree, line):
+    repo.commit({**files(*PATHS), **fenced(tree)})
+    assert found(repo) == []
+    repo.stage(gone("src/api/routes.py"))
+    assert found(repo, "--staged") == [f"error tree CLAUDE.md:{line + 3}"]
+    assert messages(repo, "--staged") == ["`src/api/routes.py` was removed by this change."]
+    repo.commit()
+    assert found(repo) == [f"error tree CLAUDE.md:{line + 3}"]
+
+
+def test_a_tree_that_was_drawn_after_the_removal_is_a_warning(repo):
+    repo.commit({**files(*PATHS), DOC: ""})
+    repo.commit(gone("src/jobs/run.py"))
+    repo.stage(fenced(DRAWN))
+    assert found(repo, "--staged") == found(repo) == ["warning tree CLAUDE.md:9"]
+
+
+def test_an_entry_at_the_wrong_depth(repo):
+    repo.commit({**files(*PATHS[:2], "jobs/run.py", PATHS[3]), **fenced(DRAWN)})
+    assert messages(repo) == ["`src/jobs` is not in the repo. The only folder of that name is `jobs`."]
+
+
+def test_a_nested_doc_draws_its_own_package(repo):
+    tree = fenced("src/\n├── a.py\n└── b.py")[DOC]
+    repo.commit(
+        {**files("web/src/a.py", "web/src/b.py", "cli/src/a.py", "cli/src/b.py"), "web/CLAUDE.md": tree}
+    )
+    repo.stage(gone("web/src/b.py"))
+    assert found(repo, "--staged") == found(repo) == ["error tree web/CLAUDE.md:6"]
+
+
+@pytest.mark.parametrize(
+    "doc",
+    [
+        fenced(DRAWN, "Example layout:"),
+        fenced(DRAWN, "❌ Do not nest like this"),
+        fenced(DRAWN, "**Before:**"),
+        fenced(DRAWN.replace("jobs/", "jobs/  # generated")),
+        fenced(DRAWN.replace("app/", "my-project/")),
+        fenced("src/\n├── jobs/\n├── views/\n├── forms/\n├── mail/\n└── feeds/"),
+        fenced(DRAWN) | {".gitignore": "jobs/\n"},
+    ],
+)
+def test_silent(repo, doc):
+    repo.commit(files(*PATHS))
+    repo.commit(doc)
+    repo.stage(gone("src/jobs/run.py"))
+    assert found(repo, "--staged") == found(repo) == []

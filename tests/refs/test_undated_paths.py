@@ -1,0 +1,108 @@
+"""Paths that were already false when their line was written."""
+
+import pytest
+
+from tests.refs.helpers import DOC, files, fix, found, gone, messages, move
+
+SKILL = "plugins/ship/skills/go/SKILL.md"
+
+
+@pytest.fixture
+def aged(repo):
+    repo.commit({**files("src/run.py", "lib/models.json", "docs/review.md", "keep.py"), DOC: "# Guide\n"})
+    repo.commit(gone("src/run.py"), "Drop the runner", "2026-02-03")
+    return repo
+
+
+@pytest.mark.parametrize("path", ["src/run.py", "data/models.json", "/home/ann/app/src/run.py"])
+def test_the_change_that_adds_a_false_line_hears_of_it_and_later_ones_do_not(aged, path):
+    aged.stage({DOC: f"Start in `{path}`.\n"})
+    assert found(aged, "--staged") == ["warning path CLAUDE.md:1"]
+    aged.commit()
+    assert found(aged) == ["warning path CLAUDE.md:1"]
+    aged.stage({DOC: f"Always begin with `{path}`.\n"})
+    assert found(aged, "--staged") == []
+
+
+def test_the_messages_give_the_evidence(aged):
+    removal = aged.git("rev-parse", "HEAD")[:7]
+    aged.commit({DOC: "See `src/run.py`.\n\nSee `data/models.json`.\n"})
+    assert messages(aged) == [
+        f'`src/run.py` was removed in {removal} (2026-02-03, "Drop the runner").',
+        "`data/models.json` is not in the repo. The only file of that name is `lib/models.json`.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Read `src/run.py` if it exists.",
+        "There must be no `src/run.py`.",
+        "We will add `src/run.py`.",
+        "Create `data/models.json`.",
+        "`src/run.py` ran the jobs. It was deleted in spring.",
+        "| Old | New |\n|---|---|\n| `src/run.py` | `keep.py` |",
+        "# Guide\n\n## Example session\n\nOpen `src/run.py`.",
+        "See `my-app/models.json`, `triage/review.md` and `src/none.py`.",
+        "See `example.com/models.json`, `other/lib/models.json` and `~/data/models.json`.",
+    ],
+)
+def test_silent(aged, text):
+    aged.commit({DOC: text + "\n"})
+    assert found(aged) == []
+
+
+def test_a_name_that_two_files_have_shows_nothing_and_a_new_namesake_is_not_blamed(aged):
+    aged.commit({**files("web/models.json"), DOC: "See `data/models.json` and `data/rates.json`.\n"})
+    assert found(aged) == []
+    aged.stage(files("lib/rates.json"))
+    assert found(aged, "--staged") == []
+    assert found(aged) == ["warning path CLAUDE.md:1"]
+
+
+def test_a_guess_is_never_a_fix(aged):
+    move(aged, "lib/models.json", "lib/kinds.json")
+    aged.commit()
+    aged.commit({DOC: "See `lib/models.json`.\n"})
+    fix(aged)
+    assert "`lib/kinds.json`" in messages(aged)[0]
+    assert aged.read(DOC) == "See `lib/models.json`.\n"
+
+
+def test_a_file_that_one_branch_added_and_removed_was_never_the_repos(aged):
+    aged.git("switch", "-qc", "side")
+    aged.commit(files("notes/today.txt"))
+    aged.commit(gone("notes/today.txt"))
+    aged.git("switch", "-q", "main")
+    aged.git("merge", "-q", "--no-ff", "side", "-m", "Merge")
+    aged.commit({DOC: "See `notes/today.txt`.\n"})
+    assert found(aged) == []
+
+
+def test_a_source_doc_is_not_aged_by_what_was_false_on_its_own_day(aged):
+    aged.commit(
+        {"thoughts/shared/research/2026-03-01-jobs.md": "# Jobs\n\n`src/run.py`, `data/models.json`\n"}
+    )
+    (doc,) = aged.lorelint("index", "--dry-run", "--format", "json").json["collections"][0]["docs"]
+    assert doc["evidence"]["broken"] == []
+
+
+def test_a_variable_means_one_folder_and_no_other(repo):
+    lines = [
+        "Run `${CLAUDE_SKILL_DIR}/scripts/tally.py`.",
+        "Read [it](${CLAUDE_PLUGIN_ROOT}/scripts/tally.py).",
+        "Run `${CLAUDE_PLUGIN_ROOT}/bin/none.sh`.",
+        "Run `${CLAUDE_PLUGIN_ROOT}/bin/my-script.sh` and `$CLAUDE_PROJECT_DIR/bin/theirs.sh`.",
+    ]
+    own, shared = "plugins/ship/skills/go/scripts/tally.py", "plugins/ship/scripts/tally.py"
+    manifest = {"plugins/ship/.claude-plugin/plugin.json": '{"name": "ship"}'}
+    repo.commit({**manifest, **files(own, shared, "scripts/tally.py"), SKILL: "\n\n".join(lines) + "\n"})
+    assert found(repo) == [f"warning path {SKILL}:5"]
+    repo.stage(gone(own, shared))
+    assert found(repo, "--staged") == [f"error path {SKILL}:1", f"error link {SKILL}:3"]
+
+
+def test_a_plugins_doc_may_speak_of_the_repo_that_installs_it(aged):
+    manifest = {"plugins/ship/.claude-plugin/plugin.json": '{"name": "ship"}'}
+    aged.commit({**manifest, SKILL: "See `src/run.py` and `data/models.json`.\n"})
+    assert found(aged) == []
