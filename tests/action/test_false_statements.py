@@ -11,6 +11,10 @@ def model_for(verdicts):
     return ModelServer(lambda prompt: verdicts(prompt) if "<repo-text>" in prompt else {"contradictions": []})
 
 
+def sent_code(model):
+    return [prompt for prompt in model.prompts if "<repo-text>" in prompt]
+
+
 def inputs(model, **more):
     return {"base-url": f"{model.url}/v1", "verify": "true", **more}
 
@@ -24,7 +28,7 @@ def broken_on_a_branch(repo):
 def test_no_code_is_sent_unless_asked_for(runner):
     with model_for(careful) as model:
         job = runner.pull_request({"base-url": f"{model.url}/v1"})
-    assert (job.code, job.outputs["false-statements"], model.prompts) == (0, "", [])
+    assert (job.code, job.outputs["false-statements"], sent_code(model)) == (0, "", [])
 
 
 @pytest.mark.usefixtures("shell")
@@ -73,7 +77,7 @@ def test_the_scheduled_run_verifies_what_is_still_open_and_edits_nothing(repo, r
         for _ in range(2):
             runner.checkout(repo.git("rev-parse", "topic"))
             job = runner.run("schedule", {}, inputs(model))
-            assert (job.code, job.outputs["false-statements"], len(model.prompts)) == (0, "1", 2), job.log
+            assert (job.code, job.outputs["false-statements"], len(sent_code(model))) == (0, "1", 2), job.log
     assert "Verified 100%" in job.summary and runner.workspace.git("status", "--porcelain") == ""
 
 

@@ -29,7 +29,7 @@ def test_the_change_is_held_against_the_sections_that_it_bears_on(changed):
     run = Verified(changed, BASE)
     assert [each["quote"] for each in run.findings] == [CLAIM]
     assert "Try harder" in run.sent and "-RETRY_LIMIT = 3\n+RETRY_LIMIT = 7" in run.sent
-    assert "note7" not in run.sent
+    assert "note30" not in run.sent
 
 
 def test_a_dry_run_lists_them_without_a_model(changed):
@@ -43,6 +43,12 @@ def test_a_commit_message_alone_can_point_at_a_section(repo):
     repo.commit({"CLAUDE.md": filler(40) + "\n## Sync\n\nSync runs through the daemon.\n", "a.go": "x\n"})
     repo.commit({"a.go": "y\n"}, "Drop the daemon")
     assert "through the daemon" in Verified(repo, BASE).sent
+
+
+def test_docs_that_fit_are_sent_though_they_share_no_word_with_the_change(repo):
+    repo.commit({"CLAUDE.md": "Uploads give up after a minute.\n", "a.go": "const t = 60\n"})
+    repo.commit({"a.go": "const t = 5\n"})
+    assert "after a minute" in Verified(repo, BASE).sent
 
 
 def test_the_commits_are_read_and_not_the_disk(changed):
@@ -96,7 +102,10 @@ def test_a_large_change_is_condensed_around_the_lines_that_matter(changed):
     run = Verified(
         changed, "--base=HEAD~2", answer=script({"lookups": [{"kind": "diff", "path": "lib/m3.py"}]})
     )
-    assert len(run.prompts[0]) < 12_000 and "-RETRY_LIMIT = 3\n+RETRY_LIMIT = 7" in run.prompts[0]
+    assert (
+        len(run.prompts[0].partition("The sections to check")[0]) < 11_000
+        and "-RETRY_LIMIT = 3\n+RETRY_LIMIT = 7" in run.prompts[0]
+    )
     assert "151 files" in run.prompts[0] and "+widget_3_9 = 9" in run.prompts[1]
 
 

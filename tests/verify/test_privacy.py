@@ -75,6 +75,14 @@ def test_a_change_shows_nothing_of_a_secret_under_either_name(guarded):
     assert "API_KEY = None" in run.sent and SECRET not in run.sent
 
 
+def test_a_file_that_the_change_takes_out_of_git_to_ignore_it_is_not_shown(repo):
+    repo.commit(FILES | {"settings.py": f"JOBS_KEY = '{SECRET}'\n"})
+    repo.git("rm", "--cached", "settings.py")
+    repo.commit({".gitignore": "settings.py\n"})
+    run = Verified(repo, "--base=HEAD~", answer=script({"lookups": [{"kind": "diff"}]}))
+    assert len(run.prompts) == 2 and SECRET not in run.sent
+
+
 def test_private_docs_are_sent_only_when_asked_for(repo):
     repo.commit(FILES | {".gitignore": "CLAUDE.local.md\n"})
     repo.write({"CLAUDE.local.md": "My own notes.\n"})

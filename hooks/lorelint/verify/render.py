@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from lorelint.formats.annotations import annotation
 from lorelint.formats.json_format import dumps
+from lorelint.formats.text import render_lines
 from lorelint.markdown.escape import truncated
-from lorelint.text import one_line, plural, printable
+from lorelint.text import one_line, plural
 from lorelint.verify.findings import CodePlace, FalseStatement
 from lorelint.verify.run import Verification
 from lorelint.verify.sections import DocSection
@@ -19,7 +20,7 @@ def render_text(done: Verification) -> str:
     lines = [line for found in done.found.findings for line in _finding_lines(found)]
     if done.options.dry_run:
         lines += _plan_lines(done)
-    return "".join(printable(line) + "\n" for line in [*lines, *summary(done)])
+    return render_lines([*lines, *summary(done)])
 
 
 def render_annotations(done: Verification, level: str = "warning") -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lorelint.contradictions.logs import Logs
@@ -19,6 +19,7 @@ from lorelint.text import plural
 from lorelint.verify.change import CodeChange
 from lorelint.verify.exchange import Exchange, Spending
 from lorelint.verify.findings import FalseStatement, check
+from lorelint.verify.ranking import affected_sections
 from lorelint.verify.reply import Allegation
 from lorelint.verify.review import Review, packed
 from lorelint.verify.sections import DocSection
@@ -28,11 +29,6 @@ DEFAULT_MAX_TOKENS = 150_000
 # Of docs in one exchange: about what its look-ups can settle.
 TOKENS_AN_EXCHANGE = 1_000
 _EDITED_TOKENS_AN_EXCHANGE = 3_000
-# Of the sections that a change left alone, it is held against so many. A larger change gets more.
-_LEAST_RANKED_TOKENS = 9_000
-_MOST_RANKED_TOKENS = 20_000
-_RANKED_TOKENS_A_LINE = 20
-_TITLE_TOKENS = 20
 
 
 class VerifyOptions(NamedTuple):
@@ -72,9 +68,9 @@ class Verification(NamedTuple):
 
 def verify(review: Review, model: Model, options: VerifyOptions) -> Verification:
     cache = VerdictCache(cache_folder(review.disk.repo, options.cache_dir), model.name, review)
-    sections = (
-        _affected(review.sections, review.change, options.max_tokens) if review.change else review.sections
-    )
+    sections = review.sections
+    if review.change:
+        sections = affected_sections(sections, review.change, options.max_tokens)
     waiting = [section for section in sections if not cache.is_verified(section)]
     groups = _around_change(waiting) if review.change else _in_turns(waiting, cache)
     exchanges = [Exchange(group, review) for group in groups]
@@ -107,9 +103,8 @@ def verify(review: Review, model: Model, options: VerifyOptions) -> Verification
 
 def open_findings(project: Project, today: date, cache_dir: str | None = None) -> list[FalseStatement]:
     """What any model has found in the working tree's tracked docs, and still holds. It calls no model."""
-    if not project.in_repo or not (
-        verdicts := [each for each in every_verdict(cache_folder(project.repo, cache_dir)) if each.findings]
-    ):
+    stored = every_verdict(cache_folder(project.repo, cache_dir)) if project.in_repo else ()
+    if not (verdicts := [each for each in stored if each.findings]):
         return []
     review = Review(Run("all", project, [], today))
     sections = {section.key: section for section in review.sections}
@@ -138,15 +133,6 @@ def _around_change(sections: Sequence[DocSection]) -> list[list[DocSection]]:
     """Each exchange pays for an account of the change, so there is only one unless much was edited."""
     first, *more = packed([each for each in sections if each.new_lines], _EDITED_TOKENS_AN_EXCHANGE) or [[]]
     return [first + [each for each in sections if not each.new_lines], *more] if sections else []
-
-
-def _affected(sections: Sequence[DocSection], change: CodeChange, budget: int) -> list[DocSection]:
-    """Those that the change edited, and then those that it is likeliest to have made false."""
-    ranked = change.likeliest_broken([each for each in sections if not each.new_lines])
-    room = min(_LEAST_RANKED_TOKENS + change.size * _RANKED_TOKENS_A_LINE, _MOST_RANKED_TOKENS, budget // 4)
-    totals = accumulate(each.tokens + _TITLE_TOKENS for each in ranked)
-    best = [each for each, total in zip(ranked, totals, strict=True) if total <= room] or ranked[:1]
-    return [each for each in sections if each.new_lines] + best
 
 
 def _still_open(review: Review, alleged: Iterable[tuple[DocSection, Allegation]], logs: Logs) -> OpenFindings:
