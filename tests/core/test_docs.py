@@ -88,6 +88,11 @@ def test_hook_manifest_matches_the_checks_and_the_manual():
     )
 
 
+def test_every_error_has_a_way_out():
+    errors = {name for name, rule in RULES.items() if rule.severity == "error" and "unreadable" not in name}
+    assert {name for name in errors if f"[`{name}`]" not in PAGES["docs/refused.md"]} == set()
+
+
 def test_every_page_is_two_clicks_from_the_readme():
     def linked_from(page):
         targets = re.findall(r"\]\(([\w./-]+\.md)", PAGES[page])
