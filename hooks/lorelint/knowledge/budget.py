@@ -120,7 +120,7 @@ class AgentContext:
     def budget(self, paths: Sequence[str] = ()) -> Budget:
         """With `paths`, which are sorted, also all that loads when the agent works on them."""
         files = dict(self._always)
-        for scope, loaded in self._scoped if paths else ():
+        for scope, loaded in self._scoped.items() if paths else ():
             if matched := next(iter(paths_within(scope, paths).values()), None):
                 for file in loaded.values():
                     files.setdefault(file.path, file if file.imported_by else file._replace(matched=matched))
@@ -133,24 +133,23 @@ class AgentContext:
     @property
     def most_tokens(self) -> int:
         """What no path can exceed."""
-        scoped = {file.path: file for _, loaded in self._scoped for file in loaded.values()}
+        scoped = {file.path: file for loaded in self._scoped.values() for file in loaded.values()}
         return sum(file.tokens for file in (scoped | self._always).values())
 
     def tokens_by_path(self, paths: Sequence[str]) -> dict[str, int]:
         """The whole context for each of the sorted `paths` that brings in more than what always loads."""
-        positions: dict[Scope, list[int]] = defaultdict(list)
-        for position, (scope, _) in enumerate(self._scoped):
-            positions[scope].append(position)
-        brought: dict[str, list[int]] = defaultdict(list)
-        for scope, its_positions in positions.items():
+        # Many paths bring in the same files, so each combination is added up once.
+        brought: dict[str, tuple[int, ...]] = {}
+        for position, scope in enumerate(self._scoped):
             for path in paths_within(scope, paths):
-                brought[path] += its_positions
+                brought[path] = (*brought.get(path, ()), position)
+        loads = list(self._scoped.values())
         always = sum(file.tokens for file in self._always.values())
-        extra: dict[tuple[int, ...], int] = {}
-        for each in set(map(tuple, brought.values())):
-            files = {path: file for position in each for path, file in self._scoped[position][1].items()}
+        extra = {}
+        for each in set(brought.values()):
+            files = {path: file for position in each for path, file in loads[position].items()}
             extra[each] = sum(file.tokens for path, file in files.items() if path not in self._always)
-        return {path: always + more for path, each in brought.items() if (more := extra[tuple(each)])}
+        return {path: always + extra[each] for path, each in brought.items() if extra[each]}
 
     def descriptions(self, paths: Sequence[str] = ()) -> list[Description]:
         """Largest first. Those of a folder's own skills count for `paths` in that folder."""
@@ -174,8 +173,11 @@ class AgentContext:
         return self._measure(self._roots("always"))
 
     @cached_property
-    def _scoped(self) -> list[tuple[Scope, dict[str, LoadedFile]]]:
-        return [(self._scopes[found], self._measure([found])) for found in self._roots("scoped")]
+    def _scoped(self) -> dict[Scope, dict[str, LoadedFile]]:
+        roots: dict[Scope, list[Found]] = defaultdict(list)
+        for found in self._roots("scoped"):
+            roots[self._scopes[found]].append(found)
+        return {scope: self._measure(found) for scope, found in roots.items()}
 
     def _roots(self, when: str) -> list[Found]:
         return [found for found, scope in self._scopes.items() if scope.when == when]

@@ -24,7 +24,6 @@ from lorelint.knowledge.settings import Locations
 MAX_DOCS = 50_000
 # Where a memory folder lies: `memory`, `.firm/memory`, or a plugin's folder in the agent's own.
 _MEMORY_PARENTS = ("", "*/", f"{HOST.home}/*/")
-
 _PACKAGE_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 # Beside a skill, these tell of its past, and no agent is meant to follow them.
 _RECORDS = ("changelog.", "history.", "license.")

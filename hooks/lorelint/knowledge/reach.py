@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from lorelint.globs import GlobLimitError, compile_globs, is_inside, matches
-from lorelint.knowledge.agents import HOST
+from lorelint.knowledge.agents import HOST, longest_literal
 from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
 
@@ -77,7 +77,9 @@ def paths_within(scope: Scope, paths: Sequence[str]) -> dict[str, str]:
             is_match = compile_globs((pattern, pattern + "/**/*")).fullmatch
         except GlobLimitError:
             continue
-        for path in filter(is_match, _starting_with(_literal_start(pattern), paths)):
+        literal = longest_literal(pattern)
+        likely = [path for path in _starting_with(_literal_start(pattern), paths) if literal in path]
+        for path in filter(is_match, likely):
             if glob.startswith("!"):
                 found.pop(path, None)
             else:
