@@ -158,17 +158,17 @@ class _Neighbours:
     """Finds the texts nearest to a given one, by BM25."""
 
     def __init__(self, texts: Sequence[str], queries: Sequence[int], tokeniser: Tokeniser) -> None:
-        """`queries` are the positions in `texts` that will be asked about."""
-        self.terms = cache(lambda at: set(tokeniser.terms(_INNER_FOLDERS.sub("/", texts[at]))))
+        """Each text is one line. `queries` are the positions in `texts` that will be asked about."""
+        short = _INNER_FOLDERS.sub("/", "\n".join(texts)).split("\n")
+        self.terms = cache(lambda at: set(tokeniser.terms(short[at])))
         wanted = set().union(*map(self._sought, queries))
         self._postings: Postings[int] = Postings()
-        for position, text in enumerate(texts):
-            terms = wanted.intersection(tokeniser.terms(_INNER_FOLDERS.sub("/", text)))
-            self._postings.add(position, terms, len(text))
+        for position, text in enumerate(short):
+            self._postings.add(position, wanted.intersection(tokeniser.terms(text)), len(text))
         self._rarity = cache(self._postings.rarity)
         self._effort = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
-        usual = sum(map(len, texts)) / max(len(texts), 1)
-        self._brevity = [1 / (1 + _SATURATION * len(each) / usual) for each in texts]
+        usual = sum(map(len, short)) / max(len(texts), 1)
+        self._brevity = [1 / (1 + _SATURATION * len(each) / usual) for each in short]
 
     def of(self, query: int) -> Iterator[tuple[int, float, set[str]]]:
         """Other positions, each with its score as a share of the query's own, and the terms in common."""

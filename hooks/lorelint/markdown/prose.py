@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import events, tag_of, title_of
-from lorelint.markdown.sentences import CODE_SPAN, sentences, sentences_by_line, unwrapped
+from lorelint.markdown.sentences import CODE_SPAN, may_have_several, sentences, sentences_by_line, unwrapped
 
 # A step is numbered, has a box to tick, or is nested in another item.
 Form = Literal["paragraph", "bullet", "step", "row"]
@@ -61,17 +61,16 @@ def statements_in(document: Document) -> Iterator[Statement]:
     """The same, sentence by sentence."""
     lead_ins: tuple[str, ...] = ()
     lead_in = ""
-    for prose in prose_in(document):
-        if prose.lead_ins != lead_ins:
-            lead_ins = prose.lead_ins
-            lead_in = lead_ins[-1] if lead_ins else ""
-            if lead_in and prose.form != "row":
+    for text, line, form, headings, above, _, _, _ in prose_in(document):
+        if above is not lead_ins:
+            lead_ins, lead_in = above, above[-1] if above else ""
+            if lead_in and form != "row":
                 lead_in = sentences(lead_in)[-1]
-        if prose.form == "row":
-            yield Statement(unwrapped(prose.text), prose.line, prose.headings, lead_in)
+        if form != "row" and may_have_several(text):
+            for start, sentence in sentences_by_line(text, line):
+                yield Statement(sentence, start, headings, lead_in)
         else:
-            for line, sentence in sentences_by_line(prose.text, prose.line):
-                yield Statement(sentence, line, prose.headings, lead_in)
+            yield Statement(unwrapped(text), line, headings, lead_in)
 
 
 def ends_in_colon(text: str) -> bool:
@@ -98,16 +97,15 @@ class _Walker:
     def walk(self) -> list[Prose]:
         pending = iter(events(self._body))
         # A tight list has no paragraphs, so an item's text is a run of inline events.
-        run_start = run_end = -1
+        run_start, last_inline = -1, {"end": 0}
         for event, span in pending:
-            tag = tag_of(event)
-            if tag is None or tag in _INLINE:
+            if "Text" in event or "Code" in event or (tag := tag_of(event)) is None or tag in _INLINE:
                 if run_start < 0 and "TaskListMarker" not in event:
                     run_start = span["start"]
-                run_end = span["end"]
+                last_inline = span
                 continue
             if run_start >= 0:
-                self._add_text(run_start, run_end)
+                self._add_text(run_start, last_inline["end"])
                 run_start = -1
             if "End" in event:
                 self._close(tag)

@@ -32,8 +32,13 @@ class Postings(Generic[Item]):
         self._items.append(item)
         self._lengths.append(length)
         self._total_length += length
+        by_key = self._positions
+        if isinstance(keys, set | frozenset):
+            for key in keys:
+                by_key[key].append(position)
+            return
         for key in keys:
-            positions = self._positions[key]
+            positions = by_key[key]
             if positions and positions[-1] == position:
                 self._repeats[key][position] += 1
             else:

@@ -7,6 +7,8 @@ from itertools import chain
 from lorelint.wording.word_lists import STOP_WORDS
 
 _WORD = re.compile(r"[^\W_]+")
+_PUNCTUATION = b"!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"
+_PUNCTUATION_TO_SPACE = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _NAME = re.compile(r"\w+")
 # `HTTPServer2` is HTTP and Server2; `i18n_keys` is i, n and keys.
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+\d?[^\W\dA-Z_]*")
@@ -50,23 +52,30 @@ class Tokeniser:
 
     def __init__(self, ignored: frozenset[str] = STOP_WORDS) -> None:
         self._ignored = ignored
-        self._terms_between_spaces = cache(self._terms_in)
+        self._terms_of_token = cache(self._terms_in)
 
     def terms(self, text: str) -> list[str]:
         """Stems in order, repeats included, without numbers and the ignored words.
 
         `due_date` and `dueDate` both give the terms of "due date", and one more for the whole name.
         """
-        return list(chain.from_iterable(map(self._terms_between_spaces, text.split())))
+        # As bytes, text is cut at its punctuation several times faster than by a pattern.
+        tokens = text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACE).split()
+        return list(chain.from_iterable(map(self._terms_of_token, tokens)))
 
-    def _terms_in(self, token: str) -> tuple[str, ...]:
-        found = []
-        for name in _NAME.findall(token):
-            parts = identifier_parts(name) if name.isascii() else _WORD.findall(name)
-            whole = name.replace("_", "")
-            for word in map(str.lower, [*parts, whole] if len(parts) > 1 else [whole]):
-                if word and word not in self._ignored and not word.isdigit():
-                    found.append(stem(word) if word.isascii() else re.sub(_CYRILLIC_ENDING, "", word))
-        if not token.isascii():
-            found += re.findall(_UNSPACED_PAIR, token)
-        return tuple(found)
+    def _terms_in(self, token: bytes) -> tuple[str, ...]:
+        text = token.decode()
+        if token.isalpha() and token[1:].islower():
+            found = [text.lower()]
+        else:
+            found = [word.lower() for name in _NAME.findall(text) for word in _parts_and_whole(name)]
+        kept = [word for word in found if word and word not in self._ignored and not word.isdigit()]
+        if token.isascii():
+            return tuple(map(stem, kept))
+        stems = (stem(word) if word.isascii() else re.sub(_CYRILLIC_ENDING, "", word) for word in kept)
+        return *stems, *re.findall(_UNSPACED_PAIR, text)
+
+
+def _parts_and_whole(name: str) -> list[str]:
+    parts, whole = identifier_parts(name) if name.isascii() else _WORD.findall(name), name.replace("_", "")
+    return [*parts, whole] if len(parts) > 1 else [whole]
