@@ -99,3 +99,16 @@ def test_the_parts_of_a_doc_hold_each_line_once(lines):
     document = Document("a.md", "\n".join(lines))
     held = [line for part in _parts_of(Source(document, None, None)) for line in part.lines]
     assert held == list(range(1, document.line_count + 1))
+
+
+def test_a_statement_can_contradict_itself(repo):
+    repo.commit({"CLAUDE.md": "# Modes\n\nTwo modes exist, and examples must cover all three.\n"})
+    run = Pass(repo, answer=replying(entry("CLAUDE.md", "Two modes exist", "CLAUDE.md", "cover all three")))
+    assert run.places == [("CLAUDE.md:3", "CLAUDE.md:3")] and Pass(repo).ids == run.ids
+
+
+def test_a_new_description_is_a_new_claim(repo):
+    agent, text = ".claude/agents/builder.md", "---\nname: builder\ndescription: {}\n---\nBuild it.\n"
+    base = repo.commit({"CLAUDE.md": PNPM, agent: text.format("Builds")})
+    repo.commit({agent: text.format(NPM)})
+    assert Pass(repo, "--base", base).places == [(f"{agent}:3", "CLAUDE.md:1")]

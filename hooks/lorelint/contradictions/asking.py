@@ -13,6 +13,7 @@ from lorelint.contradictions.sources import DocStatement
 from lorelint.llm.model import Model, Reply
 from lorelint.llm.schema import parse_reply
 from lorelint.markdown.escape import truncated
+from lorelint.markdown.quotes import fold
 from lorelint.text import one_line
 
 _MAX_EXPLANATION_CHARACTERS = 600
@@ -51,9 +52,15 @@ def _verify(corpus: Corpus, call: Call, entry: ReportedPair) -> Disagreement | N
     for first, second in (entry.between, entry.between[::-1]):
         for a in _sides(corpus, call, first, entry.claim_a):
             for b in _sides(corpus, call, second, entry.claim_b):
-                if a.passage != b.passage:
+                if a.passage != b.passage or _are_apart(a, b):
                     return Disagreement(a, b, explanation)
     return None
+
+
+def _are_apart(a: Side, b: Side) -> bool:
+    """One statement can contradict itself: "Two modes exist (a, b and c)". One quote given twice cannot."""
+    shorter, longer = sorted((fold(a.claim.quote), fold(b.claim.quote)), key=len)
+    return shorter not in longer
 
 
 def _sides(corpus: Corpus, call: Call, name: str, quote: str) -> Iterator[Side]:

@@ -34,7 +34,7 @@ class Corpus:
         self.unread: dict[str, str] = {}
         # Those that a change left as they were.
         self.unchanged: set[str] = set()
-        # For a change, the statements that it added, and in living docs also the headings and lines of code.
+        # For a change, the statements that it added, and in living docs also its lines that are not prose.
         self.added: set[DocStatement] | None = None
         # By living doc, the lines that those are on.
         self.new_lines: dict[str, set[int]] = {}
@@ -110,18 +110,18 @@ def _mark_added(corpus: Corpus, replaced: list[Source]) -> None:
         if source.living:
             lines = enumerate(map(str.strip, source.document.lines), 1)
             written = {number for number, line in lines if line and (line, source.scope) not in known_lines}
-            added.update(line_as_statement(source, line) for line in written & _lines_of_code(source))
+            added.update(line_as_statement(source, line) for line in written & _lines_besides_prose(source))
             if added:
                 corpus.new_lines[path] = written | {each.line for each in added}
         corpus.added |= added
 
 
-def _lines_of_code(source: Source) -> set[int]:
-    """And of headings, which are no statements either."""
+def _lines_besides_prose(source: Source) -> set[int]:
+    """Those of its frontmatter, headings and code blocks."""
     document = source.document
     blocks = (node for node in document.nodes if node.kind in ("CodeBlock", "Heading"))
     spans = (range(document.line_at(each.start), document.line_at(each.end - 1) + 1) for each in blocks)
-    return {line for span in spans for line in span}
+    return set(range(1, document.line_at(document.body_start))).union(*spans)
 
 
 def _unread(project: Project, docs: Container[str]) -> dict[str, str]:
