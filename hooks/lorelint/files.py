@@ -25,6 +25,15 @@ def read_bytes(path: str) -> bytes:
         raise UnreadableError(f"cannot be opened: {error.strerror}") from None
 
 
+def stamp(path: str) -> str:
+    """It changes when the file does. Empty if there is no file."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def relative_path(path: str, start: str = ".") -> str:
     """With forward slashes. On Windows, a path on another drive has no relative form, and stays absolute."""
     try:

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
+from lorelint import files
 from lorelint.git.blobs import MissingObjectError
 from lorelint.git.log import (
     RAW,
@@ -27,6 +29,7 @@ _FULL = ("--date-order", *RAW, "-c", *RENAMES)
 _NAMES_ONLY = (*RAW, "--no-renames")
 # git matches each path against each pathspec, so past this many it is asked about all docs.
 _MAX_PATHSPECS = 50
+_MAX_APART = 300
 _SECONDS_A_DAY = 24 * 60 * 60
 
 
@@ -98,6 +101,41 @@ def _cached_commit(key: str, day: str, subject: str, rows: list[Any]) -> tuple[C
     own, *parents = key.split()
     commit = Commit(own, tuple(parents), date.fromisoformat(day), subject)
     return commit, _changes(commit, rows)
+
+
+@lru_cache(2)
+def changes_apart(repo: Repo, earlier: str, later: str) -> list[FileChange] | None:
+    """What the commits did that only one of the two has.
+
+    None if they are many, if `earlier` is gone, or if the two take different branches for the main one.
+    """
+    if earlier == later:
+        return []
+    if not repo.commit(earlier):
+        return None
+    log = read_log(repo, [f"{earlier}...{later}"], f"--max-count={_MAX_APART}", *_NAMES_ONLY, "-c")
+    if len(log) == _MAX_APART or _where_it_leaves(log, earlier) != _where_it_leaves(log, later):
+        return None
+    changes = [change for own in log.values() for change in own]
+    # A merge that takes a file whole from one side lists no change to it.
+    if any(commit.parents[1:] for commit in log):
+        changes += changes_between(CommitSnapshot(repo, earlier), CommitSnapshot(repo, later))
+    return changes
+
+
+def _where_it_leaves(log: CommitLog, tip: str) -> str:
+    """The first commit outside `log` on the line of first parents. Empty if that line ends in it."""
+    first_parents = {commit.id: commit.parents[0] if commit.parents else "" for commit in log}
+    while tip in first_parents:
+        tip = first_parents[tip]
+    return tip
+
+
+@lru_cache(1)
+def graft_stamp(repo: Repo) -> str:
+    """It changes when commits get other parents and keep their ids, as when a shallow clone is deepened."""
+    stamps = [files.stamp(os.path.join(repo.common_dir, name)) for name in ("info/grafts", "shallow")]
+    return " ".join([*stamps, repo.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/replace")])
 
 
 def commits_touching(repo: Repo, tips: Iterable[str], docs: set[str]) -> CommitLog:

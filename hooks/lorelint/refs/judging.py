@@ -131,6 +131,7 @@ class RuleSet:
 
         history = history or History(self.project)
         stale = without_repeats(self.verdicts(mentions, history))
+        self.project.cache.save()
         return Judgement(stale, self.notes + gap_notes(self.project.repo, history.gaps))
 
     def references(self, name: str, parts: "DocParts") -> Iterable["Reference"]:

@@ -49,7 +49,7 @@ def judge_files(
     if mentions:
         from lorelint.refs.history.history import History
 
-        history = History(project)
+        history = History(project, uncommitted=now.changes)
         stale += rules.verdicts(mentions, history)
         gaps += history.gaps
         later_names = later_names | history.later_names

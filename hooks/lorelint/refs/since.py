@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from lorelint import files
 from lorelint.git.cache import fingerprint
-from lorelint.git.history import uncommitted_changes
-from lorelint.git.log import RAW, FileChange, changes_between, read_log
-from lorelint.git.snapshot import SUBMODULE, CommitSnapshot
+from lorelint.git.history import changes_apart, graft_stamp, uncommitted_changes
+from lorelint.git.log import FileChange
+from lorelint.git.snapshot import SUBMODULE
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import LOST, events_either_way, path_events
 
-# Past this many commits or changed files, it is as quick to judge everything again.
+# Past this many changed files, it is as quick to judge everything again.
 _MAX_CHANGES = 300
 _DELETED = "deleted"
 
@@ -40,6 +41,7 @@ class RepoState:
         self._project = project
         self._snapshot = project.snapshot
         self._context = context
+        self.changes = uncommitted_changes(project.snapshot)
 
     @cached_property
     def as_json(self) -> dict[str, Any]:
@@ -74,25 +76,20 @@ class RepoState:
         return since
 
     def _committed_since(self, earlier: list[str]) -> list[FileChange] | None:
-        repo, commits = self._project.repo, list(self._snapshot.commits)
+        commits = list(self._snapshot.commits)
         if commits == earlier:
             return []
-        if len(commits) != 1 or len(earlier) != 1:
-            return None
-        options = ("--ignore-missing", f"--max-count={_MAX_CHANGES}", *RAW, "-c", "--no-renames")
-        log = read_log(repo, [commits[0], f"^{earlier[0]}"], *options)
-        if len(log) == _MAX_CHANGES or not any(earlier[0] in commit.parents for commit in log):
-            return None
-        steps = [step for changes in log.values() for step in changes]
-        if any(commit.parents[1:] for commit in log):
-            steps += changes_between(CommitSnapshot(repo, earlier[0]), CommitSnapshot(repo, commits[0]))
-        return steps
+        return (
+            changes_apart(self._project.repo, *earlier, *commits)
+            if len(commits) == len(earlier) == 1
+            else None
+        )
 
     @cached_property
     def _uncommitted(self) -> dict[str, FileChange]:
         """By path, with a rename as a deletion and an addition."""
         snapshot, changes = self._snapshot, {}
-        for change in uncommitted_changes(snapshot):
+        for change in self.changes:
             if change.old_path and change.new_path and change.old_path != change.new_path:
                 changes[change.old_path] = change._replace(new_path=None)
                 change = change._replace(old_path=None, old_oids=())
@@ -109,29 +106,12 @@ class RepoState:
     def _stamp(self, path: str) -> str:
         if path not in self._snapshot.entries:
             return _DELETED
-        return self._snapshot.content_id(path) or _file_stamp(os.path.join(self._project.root, path))
+        return self._snapshot.content_id(path) or files.stamp(os.path.join(self._project.root, path))
 
     def _setting(self) -> str:
         """What any verdict may depend on."""
         project, repo = self._project, self._project.repo
         submodules = [path for path, (mode, _) in self._snapshot.entries.items() if mode == SUBMODULE]
-        own_files = [
-            os.path.join(repo.common_dir, name)
-            for name in ("config", "info/exclude", "info/grafts", "shallow")
-        ]
-        return fingerprint(
-            self._context,
-            project.config,
-            self._snapshot.symlinks,
-            submodules,
-            list(map(_file_stamp, own_files)),
-            repo.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/replace"),
-        )
-
-
-def _file_stamp(path: str) -> str:
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return _DELETED
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        own_files = [files.stamp(os.path.join(repo.common_dir, name)) for name in ("config", "info/exclude")]
+        symlinks = self._snapshot.symlinks
+        return fingerprint(self._context, project.config, symlinks, submodules, own_files, graft_stamp(repo))

@@ -11,9 +11,9 @@ from lorelint.git.log import CommitLog, FileChange
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.surroundings import Surroundings
 from lorelint.refs.history.departures import Departures
+from lorelint.refs.history.known_origins import KnownOrigins
 from lorelint.refs.history.origins import Origin, Origins
 from lorelint.refs.history.past_paths import PastPaths
-from lorelint.refs.history.stated_origins import stated_origins
 from lorelint.refs.history.timeline import Timeline
 from lorelint.refs.reference import Mention
 from lorelint.refs.verdict import SHALLOW, UNTRACKED, Gap
@@ -33,12 +33,19 @@ class Span(NamedTuple):
 
 
 class History:
-    def __init__(self, project: Project, span: Span | None = None, is_whole: bool = True) -> None:
+    def __init__(
+        self,
+        project: Project,
+        span: Span | None = None,
+        is_whole: bool = True,
+        uncommitted: list[FileChange] | None = None,
+    ) -> None:
         """`span` is the change that is being judged. Unless `is_whole`, the timeline holds nothing else."""
         self._project = project
         self._snapshot = project.snapshot
         self._span = None if is_whole else span
         self._change = span
+        self._known_uncommitted = span.uncommitted if span else uncommitted
         self._origins: dict[Mention, Origin | None] = {}
         # A rule adds those of its own.
         self.gaps: list[Gap] = []
@@ -83,33 +90,50 @@ class History:
 
     @cached_property
     def _uncommitted(self) -> list[FileChange]:
-        return self._change.uncommitted if self._change else uncommitted_changes(self._snapshot)
+        known = self._known_uncommitted
+        return uncommitted_changes(self._snapshot) if known is None else known
 
     @cached_property
     def _dating(self) -> Origins:
         is_whole = not self._span and len(self._log) < MAX_COMMITS
         return Origins(self._snapshot, self._uncommitted, self.timeline if is_whole else None)
 
+    @cached_property
+    def _known(self) -> KnownOrigins:
+        return KnownOrigins(self._snapshot, self._uncommitted, "docs" if self._span else "whole")
+
     def _date(self, mentions: list[Mention]) -> dict[Mention, Origin]:
-        tracked = [
-            Surroundings(document, each)
-            for each in mentions
-            if self._snapshot.is_tracked(each.doc) and (document := self._project.document(each.doc))
-        ]
-        found = self._dating.find(tracked)
+        tracked = [each for each in mentions if self._snapshot.is_tracked(each.doc)]
+        found = {each: origin for each in tracked if (origin := self._known.get(each))}
+        if unknown := [each for each in tracked if each not in found]:
+            fresh = self._dating.find(self._surroundings(unknown))
+            self._known.add(fresh)
+            found |= fresh
         origins = {mention: origin for mention, origin in found.items() if not origin.is_cut_off}
-        cut_off = [each for each in tracked if each.mention in found and each.mention not in origins]
+        cut_off = [each for each in tracked if each in found and each not in origins]
         if self._change:
-            origins.update(self._in_parents(self._change, cut_off))
+            origins.update(self._in_parents(self._change, self._surroundings(cut_off)))
         else:
-            self.gaps += [Gap(SHALLOW, each.mention) for each in cut_off]
-        if not self._change and len(self._log) == MAX_COMMITS:
-            self.gaps += [Gap(_TOO_LONG, each) for each in mentions]
-        untracked = [each for each in mentions if not self._snapshot.is_tracked(each.doc)]
-        origins |= stated_origins(self._project, untracked)
+            self.gaps += [Gap(SHALLOW, each) for each in cut_off]
+            self.gaps += [Gap(_TOO_LONG, each) for each in mentions if len(self._log) == MAX_COMMITS]
+        return origins | self._stated([each for each in mentions if not self._snapshot.is_tracked(each.doc)])
+
+    def _stated(self, untracked: list[Mention]) -> dict[Mention, Origin]:
+        if not untracked:
+            return {}
+        from lorelint.refs.history.stated_origins import stated_origins
+
+        origins = stated_origins(self._project, untracked)
         undated = (each for each in untracked if each not in origins and each.reference.kind == "path")
         self.gaps += [Gap(UNTRACKED, each) for each in undated]
         return origins
+
+    def _surroundings(self, mentions: list[Mention]) -> list[Surroundings]:
+        return [
+            Surroundings(document, each)
+            for each in mentions
+            if (document := self._project.document(each.doc))
+        ]
 
     def _in_parents(self, span: Span, cut_off: list[Surroundings]) -> Iterator[tuple[Mention, Origin]]:
         """Where history is cut off, it is enough that a mention was there, and true, before the change."""
