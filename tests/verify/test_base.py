@@ -69,9 +69,10 @@ def test_the_same_change_is_free_and_verifies_nothing_for_a_whole_run(changed):
     assert Verified(changed, "--dry-run").share[0] == 0
 
 
-def test_lines_that_the_change_wrote_are_marked_and_judged(repo):
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_lines_that_the_change_wrote_are_marked_and_judged(repo, ending):
     repo.commit(FILES | {"CLAUDE.md": "# Project\n\nOld words.\n"})
-    repo.commit({"CLAUDE.md": f"# Project\n\nOld words.\n{CLAIM}\n"})
+    repo.commit({"CLAUDE.md": f"\ufeff# Project\n\nOld words.\n{CLAIM}\n".replace("\n", ending)})
     run = Verified(repo, BASE, answer=reporting(finding(quote=f"▶ {CLAIM}")))
     assert f"\nOld words.\n▶ {CLAIM}\n" in run.sent and run.places == ["CLAUDE.md:4"]
 

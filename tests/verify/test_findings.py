@@ -89,8 +89,10 @@ def test_evidence_that_holds_is_shown_as_the_files_have_it(repo, given, shown):
 def test_nothing_is_called_absent_that_unshown_code_holds(repo):
     repo.commit(REPO | {".lorelint.yaml": "exclude: [examples]\n", "examples/a.py": "stop_job()\n"})
     repo.write({"src/new.py": "def park_job(): ...\n"})
-    answer = reporting(*(finding(proof("absent", "", name)) for name in ("park_job", "stop_job")))
-    assert Verified(repo, answer=answer).json["dropped"] == 2
+    repo.stage({"src/wide.cs": "void HaltJob() {}".encode("utf-16")})
+    repo.git("reset", "--quiet", "src/new.py")
+    answer = reporting(*(finding(proof("absent", "", name)) for name in ("park_job", "stop_job", "HaltJob")))
+    assert Verified(repo, answer=answer).json["dropped"] == 3
 
 
 def test_a_quote_is_found_whatever_its_markup_and_wrapping(repo):

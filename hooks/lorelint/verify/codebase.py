@@ -157,8 +157,9 @@ class Codebase:
             and self.role(path) is Role.SOURCE
             and not is_named_like_secret(path)
         ]
-        read = dict(self._read_all(paths))
-        return {path: read[path].lower() if path in read else None for path in paths + self._submodules}
+        # Without its zeros, ASCII text in UTF-16 can be searched.
+        read = {path: data.replace(b"\0", b"").lower() for path, data in self._read_all(paths)}
+        return {path: read.get(path) for path in paths + self._submodules}
 
     def _role(self, path: str) -> Role:
         project, name = self.project, posixpath.basename(path)
@@ -225,7 +226,7 @@ def as_text(data: bytes) -> str:
     """Code in another encoding is still mostly readable, so it is shown, where a doc would be refused."""
     if b"\0" in data:
         raise UnreadableError("is binary")
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _folded(text: str) -> bytes:
