@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lorelint.git.repo import Repo
+from lorelint.git.worktree import WorkTree
 from lorelint.globs import matches
 from lorelint.knowledge.agents import AGENTS, is_match, listed_globs, longest_literal
+from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown, markdown_among
 from tests.caps.test_budget import loaded
 from tests.sandbox import PROJECT_ROOT
@@ -236,3 +239,20 @@ def test_the_shortcuts_match_as_globs_do(name, glob):
 def test_every_file_in_the_table_is_taken_for_markdown():
     paths = [glob.replace("**/", "").replace("*", "a") for glob in listed_globs() if not glob.endswith("/*")]
     assert markdown_among([*paths, "a.py", ".gitignore"]) == list(filter(is_markdown, paths)) == paths
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("any/ship/SKILL.md", ("skill", "ship")),
+        ("app/.claude/commands/go/pr.md", ("command", "go:pr")),
+        (".claude/agents/team/review.md", ("sub-agent", "review")),
+        (".github/prompts/pr.prompt.md", ("command", "pr")),
+        ("plugins/dev/verbs/pr.md", ("command", "pr")),
+        ("plugins/dev/crew/lead.md", ("sub-agent", "lead")),
+        ("src/commands/pr.md", None),
+    ],
+)
+def test_the_name_to_call_a_file_by_is_told_from_its_path(repo, path, expected):
+    repo.write(CONTEXT)
+    assert Project.on_disk(WorkTree(Repo(str(repo.path)))).layout.invocable_name(path) == expected

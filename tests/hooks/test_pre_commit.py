@@ -176,3 +176,11 @@ def test_each_single_hook_runs_only_its_check(project, hook_repo):
     _, output = git_commit(project)
     verdicts = {line.split(".")[0]: line.rsplit(".")[-1] for line in output.splitlines() if "......" in line}
     assert verdicts == {f"lorelint-{each}": "Failed" if each in checks[:2] else "Passed" for each in checks}
+
+
+def test_the_loading_hook_refuses_a_commit_that_leaves_a_symlink_dangling(repo, hook_repo):
+    hook_repo.install(repo, "lorelint-loading")
+    repo.symlink("CLAUDE.md", "AGENTS.md")
+    repo.commit({"AGENTS.md": "Ship small.\n"})
+    repo.git("mv", "AGENTS.md", "GUIDE.md")
+    assert_refused(repo, "loading/symlink")
