@@ -78,3 +78,11 @@ def test_silent(repo, doc):
     repo.commit(doc)
     repo.stage(gone("src/jobs/run.py"))
     assert found(repo, "--staged") == found(repo) == []
+
+
+def test_a_skill_may_borrow_a_folders_name_for_an_example(repo):
+    paths = ("parts/mail/main.py", "parts/mail/notes.txt")
+    tree = fenced("mail/\n  main.py\n  notes.txt")[DOC]
+    repo.commit({**files(*paths), ".claude/skills/new/SKILL.md": tree})
+    repo.commit(gone(*paths))
+    assert found(repo) == []

@@ -39,6 +39,12 @@ def test_the_messages_give_the_evidence(aged):
         "Read `src/run.py` if it exists.",
         "There must be no `src/run.py`.",
         "We will add `src/run.py`.",
+        "Do not add `src/run.py`.",
+        "`src/run.py` was 4,000 lines long.",
+        "If you still have `src/run.py`, reinstall.",
+        "- ❌ Bad: `See src/run.py`",
+        "Send <path>data/models.json</path> to the tool.",
+        "Create a file at `data/models.json`.",
         "Create `data/models.json`.",
         "`src/run.py` ran the jobs. It was deleted in spring.",
         "| Old | New |\n|---|---|\n| `src/run.py` | `keep.py` |",
@@ -50,6 +56,25 @@ def test_the_messages_give_the_evidence(aged):
 def test_silent(aged, text):
     aged.commit({DOC: text + "\n"})
     assert found(aged) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Read `src/run.py` and create a commit.", "If it fails, `src/run.py` will say why."]
+)
+def test_words_that_doubt_something_else_do_not_silence_it(aged, text):
+    aged.commit({DOC: text + "\n"})
+    assert found(aged) == ["warning path CLAUDE.md:1"]
+
+
+def test_a_namesake_among_examples_shows_nothing(aged):
+    aged.commit({**files("examples/shop/auth.js"), DOC: "See `src/auth.js`.\n"})
+    assert found(aged) == []
+
+
+def test_a_bare_name_in_a_shipped_skill_may_be_anyones(repo):
+    repo.commit({**files("agents/workflow/a.txt"), "skills/go/SKILL.md": "Search `workflow/`.\n"})
+    repo.commit(gone("agents/workflow/a.txt"))
+    assert found(repo) == []
 
 
 def test_a_name_that_two_files_have_shows_nothing_and_a_new_namesake_is_not_blamed(aged):

@@ -67,16 +67,25 @@ _CODE = re.compile(r"`[^`]*`|[^\s`]*/[^\s`]*")
 # The sentence doubts, denies or foresees the thing, or places it in the past or elsewhere.
 _HEDGE = re.compile(
     rf"\b(?:{_ENDED}|if (?:\w+ ){{0,3}}(?:exists?|present|any|missing|there)|optional(?:ly)?|absent"
-    r"|e\.g|examples?|creat(?:e[sd]?|ing)|generate[sd]|will|would|planned|proposed|future|todo"
+    r"|e\.g|examples?|created|generated|(?:will|would) (?:be|add|have|live|go|hold|contain)"
+    r"|planned|proposed|future|todo"
     r"|instead of|rather than|previous(?:ly)?|legacy|deprecated|no longer"
     r"|upstream|(?:their|your|other) (?:repo|project))\b",
     re.IGNORECASE,
 )
-_DENIED = re.compile(r"\b(?:no|not(?: in| at| under)?|without)[ *_`]+$", re.IGNORECASE)
+# Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:` or `<path>`.
+_DOUBTED_BEFORE = re.compile(
+    r"\b(?:no|without|(?:not|never|n['’]t)(?: in| at| under| add| use)?)[ *_`]+$"
+    r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new))\b(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}$"
+    r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
+    re.IGNORECASE,
+)
+_PAST_TENSE_AFTER = re.compile(r"[`*_]* (?:was|were|had|used to)\b")
 _PAST = re.compile(
     r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly)\b", re.I
 )
 _NEAR_LINES = 4
+_COMMENT_REACH = 40
 _SAMPLE_FOLLOWS = re.compile(
     r"\b(?:e\.g|examples?|samples?|for instance|propos|planned|future|typical|scaffold"
     r"|creates?\b|generates?\b)",
@@ -116,9 +125,13 @@ def is_to_be_written(sentence: Surroundings) -> bool:
 def claims_it_exists(sentence: Surroundings) -> bool:
     """Stricter than the other tests, for a verdict that no date supports."""
     text = _CODE.sub(" ", f"{sentence.before}/{sentence.after}")
-    if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or _DENIED.search(_flowed(sentence.before)):
+    if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or _is_doubted(sentence):
         return False
     return not (_PAST.search(_CODE.sub(" ", _paragraph(sentence))) or is_in_sample(sentence))
+
+
+def _is_doubted(sentence: Surroundings) -> bool:
+    return bool(_DOUBTED_BEFORE.search(_flowed(sentence.before)) or _PAST_TENSE_AFTER.match(sentence.after))
 
 
 def _paragraph(sentence: Surroundings) -> str:
@@ -147,9 +160,7 @@ def is_in_sample(sentence: Surroundings) -> bool:
     block = block_around(sentence)
     if block and _SAMPLE_FOLLOWS.search(lead_in(sentence.document, block)):
         return True
-    sections = sentence.document.sections
-    titles = (each.title for each in sections if sentence.mention.line in each.lines and each.level > 1)
-    return any(map(_SAMPLE_FOLLOWS.search, titles))
+    return any(sentence.mention.line in lines for lines in _sample_sections(sentence.document))
 
 
 def is_selection(introduction: str) -> bool:
@@ -163,7 +174,7 @@ def is_marked_wrong(sentence: Surroundings) -> bool:
     block = block_around(sentence)
     if block is None:
         return False
-    for number in range(line, document.line_at(block.start), -1):
+    for number in range(line, max(document.line_at(block.start), line - _COMMENT_REACH), -1):
         comment = _COMMENT.search(document.lines[number - 1])
         words = (comment[1] or comment[2] or "") if comment else ""
         # A comment after code speaks of its own line alone.
@@ -194,6 +205,12 @@ def lead_in(document: Document, block: Node) -> str:
 @lru_cache(1)
 def _code_blocks(document: Document) -> list[Node]:
     return [node for node in document.nodes if node.kind == "CodeBlock"]
+
+
+@lru_cache(1)
+def _sample_sections(document: Document) -> list[range]:
+    """A doc's title does not count: all of a guide called "Create a release" is meant as it stands."""
+    return [each.lines for each in document.sections if each.level > 1 and _SAMPLE_FOLLOWS.search(each.title)]
 
 
 @lru_cache(1)

@@ -4,11 +4,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lorelint.git.contents import existed, read_at
 from lorelint.git.log import FileChange
-from lorelint.globs import is_inside
 from lorelint.refs.diff import Diff, added_to, last_part
 from lorelint.refs.extract.lists import MIN_MEMBERS, lists_in
 from lorelint.refs.extract.parts import DocParts
@@ -21,6 +20,7 @@ from lorelint.refs.verdict import Stale, when
 
 _MAX_FOLDERS = 8
 _MAX_SHOWN = 5
+_WORD = re.compile(r"[\w-]+")
 # `src/api/` in a sentence, or a plural such as "Agents", which may be a folder's name.
 _FOLDER = re.compile(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
 # What a folder holds beside the things that a list is of.
@@ -69,20 +69,20 @@ class ListRule(ReferenceRule):
         members = set(mention.reference.details)
         for folder in self._candidates(mention):
             children = self._children.get(folder, [])
-            listed = [each for each in children if not members.isdisjoint(_spellings(each))]
+            listed = {each for each in children if not members.isdisjoint(_spellings(each))}
             if members.issubset(name for each in listed for name in _spellings(each)):
                 kinds = set(map(self._kind, listed))
                 # A list of both files and folders is a tour, which need not stop everywhere.
                 if "/" in kinds and len(kinds) > 1:
                     return []
                 others = (each for each in children if each not in listed and self._kind(each) in kinds)
-                text = self.project.reader.text(mention.doc) or ""
+                words = _words(self.project.reader.text(mention.doc) or "")
                 left_out = [
                     path
                     for path in others
                     if not _INCIDENTAL.search(last_part(path))
                     and path != mention.doc
-                    and not _names(text, path)
+                    and not _is_among(words, path)
                 ]
                 return sorted(left_out)
         return []
@@ -105,8 +105,8 @@ class ListRule(ReferenceRule):
         children = self._children[posixpath.dirname(left_out[0])]
         listed = [each for each in children if not members.isdisjoint(_spellings(each))]
         then = [path for path in listed if existed(repo, parents[0], path)]
-        text = (read_at(repo, parents[0], mention.doc) or b"").decode(errors="replace")
-        return len(then) >= MIN_MEMBERS and all(_names(text, path) for path in then)
+        words = _words((read_at(repo, parents[0], mention.doc) or b"").decode(errors="replace"))
+        return len(then) >= MIN_MEMBERS and all(_is_among(words, path) for path in then)
 
     def _kind(self, path: str) -> str:
         return "/" if path in self.snapshot.folders else posixpath.splitext(path)[1]
@@ -128,20 +128,21 @@ def _spellings(path: str) -> tuple[str, str]:
     return name, name.partition(".")[0] or name
 
 
-def _names(text: str, path: str) -> bool:
-    return re.search(rf"(?<![\w-]){re.escape(_spellings(path)[1])}(?![\w-])", text) is not None
+@lru_cache(2)
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+def _is_among(words: set[str], path: str) -> bool:
+    return words.issuperset(_WORD.findall(_spellings(path)[1]))
 
 
 def _first_arrival(paths: list[str], history: History) -> FileChange | None:
-    folder = posixpath.dirname(paths[0])
+    """The oldest step that put a file at one of the paths, or in it. They are all in one folder."""
+    folder, names = f"{posixpath.dirname(paths[0])}/", set(map(last_part, paths))
     for step in reversed(history.timeline.steps):
-        new = step.new_path
-        if (
-            new
-            and new != step.old_path
-            and new.startswith(folder)
-            and any(is_inside(new, each) for each in paths)
-        ):
+        new = step.new_path or ""
+        if new != step.old_path and new.startswith(folder) and new[len(folder) :].partition("/")[0] in names:
             return step
     return None
 

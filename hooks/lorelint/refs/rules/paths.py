@@ -39,6 +39,7 @@ _GENERIC = re.compile(
     r"|\.(?:env|gitignore)",
     re.IGNORECASE,
 )
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
 _HINT_WRONG = "Correct the path, or delete the line."
 _PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")
 _GENERIC_FOLDERS = (
@@ -133,6 +134,10 @@ class PathRule(ReferenceRule):
             return True
         if HOME.match(written) and not _may_be_in_a_checkout(written, past[0].path):
             return False
+        # In a doc that is shipped to other repos, a bare name may be anyone's.
+        is_near = is_inside(past[0].path, posixpath.dirname(posixpath.dirname(mention.doc)))
+        if _is_bare(written) and not is_near and self._is_shipped(mention, written):
+            return False
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
         is_shaped = has_extension(written) or written.endswith("/")
         is_common = _is_bare(written) and (past[1:] or written.rstrip("/") in _GENERIC_FOLDERS.split())
@@ -219,6 +224,8 @@ class PathRule(ReferenceRule):
         if folders.isdisjoint(namesake.lower().split("/")) and re.fullmatch(
             r"[a-z]+\.md", mention.reference.name
         ):
+            return False
+        if _SAMPLE_FOLDER.search(namesake) and not _SAMPLE_FOLDER.search(written):
             return False
         top, origin = written.partition("/")[0].lower(), self.places.origin
         if has_extension(top.lstrip(".")) or (origin and origin.name.lower().startswith(f"{top}/")):

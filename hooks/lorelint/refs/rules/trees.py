@@ -114,6 +114,10 @@ class TreeRule(ReferenceRule):
         best = max(placings, key=lambda each: (known(each), fit(each)))
         if known(best) < max(2, len(witnesses) * _KNOWN_SHARE):
             return {}
+        # A skill that draws a folder which is wholly gone may only have borrowed its name for an example.
+        is_named_in_full = "/" in own[0].reference.details[0]
+        if not present(best) and not is_named_in_full and own[0].doc in self.project.layout.called_paths:
+            return {}
         paths = {each: best.path_of(each.reference.target) for each in suspects}
         return {each: path for each, path in paths.items() if not exists(path)}
 
