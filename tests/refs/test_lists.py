@@ -37,6 +37,16 @@ def test_the_change_that_adds_a_file_hears_of_it(repo, doc):
     assert found(repo, "--staged") == []
 
 
+@pytest.mark.parametrize(
+    "doc",
+    [listing("| Job |\n|---|", "| `{}` |"), {"src/jobs/AGENTS.md": listing("Here:", "- `{}.py`")[DOC]}],
+)
+def test_a_first_run_on_a_branch_sees_it(repo, doc):
+    base = repo.commit({**files(*PATHS), **doc})
+    repo.commit(files(NEW))
+    assert len(found(repo, "--base", base)) == 1
+
+
 def test_a_list_of_skills(repo):
     skills = {f".claude/skills/{name}/SKILL.md": "Work.\n" for name in NAMES}
     repo.commit({**skills, **listing("## Skills", "- `/{}` works")})

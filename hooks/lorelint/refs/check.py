@@ -65,7 +65,8 @@ def _is_plainly_unrelated(run: Run, diff: "Diff", watched: "Watched") -> bool:
 
     if not all(path.endswith(SOURCE_ENDINGS) for path in run.touched) or len(watched.docs) > _FEW_DOCS:
         return False
-    return not diff.may_concern("\n".join(run.project.reader.text(doc) or "" for doc in watched.docs))
+    texts = (f"{doc}\n{run.project.reader.text(doc) or ''}" for doc in watched.docs)
+    return not diff.may_concern("\n".join(texts))
 
 
 def _unreadable_extras(run: Run, already: set[str]) -> Iterator[Diagnostic]:

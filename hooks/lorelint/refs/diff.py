@@ -73,7 +73,9 @@ class Diff:
         added_names = {
             last_part(each) for path in self.added_paths for each in (path, path.rpartition("/")[0])
         }
-        if any(name and _longest_word(name) in text for name in added_names):
+        # A table headed "Job" may list the folder `jobs`.
+        lower = text.lower()
+        if any(name and _longest_word(name).lower().removesuffix("s") in lower for name in added_names):
             return True
         # The plain words of a path, such as `src` and `py`, name nothing that code defines.
         outside_paths = re.sub(r"\b[a-z]+(?:[/.][a-z]+)*/[a-z./]*\b", " ", text) if self.lost_words else ""

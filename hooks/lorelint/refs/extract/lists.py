@@ -9,6 +9,7 @@ from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 
 MIN_MEMBERS = 3
+_MAX_CONTEXT = 400
 # `a.py`, `src/api/`, `/review`, `/plugin:review [path]` or `@docs/a.md`.
 _NAME = re.compile(r"(?:/(?:[\w-]+:)?|@|mdc:|\./)?([\w.][\w./()\[\]+-]*)(?:#\S*| [\[<].*)?")
 _WRAPPERS = ("Item", "TableRow", "TableCell", "Paragraph", "Strong", "Emphasis")
@@ -62,7 +63,7 @@ def _context(document: Document, node: Node, heading: str, previous: Node | None
         words.append(document.text[previous.start : previous.end])
     if node.kind == "Table":
         words.append(f"{node.children[0].children[0].text}s")
-    return "\n".join(words)
+    return "\n".join(each[-_MAX_CONTEXT:] for each in words)
 
 
 def _file_list(document: Document, named: list[tuple[Node, str]], context: str) -> FileList:

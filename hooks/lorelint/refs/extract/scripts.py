@@ -21,6 +21,7 @@ _COMMAND = re.compile(
     r"(?P<word>(?:\$\{?\w+\}?\"(?=/))?[^\s;&|()\"'`=<>]++)(?![=<>])"
 )
 _AFTER_VARIABLE = re.compile(rf"{ROOT_VARIABLE.pattern}[^\s;&|()\"'`:]+")
+_COMMENT = re.compile(r"(?:^|\s)#")
 _HEREDOC = re.compile(r"<<-?\s*[\"']?(\w+)")
 _WRITTEN = re.compile(r"(?:>|-o|--output|tee) +[\"']?([^\s\"']+)")
 
@@ -30,6 +31,8 @@ def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterat
     folder: str | None = ""
     written = {posixpath.basename(each) for each in _WRITTEN.findall(text, start, end)}
     for offset, line, is_continued in _command_lines(text, start, end):
+        if "/" not in line and "." not in line and "cd " not in line:
+            continue
         words = {each.start(): each[0] for each in _AFTER_VARIABLE.finditer(line)}
         for command in _COMMAND.finditer(line):
             word = command["word"]
@@ -67,7 +70,7 @@ def _command_lines(text: str, start: int, end: int) -> Iterator[tuple[int, str, 
     """Each line's offset, its text without a comment, and whether it goes on from the one above."""
     closing, is_continued = "", False
     for match in re.compile(r".+").finditer(text, start, end):
-        line = re.split(r"(?:^|\s)#", match[0], maxsplit=1)[0]
+        line = _COMMENT.split(match[0], 1)[0] if "#" in match[0] else match[0]
         if closing:
             closing = "" if line.strip() == closing else closing
             continue
