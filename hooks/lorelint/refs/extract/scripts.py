@@ -42,14 +42,16 @@ def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterat
                 words.setdefault(command.start("word"), word)
         for column, word in sorted(words.items()):
             for path in path_in_word(word, offset + column, is_code=True):
-                script = path._replace(kind="script", in_fence=True)
-                if path.name in written:
-                    continue
-                if path.folder or path.target[0] in "/~$" or folder == "":
-                    yield script
-                elif folder:
-                    joined = posixpath.normpath(f"{folder}/{path.target}")
-                    yield script._replace(target=joined, details=(path.target,))
+                if path.name not in written:
+                    yield from _run_in(folder, path._replace(kind="script", in_fence=True))
+
+
+def _run_in(folder: str | None, script: Reference) -> Iterator[Reference]:
+    if script.folder or script.target[0] in "/~$" or folder == "":
+        yield script
+    elif folder:
+        joined = posixpath.normpath(f"{folder}/{script.target}")
+        yield script._replace(target=joined, details=(script.target,))
 
 
 def _is_run(command: re.Match[str], is_surely_shell: bool) -> bool:

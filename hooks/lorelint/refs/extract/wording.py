@@ -76,7 +76,8 @@ _HEDGE = re.compile(
 # Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:` or `<path>`.
 _DOUBTED_BEFORE = re.compile(
     r"\b(?:no|without|(?:not|never|n['’]t)(?: in| at| under| add| use)?)[ *_`]+$"
-    r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new))\b(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}$"
+    r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new))\b"
+    r"(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}$"
     r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
     re.IGNORECASE,
 )
