@@ -1,15 +1,19 @@
 """Which files are living docs, and which agent loads each."""
 
 import re
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from lorelint.config.load import load_config
 from lorelint.git.repo import Repo
+from lorelint.git.snapshot import StagedSnapshot
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import matches
 from lorelint.knowledge.agents import AGENTS, is_match, listed_globs, longest_literal
+from lorelint.knowledge.layout import Layout
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown, markdown_among
 from tests.caps.test_budget import loaded
@@ -115,7 +119,7 @@ def test_each_agent_has_its_files_and_its_keys(repo, agent, path, always, otherw
 
 
 @pytest.mark.parametrize(
-    ("settings", "text", "agent", "expected"),
+    ("file", "text", "agent", "expected"),
     [
         (".gemini/settings.json", '{"context": {"fileName": "TEAM.md"}}', "gemini", ["TEAM.md"]),
         (
@@ -143,9 +147,9 @@ def test_each_agent_has_its_files_and_its_keys(repo, agent, path, always, otherw
         (".claude/settings.json", '{"claudeMdExcludes": ["**/rules/**"]}', "claude", ["CLAUDE.md"]),
     ],
 )
-def test_an_agents_settings_say_what_it_reads(repo, settings, text, agent, expected):
+def test_an_agents_settings_say_what_it_reads(repo, file, text, agent, expected):
     names = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "TEAM.md", "docs/a.md", "api.py", ".claude/rules/a.md")
-    repo.write({**dict.fromkeys(names, "x\n"), settings: text})
+    repo.write({**dict.fromkeys(names, "x\n"), file: text})
     assert sorted(loaded(repo)[agent]) == expected
 
 
@@ -256,3 +260,33 @@ def test_every_file_in_the_table_is_taken_for_markdown():
 def test_the_name_to_call_a_file_by_is_told_from_its_path(repo, path, expected):
     repo.write(CONTEXT)
     assert Project.on_disk(WorkTree(Repo(str(repo.path)))).layout.invocable_name(path) == expected
+
+
+_CHANGES = [
+    {"a.py": "x = 2\n"},
+    {PLUGIN: "{}"},
+    {PLUGIN: CONTEXT[PLUGIN]},
+    {"plugins/dev/agents/deep/a.md": "---\nname: a\n---\n"},
+    {"plugins/dev/agents/deep/a.md": "Notes.\n"},
+    {".aider.conf.yml": "read: a.py\n"},
+    {".aider.conf.yml": "read: notes.md\n"},
+    {".lorelint.yaml": "locations: {instructions: notes.md}"},
+    {".lorelint.yaml": ""},
+    {"pdf/package.json": "{}"},
+]
+
+
+@settings(max_examples=10, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.permutations(_CHANGES))
+def test_a_kept_layout_is_equal_to_a_fresh_one(repo, monkeypatch, changes):
+    def found(many_files):
+        monkeypatch.setattr("lorelint.knowledge.layout.MANY_FILES", many_files)
+        snapshot = StagedSnapshot(Repo(str(repo.path)))
+        return Layout(snapshot, load_config(snapshot)).found
+
+    repo.write({**CONTEXT, "notes.md": "", "a.py": "", "plugins/dev/verbs/pr.md": "", "pdf/forms.md": ""})
+    for change in changes:
+        repo.stage(change)
+        assert found(0) == found(10**6)
+    with mock.patch.object(Layout, "_find", side_effect=AssertionError):
+        assert found(0)

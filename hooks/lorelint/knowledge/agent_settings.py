@@ -22,7 +22,8 @@ class AgentSettings:
         # Why a file that was needed could not be read.
         self.unreadable: dict[str, str] = {}
         self._manifests: dict[str, str] = {}
-        self._texts: dict[str, str] = {}
+        # Each file that has been read.
+        self.texts: dict[str, str] = {}
 
     @cached_property
     def named_files(self) -> list[tuple[Agent, Files]]:
@@ -74,6 +75,18 @@ class AgentSettings:
                     found.append(usual._replace(glob=path if path.endswith(".md") else f"{path}/**/*.md"))
         return found
 
+    def has_frontmatter(self, path: str) -> bool:
+        try:
+            return self._text(path).startswith("---")
+        except UnreadableError as error:
+            self.unreadable[path] = str(error)
+            return False
+
+    def _text(self, path: str) -> str:
+        if path not in self.texts:
+            self.texts[path] = files.decode(self._snapshot.read(path))
+        return self.texts[path]
+
     def _paths(self, path: str, key: str) -> tuple[str, ...]:
         paths = tuple(posixpath.normpath(each) for each in self._values(path, key) if each)
         try:
@@ -102,9 +115,7 @@ class AgentSettings:
 
     def _load(self, path: str, key: str) -> object:
         """Most commits find that the key is not there, and need no parser."""
-        if path not in self._texts:
-            self._texts[path] = files.decode(self._snapshot.read(path))
-        text = self._texts[path]
+        text = self._text(path)
         if key.rpartition(".")[2] not in text:
             return None
         if path.endswith(".yml"):

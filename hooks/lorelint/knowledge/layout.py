@@ -1,6 +1,5 @@
 """Which files are knowledge, of what kind and for which agents, told from their paths."""
 
-import codecs
 import glob
 import os
 import posixpath
@@ -10,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from lorelint.config.settings import Config
-from lorelint.errors import IncompleteError, UnreadableError
-from lorelint.git.snapshot import SUBMODULE, Snapshot
+from lorelint.errors import IncompleteError
+from lorelint.git.snapshot import SUBMODULE, Snapshot, StagedSnapshot
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import is_inside, matches
 from lorelint.knowledge import agents
@@ -22,11 +21,16 @@ from lorelint.knowledge.reader import is_markdown, markdown_among
 from lorelint.knowledge.settings import Locations
 
 MAX_DOCS = 50_000
+# From this many files on, a commit gains by keeping the layout in the cache.
+MANY_FILES = 1000
 # Where a memory folder lies: `memory`, `.firm/memory`, or a plugin's folder in the agent's own.
 _MEMORY_PARENTS = ("", "*/", f"{HOST.home}/*/")
 _PACKAGE_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 # Beside a skill, these tell of its past, and no agent is meant to follow them.
 _RECORDS = ("changelog.", "history.", "license.")
+
+# A name, its kind, and the file behind it, which is None outside the repo.
+_Row = tuple[str, Kind, str | None]
 
 
 class Found(NamedTuple):
@@ -42,7 +46,6 @@ class Layout:
         self._config = config
         self._settings = AgentSettings(snapshot)
         self._uses: dict[str, list[Use]] = {}
-        self.plugins = self._settings.plugins
         self._plugin_files = cache(self._settings.plugin_files)
         markdown = markdown_among(snapshot.entries)
         self.collections = configured_collections(snapshot, config, markdown)
@@ -52,11 +55,8 @@ class Layout:
         self.outside = [path for path in config.collections if snapshot.resolve(path) is None]
         # Symlinks to files that do not exist.
         self.dangling: list[str] = []
-        names = markdown + _through_linked_folders(snapshot, markdown)
-        kinds = self._classify([name for name in names if name not in self.source_docs])
-        for name, kind in sorted(kinds.items()):
-            is_plain = name in snapshot.entries and name not in snapshot.symlinks
-            path = name if is_plain else snapshot.resolve(name)
+        is_worth_keeping = isinstance(snapshot, StagedSnapshot) and len(snapshot.entries) >= MANY_FILES
+        for name, kind, path in self._kept(markdown) if is_worth_keeping else self._find(markdown):
             if path is None:
                 self.outside.append(name)
             elif path not in snapshot.entries or snapshot.entries[path][0] == SUBMODULE:
@@ -64,6 +64,11 @@ class Layout:
             elif not config.excludes(path):
                 self.found.append(Found(kind, name, path))
         refuse_too_many(len(self.found) + len(self.source_docs))
+
+    @property
+    def plugins(self) -> dict[str, Agent]:
+        """Each plugin's root, which is empty for the repo's own, and the agent that it is written for."""
+        return self._settings.plugins
 
     @cached_property
     def refused(self) -> dict[str, str]:
@@ -157,6 +162,28 @@ class Layout:
             path for path in paths if self._snapshot.is_file(path) and not is_left_out(path, self._config)
         ]
 
+    def _find(self, markdown: list[str]) -> list[_Row]:
+        snapshot = self._snapshot
+        names = markdown + _through_linked_folders(snapshot, markdown)
+        kinds = self._classify([name for name in names if name not in self.source_docs])
+        return [(name, kind, snapshot.resolve(name)) for name, kind in sorted(kinds.items())]
+
+    def _kept(self, markdown: list[str]) -> list[_Row]:
+        """The last commit's answer holds while the paths are the same, and the few files that it read."""
+        from lorelint.git.cache import fingerprint
+
+        snapshot = self._snapshot
+        table = snapshot.repo.cache.table("layout")
+        key = fingerprint(self._config, "\0".join(snapshot.entries), snapshot.symlinks)
+        last_key, read, rows = table.get("staged") or ("", {}, [])
+        if last_key != key or any(snapshot.content_id(path) != oid for path, oid in read.items()):
+            rows = self._find(markdown)
+            real_paths = (snapshot.resolve(path) or path for path in self._settings.texts)
+            if not self._settings.unreadable:
+                table.put("staged", (key, {path: snapshot.content_id(path) for path in real_paths}, rows))
+                snapshot.repo.cache.save()
+        return list(rows)
+
     def _classify(self, names: list[str]) -> dict[str, Kind]:
         locations = self._config.locations
         listed: list[tuple[Kind, Sequence[str]]] = [
@@ -203,10 +230,7 @@ class Layout:
         """A repo that is a plugin may have code in `agents/`, with docs of its own."""
         if kind != "sub-agent" or "/" not in name.removeprefix(start):
             return True
-        try:
-            return self._snapshot.read(name).removeprefix(codecs.BOM_UTF8).startswith(b"---")
-        except UnreadableError:
-            return False
+        return self._settings.has_frontmatter(name)
 
     def _listed_uses(self, name: str) -> list[Use]:
         if name not in self._uses:
