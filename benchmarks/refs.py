@@ -3,18 +3,18 @@
 import re
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import LORELINT, Bench, Measurement, Row
 from benchmarks.hooks import HOOK
 from benchmarks.monorepo import generate_monorepo
-from benchmarks.repos import commit, generate, git, stage
+from benchmarks.repos import CACHE, clear_cache, commit, generate, git, stage
 
 _ANY_RESULT = (0, 1)
 _PEERS = {"skillsaw": ("lint",), "agnix": (".",)}
 _TIMES_SKILLSAW = {"catalyst": 1, "humanlayer": 1, "seam": 1, "monorepo": 3}
 _CHECK_ALL = (LORELINT, "check", "--all")
-_CACHE = ".git/lorelint/cache"
 _CODE_ENDINGS = (".py", ".ts", ".java", ".sh")
 _MODULE = "src/bench/cited.py"
 _CODE = "".join(f"def cited_step_{number}():\n    return {number}\n\n" for number in range(20))
@@ -25,12 +25,13 @@ def run(bench: Bench) -> Iterator[Row]:
     for name, repo in (repos | {name: bench.copy_of(name) for name in bench.clones}).items():
         yield from _beside_peers(bench, name, repo)
         yield from _commits(bench, name, repo)
+    yield from _mass_moves(bench)
 
 
 def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
     found = {peer: (program, *args) for peer, args in _PEERS.items() if (program := shutil.which(peer))}
     first, *theirs = bench.measure_in_turn(
-        [_CHECK_ALL, *found.values()], repo, _ANY_RESULT, {"AGNIX_TELEMETRY": "0"}, lambda: _clear_cache(repo)
+        [_CHECK_ALL, *found.values()], repo, _ANY_RESULT, {"AGNIX_TELEMETRY": "0"}, lambda: clear_cache(repo)
     )
     peers = dict(zip(found, theirs, strict=True))
     skillsaw = peers["skillsaw"].time if "skillsaw" in peers and name in _TIMES_SKILLSAW else None
@@ -51,18 +52,14 @@ def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
 def _after_commit(bench: Bench, repo: Path, files: dict[str, str]) -> Measurement:
     """Each run starts from the cache as it was before the commit."""
     bench.measure(_CHECK_ALL, repo, _ANY_RESULT)
-    before = shutil.copytree(repo / _CACHE, bench.folder() / "cache")
+    before = shutil.copytree(repo / CACHE, bench.folder() / "cache")
     commit(repo, files)
 
     def reset() -> None:
-        _clear_cache(repo)
-        shutil.copytree(before, repo / _CACHE)
+        clear_cache(repo)
+        shutil.copytree(before, repo / CACHE)
 
     return bench.measure(_CHECK_ALL, repo, _ANY_RESULT, reset=reset)
-
-
-def _clear_cache(repo: Path) -> None:
-    shutil.rmtree(repo / _CACHE, ignore_errors=True)
 
 
 def _is_plain_file(path: Path) -> bool:
@@ -83,6 +80,30 @@ def _commits(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
 
     stage(repo, {_MODULE: _CODE.replace("cited_step_8", "other_step")})
     yield bench.measure(HOOK, repo).row(f"Commit that removes a function that no doc cites, {name}", time=7)
+
+
+def _mass_moves(bench: Bench) -> Iterator[Row]:
+    """Ten times the files, all moved at once, and ten times the references to them."""
+    times = []
+    for count in (400, 4000):
+        repo = bench.folder()
+        git(repo, "init", "--quiet")
+        paths = [f"old/part{number % 50}/file{number}.py" for number in range(count)]
+        lines = [f"- Read [it](/{path}) and `{path}:1`.\n" for path in paths]
+        rules = {
+            f".claude/rules/{start}.md": "".join(lines[start : start + 100]) for start in range(0, count, 100)
+        }
+        commit(repo, {path: f"name = '{path}'\n" for path in paths} | rules)
+        git(repo, "mv", "old", "new")
+        command = (LORELINT, "check", "refs", "--staged")
+        times.append(bench.measure(command, repo, expect=(1,), reset=partial(clear_cache, repo)).time)
+    growth = times[1] / times[0]
+    yield Row(
+        "Commit that moves 400 to 4,000 cited files",
+        f"time {growth:.1f}-fold, to {times[1]:,.0f}×",
+        "12-fold",
+        growth <= 12,
+    )
 
 
 def _cited_file(repo: Path) -> str | None:

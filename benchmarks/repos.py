@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -11,6 +12,7 @@ from pathlib import Path
 TODAY = date(2026, 4, 4)
 RESEARCH = "thoughts/shared/research"
 CODE_FILES = 1000
+CACHE = ".git/lorelint/cache"
 _COMMITS = 20
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _WORDS = random.Random(0).sample(["".join(parts) for parts in product(_SYLLABLES, repeat=3)], 20_000)
@@ -50,6 +52,10 @@ def stage(path: Path, files: Mapping[str, str]) -> None:
 def commit(path: Path, files: Mapping[str, str], message: str = "Change", day: date = TODAY) -> None:
     stage(path, files)
     git(path, "commit", "--quiet", "--allow-empty", "--message", message, day=day)
+
+
+def clear_cache(path: Path) -> None:
+    shutil.rmtree(path / CACHE, ignore_errors=True)
 
 
 def code_path(number: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import LORELINT, Bench, Measurement, Row
-from benchmarks.repos import RESEARCH, TODAY, commit, generate, git, stage
+from benchmarks.repos import RESEARCH, TODAY, clear_cache, commit, generate, git, stage
 
 _SIZES = (500, 5000)
 _MOST_GROWTH = 12
@@ -46,6 +46,7 @@ def _repo(bench: Bench, docs: int) -> Path:
 
 def _measure(bench: Bench, repo: Path, args: tuple[str, ...]) -> Measurement:
     def reset() -> None:
+        clear_cache(repo)
         git(repo, "reset", "--quiet", "--hard")
         git(repo, "clean", "--quiet", "--force")
         if "--staged" in args:

@@ -8,18 +8,17 @@ from html.parser import HTMLParser
 
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
+from lorelint.refs.patterns import regex
 
 # `## Setup {#install}`, as site generators read it.
-_NAMED = re.compile(r"\{#([\w-]+)\}")
-_MAY_ANCHOR = re.compile(r"^(?:[ >]*#.*|.+\n(?:=+|-+) *$|.*<[A-Za-z].*)", re.MULTILINE)
-_LINE_RANGE = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
+_NAMED = regex(r"\{#([\w-]+)\}")
+_MAY_ANCHOR = regex(r"^(?:[ >]*#.*|.+\n(?:=+|-+) *$|.*<[A-Za-z].*)", re.MULTILINE)
+_LINE_RANGE = regex(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
 _HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ALWAYS = ("top", "readme")
 _KEPT_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 # Letters in circles and squares, which Unicode files under symbols.
-_ENCLOSED_LETTER = re.compile(
-    "[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]"
-)
+_ENCLOSED_LETTER = regex("[\u24b6-\u24e9\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189]")
 
 
 class _Page(HTMLParser):

@@ -9,11 +9,12 @@ from lorelint.git.hosts import file_at
 from lorelint.knowledge.citations import LINES
 from lorelint.markdown.nodes import Node
 from lorelint.refs.extract.paths import ROOT_VARIABLE
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
-_ELSEWHERE = re.compile(r"(?!mdc:)[A-Za-z][\w+-]*:(?!L?\d)|mdc:\w+:/|//|~|www\.")
-_URL = re.compile(r"https?://(?:[^\s<>()\[\]`\"'|]|\([\w-]+\)){1,500}")
-_HTML_LINK = re.compile(
+_ELSEWHERE = regex(r"(?!mdc:)[A-Za-z][\w+-]*:(?!L?\d)|mdc:\w+:/|//|~|www\.")
+_URL = regex(r"https?://(?:[^\s<>()\[\]`\"'|]|\([\w-]+\)){1,500}")
+_HTML_LINK = regex(
     r"<(?:a|img|source)\s[^<>]{0,500}?(?<![\w:-])(?:href|src)=[\"']([^\"'<>\n]+)", re.IGNORECASE
 )
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
+from lorelint.refs.patterns import regex
 
 MIN_MEMBERS = 3
 _MAX_CONTEXT = 400
 # `a.py`, `src/api/`, `/review`, `/plugin:review [path]` or `@docs/a.md`.
-_NAME = re.compile(r"(?:/(?:[\w-]+:)?|@|mdc:|\./)?([\w.][\w./()\[\]+-]*)(?:#\S*| [\[<].*)?")
+_NAME = regex(r"(?:/(?:[\w-]+:)?|@|mdc:|\./)?([\w.][\w./()\[\]+-]*)(?:#\S*| [\[<].*)?")
 _WRAPPERS = ("Item", "TableRow", "TableCell", "Paragraph", "Strong", "Emphasis")
 
 

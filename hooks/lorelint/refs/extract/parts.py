@@ -9,15 +9,14 @@ from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 from lorelint.refs.extract.links import destination_start, html_links, markdown_link, urls_in
 from lorelint.refs.extract.paths import paths_in
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
 _MAY_REFER = {"Text", "Code", "CodeBlock", "Strikethrough", "Link", "Image", "HtmlBlock", "InlineHtml"}
-_NOT_FOR_READING = re.compile(r"\s*<(?:!--|pre|script|style|[\w-]*example)", re.IGNORECASE)
-_CODE_SPAN = re.compile(r"`[^`\n]+`")
+_NOT_FOR_READING = regex(r"\s*<(?:!--|pre|script|style|[\w-]*example)", re.IGNORECASE)
+_CODE_SPAN = regex(r"`[^`\n]+`")
 # As in `await Parser.parse_line(text);`.
-NAME_IN_CODE = re.compile(
-    r"(?:new |await |[@.$])?((?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*)(?:<.*>)?(\(.*\))?;?"
-)
+NAME_IN_CODE = regex(r"(?:new |await |[@.$])?((?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*)(?:<.*>)?(\(.*\))?;?")
 
 
 class Piece(NamedTuple):

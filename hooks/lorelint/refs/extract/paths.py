@@ -5,24 +5,25 @@ from collections.abc import Iterator
 
 from lorelint.knowledge.agents import AGENTS
 from lorelint.knowledge.citations import LINES, MAX_PATH_LENGTH, is_placeholder, without_wrapping
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
 # A comma between digits belongs to a citation.
-_WORD = re.compile(r"(?:\$\{?\w+\}?\"(?=/))?[^\s`\"'|,;=“”‘’«»—→]+(?:,\d[\d,–-]*)?")
-_CITED_LINES = re.compile(LINES)
-_EXTENSION = re.compile(r"\.[A-Za-z][\w-]{0,15}$")
+_WORD = regex(r"(?:\$\{?\w+\}?\"(?=/))?[^\s`\"'|,;=“”‘’«»—→]+(?:,\d[\d,–-]*)?")
+_CITED_LINES = regex(LINES)
+_EXTENSION = regex(r"\.[A-Za-z][\w-]{0,15}$")
 # Each name, with what it is the folder of.
 VARIABLES = dict(each for agent in AGENTS.values() for each in agent.variables)
-ROOT_VARIABLE = re.compile(rf"\$\{{?(?:{'|'.join(VARIABLES)})\}}?\"?/")
+ROOT_VARIABLE = regex(rf"\$\{{?(?:{'|'.join(VARIABLES)})\}}?\"?/")
 # `routes/$id.tsx` and `{{name}}/setup.py` may be real, which only the repo's files can show.
-_PATH = re.compile(r"(?:[A-Za-z]:/)?[\w./@+()\[\]{}$%&!~ -]+")
-_ELIDED = re.compile(r"(?:^|/)path/to/|(?:^|/)\.\.\.(?:/|$)")
-_MADE_UP = re.compile(
+_PATH = regex(r"(?:[A-Za-z]:/)?[\w./@+()\[\]{}$%&!~ -]+")
+_ELIDED = regex(r"(?:^|/)path/to/|(?:^|/)\.\.\.(?:/|$)")
+_MADE_UP = regex(
     r"[\[%]|(?:^|[/_.-])(?:(?i:my|your|some|new|foo|bar|baz|example|sample|name|xyz)|[A-Z]|[a-z](?=\.\w+$))(?:[/_.-]|$)"
 )
 # Where people keep checkouts: `~/`, `/home/ann/`, `C:/Users/ann/`, `/workspaces/`.
-HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\}|(?:[A-Za-z]:|/mnt/\w)?/(?:Users|home)/[^/]+|/root|/workspaces?)/")
-_WITH_SPACES = re.compile(rf"(?:[A-Z][\w-]* [\w /-]*/|[\w.-]+/)[\w/-]*(?: [\w/()-]+)*\.\w+(?:{LINES})?")
+HOME = regex(r"(?:~|\$HOME|\$\{HOME\}|(?:[A-Za-z]:|/mnt/\w)?/(?:Users|home)/[^/]+|/root|/workspaces?)/")
+_WITH_SPACES = regex(rf"(?:[A-Z][\w-]* [\w /-]*/|[\w.-]+/)[\w/-]*(?: [\w/()-]+)*\.\w+(?:{LINES})?")
 
 
 def has_extension(path: str) -> bool:

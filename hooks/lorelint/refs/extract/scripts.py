@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lorelint.knowledge.citations import MAX_PATH_LENGTH
 from lorelint.refs.extract.paths import ROOT_VARIABLE, has_extension, path_in_word
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
 _RUNNER = (
@@ -14,16 +15,16 @@ _RUNNER = (
     r"|(?:bun|deno|uv|go) run|bun)"
 )
 # `cd web`, `./run.sh`, `CI=1 bash -e "tools/run.sh"`, `out=$(python tools/run.py)`.
-_COMMAND = re.compile(
+_COMMAND = regex(
     r"(?:^[ \t>]*+(?P<prompt>[$%❯] )?|[;&|(][ \t]{0,9}+)"
     r"(?:(?:\w+=[^\s(]{0,200}|sudo|time|exec|env|if|then|do|!) +){0,9}"
     rf"(?:(?P<runner>cd|{_RUNNER})(?: +--?[\w=-]+){{0,9}} +)?[\"']?"
     r"(?P<word>(?:\$\{?\w+\}?\"(?=/))?[^\s;&|()\"'`=<>]++)(?![=<>])"
 )
-_AFTER_VARIABLE = re.compile(rf"{ROOT_VARIABLE.pattern}[^\s;&|()\"'`:]+")
-_COMMENT = re.compile(r"(?:^|\s)#")
-_HEREDOC = re.compile(r"<<-?\s*[\"']?(\w+)")
-_WRITTEN = re.compile(r"(?:>|-o|--output|tee) +[\"']?([^\s\"']+)")
+_AFTER_VARIABLE = regex(rf"{ROOT_VARIABLE.pattern}[^\s;&|()\"'`:]+")
+_COMMENT = regex(r"(?:^|\s)#")
+_HEREDOC = regex(r"<<-?\s*[\"']?(\w+)")
+_WRITTEN = regex(r"(?:>|-o|--output|tee) +[\"']?([^\s\"']+)")
 
 
 def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterator[Reference]:

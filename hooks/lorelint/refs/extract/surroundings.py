@@ -4,18 +4,19 @@ import re
 from functools import cached_property
 
 from lorelint.markdown.document import Document
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Mention
 
 # How much of a long sentence or table row counts, on each side of the reference.
 _REACH = 160
 _LONG_LINE = 5000
 _NEW_BLOCK = r"[ \t>]*(?:\n|[-*+] |\d+[.)] |#|\||```|~~~|<\w)"
-_BOUNDARY = re.compile(
+_BOUNDARY = regex(
     rf"\n(?={_NEW_BLOCK})|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?][*_\"”)]*\s+(?=[^\sa-z])"
 )
-_ONE_LINE_BLOCK = re.compile(r"^[ \t>]*(?:#|\||```|~~~|<\w|---|$).*\n", re.MULTILINE)
-_NOT_PROSE = re.compile(r"`[^`]*`|\]\([^)]*\)|<!--.*?-->|(?<!\S)\S*(?:/|\w\.\w)\S*")
-_WORD = re.compile(r"[^\W\d_]+")
+_ONE_LINE_BLOCK = regex(r"^[ \t>]*(?:#|\||```|~~~|<\w|---|$).*\n", re.MULTILINE)
+_NOT_PROSE = regex(r"`[^`]*`|\]\([^)]*\)|<!--.*?-->|(?<!\S)\S*(?:/|\w\.\w)\S*")
+_WORD = regex(r"[^\W\d_]+")
 
 
 class Surroundings:

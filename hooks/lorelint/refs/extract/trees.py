@@ -7,14 +7,15 @@ from typing import NamedTuple
 from lorelint.knowledge.citations import MAX_PATH_LENGTH
 from lorelint.markdown.nodes import Node
 from lorelint.refs.extract.paths import has_extension
+from lorelint.refs.patterns import regex
 
 # `│   ├── api/   # Routes`, `|-- api/`, `  - api/` or `  api/`.
-_LINE = re.compile(
+_LINE = regex(
     r"[\s│┃|>]*+(?P<branch>[├└┣┗╰][─━-]*+|(?:[+`\\]|(?<=\|))-{2,4}+)?+\s*+(?:[-*] |[📁📂📄]\s*+)?+"
     r"(?P<name>[^\s#,]++)(?P<rest>.*)"
 )
-_COMMENT = re.compile(r"\s*$|\s\s|\s+(?:[#(←→—–-]|//|<-)")
-_NAME = re.compile(r"[\w./@+()\[\]{}$%&!~-]+")
+_COMMENT = regex(r"\s*$|\s\s|\s+(?:[#(←→—–-]|//|<-)")
+_NAME = regex(r"[\w./@+()\[\]{}$%&!~-]+")
 _PLAIN_LANGUAGES = ("", "text", "txt", "plain", "plaintext", "tree", "ascii", "none")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from lorelint.git.contents import existed
@@ -14,7 +14,7 @@ from lorelint.refs.history.timeline import Timeline
 
 # How many of a commit's new files are searched for the rest of one that was split.
 _MAX_PARTS = 20
-_HEADER = re.compile(rb"(?:\s*(?:/\*.*?\*/|<!--.*?-->|(?://|#|--)[^\n]*))*", re.DOTALL)
+_HEADER = rb"(?:\s*(?:/\*.*?\*/|<!--.*?-->|(?://|#|--)[^\n]*))*"
 _MAX_HEADER = 4000
 # Shorter lines, such as `}` or `else:`, are in every file.
 _TELLING_LINE = 8
@@ -40,7 +40,8 @@ class Departures:
         self._snapshot = timeline.snapshot
         self._repo = timeline.snapshot.repo
         self._identical: dict[Commit | None, IdenticalFiles] = {}
-        self._known: dict[str, Departure] = {}
+        self._known: dict[tuple[str, str | None], Departure | None] = {}
+        self._moves = cache(self._follow)
 
     @cached_property
     def files(self) -> dict[str, int]:
@@ -65,10 +66,13 @@ class Departures:
 
     def of(self, path: str, origin: str | None = None) -> Departure | None:
         """None if nothing ever left `path`. For a folder, only what left it since `origin` counts."""
-        if path in self.files:
-            if path not in self._known:
-                self._known[path] = self._of_file(self.files[path])
-            return self._known[path]
+        key = (path, None if path in self.files else origin)
+        if key not in self._known:
+            is_file = path in self.files
+            self._known[key] = self._of_file(self.files[path]) if is_file else self._of_folder(path, origin)
+        return self._known[key]
+
+    def _of_folder(self, path: str, origin: str | None) -> Departure | None:
         if submodule := next((each for each in self._submodules if is_inside(path, each)), None):
             whole = self._of_file(self.files[submodule])
             return whole._replace(place=whole.place and whole.place + path.removeprefix(submodule))
@@ -94,7 +98,7 @@ class Departures:
                 return departure
         return Departure(moves[0], self._end_of(moves), len(moves) > 1)
 
-    def _moves(self, age: int) -> list[FileChange]:
+    def _follow(self, age: int) -> list[FileChange]:
         """A departure, and each later one of the same file."""
         moves = [self._paired(age)]
         while path := moves[-1].new_path:
@@ -171,7 +175,7 @@ def _took_over(lost: set[bytes], data: bytes) -> bool:
 
 
 def _header_end(data: bytes) -> int:
-    header = _HEADER.match(data, 0, _MAX_HEADER)
+    header = re.match(_HEADER, data[:_MAX_HEADER], re.DOTALL)
     return header.end() if header else 0
 
 

@@ -1,6 +1,5 @@
 """When a mention was written, in a doc that git does not have: the day that the doc itself states."""
 
-import re
 from datetime import date
 
 from lorelint.git.history import main_line
@@ -9,9 +8,10 @@ from lorelint.knowledge.project import Project
 from lorelint.knowledge.provenance import latest_date
 from lorelint.markdown.document import Document
 from lorelint.refs.history.origins import Origin
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Mention
 
-_NEW_ENTRY = re.compile(r"[-*+#]|\d+[.)] |$")
+_NEW_ENTRY = regex(r"[-*+#]|\d+[.)] |$")
 
 
 def stated_origins(project: Project, mentions: list[Mention]) -> dict[Mention, Origin]:

@@ -1,13 +1,14 @@
 """refs/line: the text that a citation pointed at is no longer on those lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
-from lorelint.refs.diff import edited, gone
+from lorelint.refs.diff import Diff, edited, gone, last_part, text_after, text_before
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.wording import says_it_is_gone
 from lorelint.refs.history.history import History
@@ -26,6 +27,22 @@ class LineRule(ReferenceRule):
 
     def watches(self, mention: Mention) -> Iterable[str]:
         return [gone(mention.reference.name), edited(mention.reference.name)]
+
+    def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
+        by_name = defaultdict(list)
+        for change in diff.changes:
+            by_name[last_part(change.old_path or "")].append(change)
+        return [
+            mention
+            for mention in mentions
+            if any(self._touches(change, mention) for change in by_name[mention.reference.name])
+        ]
+
+    def _touches(self, change: FileChange, mention: Mention) -> bool:
+        if change.old_path != change.new_path:
+            return True
+        old, new = (_lines(text(self.snapshot, change) or b"") for text in (text_before, text_after))
+        return any(old[span] != new[span] for span in _spans(mention.reference.lines))
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
         located = []

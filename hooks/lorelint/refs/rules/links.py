@@ -22,19 +22,20 @@ from lorelint.refs.history.departures import Departures
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.history.timeline import Timeline
+from lorelint.refs.patterns import regex
 from lorelint.refs.places import Places, folders_above, join, variable_folder
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_link
 from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_MOVED, Stale, outcome, when
 
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app)(?:/|$)")
+_HOST = regex(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app)(?:/|$)")
 # Site generators spell the page in `guide.md` as `guide` or `guide.html`.
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md")
 # In the order in which GitHub prefers them.
 _READMES = ("README.markdown", "readme.markdown", "README.md", "Readme.md", "readme.md")
 # `../../issues` is how a README links to its host's own pages.
-_HOST_PAGE = re.compile(
+_HOST_PAGE = regex(
     r"(?:\.\./)+(?:-/)?(?:(?:actions|blob|branches|commits?|compare|discussions|fork|graphs|issues|labels|milestones?"
     r"|merge_requests|network|packages|projects|pulls?|pulse|raw|releases|security|settings|stargazers|tags|tree"
     r"|wikis?)(?:/|$)|$)"

@@ -13,6 +13,7 @@ from lorelint.refs.extract.lists import MIN_MEMBERS, lists_in
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.wording import is_selection
 from lorelint.refs.history.history import History
+from lorelint.refs.patterns import regex
 from lorelint.refs.places import readings
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
@@ -22,9 +23,9 @@ _MAX_FOLDERS = 8
 _MAX_SHOWN = 5
 _WORD = re.compile(r"[\w-]+")
 # `src/api/` in a sentence, or a plural such as "Agents", which may be a folder's name.
-_FOLDER = re.compile(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
+_FOLDER = regex(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
 # What a folder holds beside the things that a list is of.
-_INCIDENTAL = re.compile(
+_INCIDENTAL = regex(
     r"^[._]|^(?:index|mod|readme|types|doc|conftest|tests?|shared|claude|agents)(?:\.|$)|^test_|[._](?:test|spec|d)\.",
     re.IGNORECASE,
 )

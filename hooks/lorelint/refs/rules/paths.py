@@ -240,7 +240,7 @@ class PathRule(ReferenceRule):
             return False
         text = (read_at(snapshot.repo, origin.commit, origin.doc) or b"").decode(errors="replace")
         ending = r"(?![\w.-]*\w)" if "/" in place else "/"
-        return re.search(rf"(?<![\w/.-]){re.escape(place)}{ending}", text) is not None
+        return place in text and re.search(rf"(?<![\w/.-]){re.escape(place)}{ending}", text) is not None
 
     def _is_doubtful(self, mention: Mention, past: PastPath) -> bool:
         """A bare name, or a path that a reader may still find, since another ends the same way."""
