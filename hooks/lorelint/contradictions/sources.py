@@ -10,7 +10,7 @@ from lorelint.ids import digest
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.agents import AGENTS
 from lorelint.knowledge.card_lines import is_bookkeeping
-from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
+from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
@@ -82,7 +82,7 @@ def homes(project: Project, collections: Iterable[Collection]) -> dict[str, Coll
     by_depth = sorted(collections, key=lambda collection: len(collection.path))
     found: dict[str, Collection | None] = {doc: each for each in by_depth for doc in each.docs}
     found |= dict.fromkeys(project.living_docs)
-    return {path: found[path] for path in sorted(found) if not _is_generated(project, path)}
+    return {path: found[path] for path in sorted(found) if not project.is_generated(path)}
 
 
 def read_sources(project: Project, docs: dict[str, Collection | None]) -> Iterator[Source]:
@@ -97,12 +97,6 @@ def is_superseded(document: Document) -> bool:
     return any(
         part in document.text for part in ("uperse", "uperce", "UPERSE", "UPERCE")
     ) and source_doc.is_superseded(document)
-
-
-def _is_generated(project: Project, path: str) -> bool:
-    name = posixpath.basename(path)
-    is_index = name == INDEX_FILE and posixpath.dirname(path) in project.config.collections
-    return is_index or name == LOG_FILE or path == project.config.contradictions.living_log
 
 
 def _describe(scope: Scope) -> str:

@@ -13,7 +13,7 @@ from lorelint.git.repo import Repo
 from lorelint.git.snapshot import Snapshot
 from lorelint.git.worktree import PlainFolder, WorkTree
 from lorelint.knowledge.agents import CALLED_KINDS
-from lorelint.knowledge.collection import INDEX_FILE, Collection
+from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
 from lorelint.knowledge.imports import imported_files, possible_imports
 from lorelint.knowledge.layout import Found, Layout, include_ignored_knowledge
 from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
@@ -113,6 +113,12 @@ class Project:
     def documents(self, paths: tuple[str, ...] | list[str]) -> list[Document]:
         """Those that can be read."""
         return [document for path in paths if (document := self.document(path))]
+
+    def is_generated(self, path: str) -> bool:
+        """Whether it is where lorelint writes an index or a log of contradictions."""
+        folder, _, name = path.rpartition("/")
+        is_index = name == INDEX_FILE and folder in self.config.collections
+        return is_index or name == LOG_FILE or path == self.config.contradictions.living_log
 
     def exists(self, path: str) -> bool:
         """Whether git or the disk has something at `path`. Ask this before you take a name for free."""

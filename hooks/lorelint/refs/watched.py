@@ -112,6 +112,8 @@ class Watched:
     def _counts(self, path: str) -> bool:
         project = self._project
         is_own = path not in project.layout.source_docs and not is_left_out(path, project.config)
+        # An index and a log of contradictions quote dead references on purpose.
+        is_own = is_own and not project.is_generated(path)
         return is_own and is_markdown(path) and project.snapshot.resolve(path) == path
 
     def _named_by(self, doc: str) -> Iterator[str]:
