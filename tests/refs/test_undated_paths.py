@@ -131,3 +131,17 @@ def test_a_plugins_doc_may_speak_of_the_repo_that_installs_it(aged):
     manifest = {"plugins/ship/.claude-plugin/plugin.json": '{"name": "ship"}'}
     aged.commit({**manifest, SKILL: "See `src/run.py` and `data/models.json`.\n"})
     assert found(aged) == []
+
+
+def test_a_checkout_is_known_by_the_repos_name(aged):
+    aged.git("remote", "add", "origin", "https://github.com/team/depot.git")
+    lines = ["`~/code/depot/keep.py`", "`~/code/depot/docs/models.json`", "`~/depot/cache/models.json`"]
+    aged.commit({DOC: "".join(f"- See {each}\n" for each in lines)})
+    assert found(aged) == ["warning path CLAUDE.md:2"]
+    aged.stage(gone("keep.py"))
+    assert found(aged, "--staged") == ["error path CLAUDE.md:1"]
+
+
+def test_what_a_package_builds_is_no_slip(aged):
+    aged.commit({"web/.gitignore": "out/\n", "web/CLAUDE.md": "See `out/models.json`.\n"})
+    assert found(aged) == []

@@ -5,13 +5,14 @@ import posixpath
 from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint.git.snapshot import SUBMODULE, Snapshot
 from lorelint.knowledge.agents import SKILL_FILE
 from lorelint.knowledge.citations import PathFinder
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.paths import HOME, VARIABLES
+from lorelint.refs.reference import Mention
 
 if TYPE_CHECKING:
     from lorelint.git.hosts import HostedRepo
@@ -51,6 +52,22 @@ def variable_folder(project: Project, variable: str, doc: str) -> str | None:
         # A plugin runs in the project that installs it.
         return "" if plugin is None or doc.startswith(".") else None
     return plugin if meaning == "plugin" else None
+
+
+class Rooted(NamedTuple):
+    """A path that says where it starts, by a variable or by the name of a checkout."""
+
+    base: str
+    path: str
+
+
+def rooted(project: Project, places: "Places", mention: Mention) -> Rooted | None:
+    reference = mention.reference
+    if reference.folder:
+        base = variable_folder(project, reference.folder, mention.doc)
+        path = None if base is None else join(base, reference.target)
+        return None if base is None or path is None else Rooted(base, path)
+    return Rooted("", path) if (path := places.in_checkout(reference.target)) else None
 
 
 class Places:

@@ -45,6 +45,7 @@ class History:
         self._snapshot = project.snapshot
         self._span = None if is_whole else span
         self._change = span
+        self.is_whole = is_whole
         self._known_uncommitted = span.uncommitted if span else uncommitted
         self._origins: dict[Mention, Origin | None] = {}
         # A rule adds those of its own.

@@ -3,17 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from lorelint.git.contents import read_at
 from lorelint.globs import is_inside
-from lorelint.knowledge.agents import instruction_stems
-from lorelint.knowledge.layout import Layout
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import gone
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
 from lorelint.refs.extract.parts import DocParts
-from lorelint.refs.extract.paths import HOME, has_extension, is_sample
+from lorelint.refs.extract.paths import HOME, has_extension
 from lorelint.refs.extract.wording import (
     claims_it_exists,
     is_example,
@@ -24,34 +21,18 @@ from lorelint.refs.extract.wording import (
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.history.past_paths import PastPath
-from lorelint.refs.places import Places, join, variable_folder
+from lorelint.refs.look_alikes import (
+    is_generic,
+    is_generic_folder,
+    may_be_in_a_checkout,
+    may_mean_another_repo,
+)
+from lorelint.refs.misplaced import misplaced
+from lorelint.refs.places import Places, Rooted, rooted
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_path
 from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, HINT_MOVED, Stale, outcome, too_late
-
-# Names that a doc may use of any project, whether or not this one has such a file.
-_GENERIC = re.compile(
-    r"(?:index|main|mod|lib|app|types|utils|config|settings|setup|conftest|__init__|readme|changelog|license"
-    rf"|{'|'.join(instruction_stems())}"
-    r"|contributing|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"
-    r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue)\.(?:local\.)?\w+"
-    r"|\.(?:env|gitignore)",
-    re.IGNORECASE,
-)
-_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
-_HINT_WRONG = "Correct the path, or delete the line."
-_PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")
-_GENERIC_FOLDERS = (
-    "api app bin build components config dist docs lib public scripts src test tests types utils"
-)
-
-
-class Rooted(NamedTuple):
-    """A path that says where it starts, by a variable or by the name of a checkout."""
-
-    base: str
-    path: str
 
 
 class PathRule(ReferenceRule):
@@ -73,8 +54,9 @@ class PathRule(ReferenceRule):
         earlier = {each: self._at_any_time(each, history) for each in unproved if each in departed}
         lost = {each: past for each, past in earlier.items() if past and self._was_meant(each, past, history)}
         found += self._unless_ignored(lost, {})
-        if history.is_complete:
-            found += self._never_there([each for each in unproved if not earlier.get(each)])
+        if history.is_whole:
+            never_there = [each for each in unproved if not earlier.get(each)]
+            found += misplaced(self.project, self.places, never_there)
 
         for stale in found:
             around = self.surroundings(stale.mention)
@@ -88,8 +70,8 @@ class PathRule(ReferenceRule):
 
     def _is_suspect(self, mention: Mention) -> bool:
         written = mention.reference.target
-        if rooted := self._rooted(mention):
-            return not self.places.exists(rooted.path)
+        if start := self._rooted(mention):
+            return not self.places.exists(start.path)
         if "/" not in written and (is_generic(written) or not has_extension(written)):
             return False
         if self.places.exact(written, mention.doc) is not None:
@@ -97,12 +79,7 @@ class PathRule(ReferenceRule):
         return "/" in written or not self.places.by_suffix(written, mention.doc)
 
     def _rooted(self, mention: Mention) -> Rooted | None:
-        reference = mention.reference
-        if reference.folder:
-            base = variable_folder(self.project, reference.folder, mention.doc)
-            path = None if base is None else join(base, reference.target)
-            return None if base is None or path is None else Rooted(base, path)
-        return Rooted("", path) if (path := self.places.in_checkout(reference.target)) else None
+        return rooted(self.project, self.places, mention)
 
     def _is_about_this_repo(self, mention: Mention) -> bool:
         """A source doc tells of its own day, so only what has changed since counts against it."""
@@ -111,15 +88,15 @@ class PathRule(ReferenceRule):
         return bool(self._rooted(mention)) or not mention.reference.folder
 
     def _when_written(self, mention: Mention, origin: Origin, history: History) -> list[PastPath]:
-        if rooted := self._rooted(mention):
-            past = history.past_paths.at(rooted.path, rooted.base, origin.commit)
+        if start := self._rooted(mention):
+            past = history.past_paths.at(start.path, start.base, origin.commit)
             if past or mention.doc == origin.doc:
                 return past
         return history.past_paths.find_from(mention.doc, mention.reference.target, origin)
 
     def _at_any_time(self, mention: Mention, history: History) -> list[PastPath]:
-        if rooted := self._rooted(mention):
-            return history.past_paths.at(rooted.path, rooted.base, None)
+        if start := self._rooted(mention):
+            return history.past_paths.at(start.path, start.base, None)
         return history.past_paths.find_at_any_time(mention.reference.target, mention.doc)
 
     def _is_lost(self, mention: Mention, past: list[PastPath]) -> bool:
@@ -132,7 +109,7 @@ class PathRule(ReferenceRule):
             return False
         if past[0].base is not None:
             return True
-        if HOME.match(written) and not _may_be_in_a_checkout(written, past[0].path):
+        if HOME.match(written) and not may_be_in_a_checkout(written, past[0].path):
             return False
         # In a doc that is shipped to other repos, a bare name may be anyone's.
         is_near = is_inside(past[0].path, posixpath.dirname(posixpath.dirname(mention.doc)))
@@ -140,7 +117,7 @@ class PathRule(ReferenceRule):
             return False
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
         is_shaped = has_extension(written) or written.endswith("/")
-        is_common = _is_bare(written) and (past[1:] or written.rstrip("/") in _GENERIC_FOLDERS.split())
+        is_common = _is_bare(written) and (past[1:] or is_generic_folder(written))
         return is_shaped and not is_common and not self.places.by_suffix(written, mention.doc)
 
     def _was_meant(self, mention: Mention, past: list[PastPath], history: History) -> bool:
@@ -149,9 +126,7 @@ class PathRule(ReferenceRule):
         if past[1:] or ".local." in written or self._is_shipped(mention, past[0].path):
             return False
         if not self._rooted(mention):
-            is_common = (
-                written.rstrip("/") in _GENERIC_FOLDERS.split() or written[0] == "." or past[0].base is None
-            )
+            is_common = is_generic_folder(written) or written[0] == "." or past[0].base is None
             is_bare_folder = _is_bare(written) and written.endswith("/")
             if (is_bare_folder and is_common) or self.places.by_suffix(written, mention.doc):
                 return False
@@ -193,46 +168,6 @@ class PathRule(ReferenceRule):
             is_unsure or self._is_doubtful(mention, first),
         )
 
-    def _never_there(self, mentions: list[Mention]) -> list[Stale]:
-        found = {stale: path for each in mentions for stale, path in self._misplaced(each)}
-        ignored = self.project.repo.ignored({path + end for path in found.values() for end in ("", "/")})
-        return [stale for stale, path in found.items() if ignored.isdisjoint((path, f"{path}/"))]
-
-    def _misplaced(self, mention: Mention) -> Iterator[tuple[Stale, str]]:
-        """A verdict on a path that the repo never had, and that path from the root."""
-        written, rooted = mention.reference.target, self._rooted(mention)
-        path = rooted.path if rooted else join("", written)
-        if not path or is_sample(written.removeprefix("~")) or not has_extension(written):
-            return
-        namesakes = self.places.namesakes(written)
-        namesake = namesakes[0] if len(namesakes) == 1 and self.snapshot.is_file(namesakes[0]) else ""
-        evidence = f" The only file of that name is `{namesake}`." if namesake else ""
-        if rooted and mention.reference.folder:
-            message = f"`{written}` is not in {f'`{rooted.base}/`' if rooted.base else 'the repo'}.{evidence}"
-            yield Stale(mention, message, _HINT_WRONG), path
-        elif namesake and self._may_be_a_slip_for(mention, namesake):
-            yield Stale(mention, f"`{written}` is not in the repo.{evidence}", _HINT_WRONG), path
-
-    def _may_be_a_slip_for(self, mention: Mention, namesake: str) -> bool:
-        written = mention.reference.target
-        folders = set(written.lower().split("/")[:-1]) - {".", ".."}
-        if rooted := self._rooted(mention):
-            return rooted.path.partition("/")[0] in self.snapshot.folders
-        if not folders or written[0] in "/~@" or is_generic(mention.reference.name):
-            return False
-        # Any project may have a `review.md`. `team/other-repo/a.py` and `example.com/a.py` lie elsewhere.
-        if folders.isdisjoint(namesake.lower().split("/")) and re.fullmatch(
-            r"[a-z]+\.md", mention.reference.name
-        ):
-            return False
-        if _SAMPLE_FOLDER.search(namesake) and not _SAMPLE_FOLDER.search(written):
-            return False
-        top, origin = written.partition("/")[0].lower(), self.places.origin
-        if has_extension(top.lstrip(".")) or (origin and origin.name.lower().startswith(f"{top}/")):
-            return False
-        is_found = written.endswith(f"/{namesake}") or self.places.by_suffix(written, mention.doc)
-        return not is_found and not self._is_shipped(mention, namesake)
-
     def _told_apart(self, past: PastPath, origin: Origin) -> bool:
         """The writer named both folders, as with `active/` and `done/`, so one has only run empty."""
         place, snapshot = past.departure.place, self.snapshot
@@ -252,26 +187,6 @@ class PathRule(ReferenceRule):
         namesakes = self.places.by_suffix(written, mention.doc)
         is_plain = past.base in ("", posixpath.dirname(mention.doc)) and not _is_bare(written)
         return past.departure.place in namesakes or (bool(namesakes) and not is_plain)
-
-
-def is_generic(name: str) -> bool:
-    return _GENERIC.fullmatch(name) is not None
-
-
-def may_mean_another_repo(layout: Layout, doc: str, path: str) -> bool:
-    """What a plugin ships is read in the repos that install it. Only its own parts go with it."""
-    top, plugin = doc.partition("/")[0], layout.plugin_root(doc)
-    is_called = doc in layout.called_paths
-    if plugin and is_called and not plugin.startswith("."):
-        return not is_inside(path, plugin.partition("/")[0])
-    is_shipped = top == "rules" or (is_called and top in (*_PLUGIN_PARTS, "plugin", "plugins"))
-    return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
-
-
-def _may_be_in_a_checkout(written: str, path: str) -> bool:
-    """`~/code/app/src/a.py` may be our `src/a.py`. `~/src/a.py` and `~/.cache/app/src/a.py` are not."""
-    folders = HOME.sub("", written, 1).rstrip("/").removesuffix(path)
-    return "/" in path and folders.endswith("/") and "/." not in f"/{folders}"
 
 
 def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:

@@ -12,10 +12,10 @@ from lorelint.refs.extract.trees import trees_in
 from lorelint.refs.extract.wording import is_in_sample, is_marked_wrong, says_it_is_gone
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
+from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
 from lorelint.refs.places import folders_above, join
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
-from lorelint.refs.rules.paths import is_generic, may_mean_another_repo
 from lorelint.refs.verdict import HINT_GONE, Stale, outcome, too_late
 
 # How many entries show which folder a tree is of, and how many of those the repo must have had.
@@ -125,7 +125,7 @@ class TreeRule(ReferenceRule):
         if may_mean_another_repo(self.project.layout, mention.doc, path):
             return None
         if not history.past_paths.has_left(path):
-            return self._misplaced(mention, path) if history.is_complete else None
+            return self._misplaced(mention, path) if history.is_whole else None
         was_true = origin is not None and existed(self.project.repo, origin.commit, path)
         departure = history.departures.of(path, origin.commit if origin and was_true else None)
         if departure is None:

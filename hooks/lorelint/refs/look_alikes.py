@@ -1,0 +1,46 @@
+"""Paths that match one of this repo's, and may mean something else all the same."""
+
+import re
+
+from lorelint.globs import is_inside
+from lorelint.knowledge.agents import instruction_stems
+from lorelint.knowledge.layout import Layout
+from lorelint.refs.extract.paths import HOME
+
+# Names that a doc may use of any project, whether or not this one has such a file.
+_GENERIC = re.compile(
+    r"(?:index|main|mod|lib|app|types|utils|config|settings|setup|conftest|__init__|readme|changelog|license"
+    rf"|{'|'.join(instruction_stems())}"
+    r"|contributing|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"
+    r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue)\.(?:local\.)?\w+"
+    r"|\.(?:env|gitignore)",
+    re.IGNORECASE,
+)
+_PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")
+_GENERIC_FOLDERS = (
+    "api app bin build components config dist docs lib public scripts src test tests types utils"
+)
+
+
+def is_generic(name: str) -> bool:
+    return _GENERIC.fullmatch(name) is not None
+
+
+def is_generic_folder(name: str) -> bool:
+    return name.rstrip("/") in _GENERIC_FOLDERS.split()
+
+
+def may_mean_another_repo(layout: Layout, doc: str, path: str) -> bool:
+    """What a plugin ships is read in the repos that install it. Only its own parts go with it."""
+    top, plugin = doc.partition("/")[0], layout.plugin_root(doc)
+    is_called = doc in layout.called_paths
+    if plugin and is_called and not plugin.startswith("."):
+        return not is_inside(path, plugin.partition("/")[0])
+    is_shipped = top == "rules" or (is_called and top in (*_PLUGIN_PARTS, "plugin", "plugins"))
+    return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
+
+
+def may_be_in_a_checkout(written: str, path: str) -> bool:
+    """`~/code/app/src/a.py` may be our `src/a.py`. `~/src/a.py` and `~/.cache/app/src/a.py` are not."""
+    folders = HOME.sub("", written, 1).rstrip("/").removesuffix(path)
+    return "/" in path and folders.endswith("/") and "/." not in f"/{folders}"

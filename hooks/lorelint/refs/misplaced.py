@@ -1,0 +1,66 @@
+"""Paths that the repo never had, where its files show that they are slips and not examples."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.knowledge.project import Project
+from lorelint.refs.extract.paths import has_extension, is_sample
+from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
+from lorelint.refs.places import Places, readings, rooted
+from lorelint.refs.reference import Mention
+from lorelint.refs.verdict import Stale
+
+_HINT = "Correct the path, or delete the line."
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
+_ONE_WORD_DOC = re.compile(r"[a-z]+\.md")
+
+
+def misplaced(project: Project, places: Places, mentions: list[Mention]) -> list[Stale]:
+    found = [stale for each in mentions for stale in _verdict(project, places, each)]
+    meanings = {each: _meanings(project, places, each.mention) for each in found}
+    ignored = project.repo.ignored({path for paths in meanings.values() for path in paths})
+    return [each for each, paths in meanings.items() if paths and ignored.isdisjoint(paths)]
+
+
+def _meanings(project: Project, places: Places, mention: Mention) -> list[str]:
+    start = rooted(project, places, mention)
+    return [start.path] if start else list(readings(mention.reference.target, mention.doc))
+
+
+def _verdict(project: Project, places: Places, mention: Mention) -> Iterator[Stale]:
+    written = mention.reference.target
+    if not has_extension(written) or is_sample(written):
+        return
+    namesakes = places.namesakes(written)
+    namesake = namesakes[0] if len(namesakes) == 1 and project.snapshot.is_file(namesakes[0]) else ""
+    start = rooted(project, places, mention)
+    where = f"`{start.base}/`" if start and start.base else "the repo"
+    if start and mention.reference.folder:
+        is_wrong = True
+    elif start:
+        # `~/app/` may also be where the program keeps its data.
+        is_wrong = bool(namesake) and start.path.partition("/")[0] in project.snapshot.folders
+    else:
+        is_wrong = bool(namesake) and _may_be_a_slip_for(project, places, mention, namesake)
+    if is_wrong:
+        evidence = f" The only file of that name is `{namesake}`." if namesake else ""
+        yield Stale(mention, f"`{written}` is not in {where}.{evidence}", _HINT, is_doubtful=True)
+
+
+def _may_be_a_slip_for(project: Project, places: Places, mention: Mention, namesake: str) -> bool:
+    written, name = mention.reference.target, mention.reference.name
+    folders = set(written.lower().split("/")[:-1]) - {".", ".."}
+    if not folders or written[0] in "/~@" or is_generic(name):
+        return False
+    if written.endswith(f"/{namesake}") or places.by_suffix(written, mention.doc):
+        return False
+    # Any project may have a `review.md`.
+    if _ONE_WORD_DOC.fullmatch(name) and folders.isdisjoint(namesake.lower().split("/")):
+        return False
+    if _SAMPLE_FOLDER.search(namesake) and not _SAMPLE_FOLDER.search(written):
+        return False
+    # `team/other-repo/a.py` and `example.com/a.py` lie elsewhere.
+    top, origin = written.partition("/")[0].lower(), places.origin
+    if has_extension(top.lstrip(".")) or (origin and origin.name.lower().startswith(f"{top}/")):
+        return False
+    return not may_mean_another_repo(project.layout, mention.doc, namesake)
