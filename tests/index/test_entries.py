@@ -106,3 +106,14 @@ def test_only_time_outdates_an_index_in_the_first_format(repo):
     repo.commit({"src/a.py": None})
     assert repo.problems("index", "--all", TODAY) == []
     assert repo.problems("index", "--reference-date=2027-01-01") == [("index/aged", index, None)]
+
+
+def test_a_detail_may_hold_the_separator(repo):
+    repo.write({f"{RESEARCH}/2026-06-01-a.md": "---\ntags: [a · b]\n---\n# A\n"})
+    assert indexed(repo, RESEARCH)["Current"] == ["- [A](2026-06-01-a.md) (2026-06-01) · tags: a · b"]
+
+
+@pytest.mark.parametrize("status", ["Accepted, superseding ADR-1", "Accepted, not superseded"])
+def test_a_record_that_nothing_has_changed_is_current(repo, status):
+    repo.write({".lorelint.yaml": DECISIONS, f"{ADR}/0002-a.md": record(status)})
+    assert len(indexed(repo, ADR)["Current"]) == 1

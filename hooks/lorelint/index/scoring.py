@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -133,7 +134,7 @@ def _by_standing(standing: Standing, config: Config) -> tuple[Status, list[str]]
         return "likely-stale", ["not in force"]
     if source_doc.has_status(standing.status, config.immutable.open_statuses):
         return "needs-review", ["not yet accepted"]
-    if standing.successors or "supersed" in standing.status.replace("supersedes", ""):
+    if standing.successors or re.search(r"(?<!not-)superseded", standing.status):
         return "needs-review", ["changed in part by a later record"]
     return "current", []
 

@@ -105,8 +105,9 @@ def _count_changed(run: Run, collection: Collection, listed: dict[str, listing.I
     from lorelint.index.page import details_of
     from lorelint.index.scoring import score
 
-    def unformatted(details: Iterable[str]) -> list[str]:
-        return [one_line(unescape_markdown(each)) for each in details]
+    def unformatted(details: Iterable[str]) -> str:
+        """As one text, since a tag or a path may itself hold the separator."""
+        return one_line(unescape_markdown(listing.SEPARATOR.join(details)))
 
     return sum(
         listed[doc.path].status != doc.status
