@@ -267,3 +267,11 @@ def test_the_timeline_fits_any_span(first, last, unit, labels):
     assert (scale.unit, (periods[0].label, periods[-1].label)) == (unit, labels)
     assert sum(period.counts["current"] for period in periods) == 2
     assert len(periods) <= MAX_PERIODS
+
+
+def test_a_memory_counts_among_the_learnings_at_its_own_caps(repo):
+    memory = ".claude/agent-memory/api/MEMORY.md"
+    repo.commit({memory: "---\nname: api\n---\n" + "- A\n" * 201, "memory/agents/a/learnings.md": "- A\n"})
+    markup = page(repo)
+    assert "Learnings over a cap 1 of 2 files" in tiles(markup)
+    assert items(markup, "learnings")[0] == f"api {memory} 201 of 200 804 of 25,000"

@@ -30,6 +30,12 @@ class Size(NamedTuple):
     sections: Counter[str]
 
 
+def memory_size(document: Document) -> tuple[int, int]:
+    """The lines and bytes of a MEMORY.md that count against its caps."""
+    loaded = loaded_lines(document, drops_comments=True, body_only=True).values()
+    return len(loaded), len("".join(loaded).encode())
+
+
 class LearningsCaps:
     """The caps of one file, less those whose rule is turned off."""
 
@@ -45,8 +51,7 @@ class LearningsCaps:
         self.sections: dict[str, float] = {}
         if agent.is_memory:
             # Frontmatter and comments do not count, and they stay.
-            loaded = loaded_lines(document, drops_comments=True, body_only=True).values()
-            lines, size = len(loaded), len("".join(loaded).encode())
+            lines, size = memory_size(document)
             self.lines = cap("cut-off", caps.memory_lines + document.line_count - lines)
             self.bytes = cap("cut-off", caps.memory_bytes + document.byte_count - size)
         else:

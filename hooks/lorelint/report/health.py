@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lorelint.caps.settings import Caps
 from lorelint.contradictions.logs import Logged, logged_contradictions
+from lorelint.curate.rewrite import memory_size
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.checks import run_checks
 from lorelint.engine.run import Run
@@ -123,12 +124,19 @@ def _budgets(project: Project, diagnostics: Iterable[Diagnostic]) -> list[Budget
 
 
 def _learnings(project: Project) -> list[LearningsHealth]:
-    paths = [doc.path for doc in project.living_docs.values() if doc.kind == "learnings"]
-    found = [_measure(each, project.config.caps_for(each.path)) for each in project.documents(paths)]
+    found = []
+    for kind, measure in (("learnings", _measure_learnings), ("memory", _measure_memory)):
+        paths = [doc.path for doc in project.living_docs.values() if doc.kind == kind]
+        found += [measure(each, project.config.caps_for(each.path)) for each in project.documents(paths)]
     return sorted(found, key=lambda each: (not each.is_over, -each.lines.share))
 
 
-def _measure(document: Document, caps: Caps) -> LearningsHealth:
+def _measure_memory(document: Document, caps: Caps) -> LearningsHealth:
+    lines, size = memory_size(document)
+    return LearningsHealth(document.path, Gauge(lines, caps.memory_lines), Gauge(size, caps.memory_bytes), {})
+
+
+def _measure_learnings(document: Document, caps: Caps) -> LearningsHealth:
     sections = capped_sections(document)
     gauges = {
         name: Gauge(sum(len(section.lines) for each, section in sections if each == name), cap)
