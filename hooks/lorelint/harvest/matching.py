@@ -161,54 +161,66 @@ class EntryMatch(NamedTuple):
 class EntryMatcher:
     def __init__(self, entries: Iterable[ToolkitEntry]) -> None:
         self._titles: _ByTokens = Postings()
-        self._exact: dict[tuple[str, str], list[ToolkitEntry]] = defaultdict(list)
-        self._tokens: dict[str, _ByTokens] = defaultdict(Postings)
-        self._texts: dict[str, list[str]] = defaultdict(list)
-        self._text_owners: dict[str, list[tuple[ToolkitEntry, str]]] = defaultdict(list)
+        self._by_category: dict[str, _KeyIndex] = defaultdict(_KeyIndex)
         for entry in entries:
             self.add(entry)
 
     def add(self, entry: ToolkitEntry) -> None:
         for form in (entry, *entry.aliases):
-            self._add(entry, form)
-
-    def _add(self, entry: ToolkitEntry, form: ToolkitEntry) -> None:
-        for title in form.titles:
-            tokens = title_tokens(title)
-            self._titles.add((entry, len(tokens)), tokens)
-        key = key_of(form)
-        for name in key.exact:
-            self._exact[form.category, name].append(entry)
-        if key.tokens:
-            self._tokens[form.category].add((entry, len(key.tokens)), key.tokens)
-        if key.text:
-            self._texts[form.category].append(key.text)
-            self._text_owners[form.category].append((entry, key.language))
+            for tokens in map(title_tokens, form.titles):
+                self._titles.add((entry, len(tokens)), tokens)
+            self._by_category[form.category].add(entry, form)
 
     def matches(self, entry: ToolkitEntry, at_least: float) -> list[EntryMatch]:
         """The closest first, and among equals a card before a mere row."""
-        found = (match for match in self._all(entry, at_least) if match.entry is not entry)
+        by_title = _overlapping(self._titles, title_tokens(entry.name), at_least)
+        found = [EntryMatch(other, score, "title") for other, score in by_title]
+        found += self._by_category[entry.category].matches(entry, at_least)
         return sorted(
-            found, key=lambda match: (-match.score, not match.entry.is_card, not match.entry.is_section)
+            (match for match in found if match.entry is not entry),
+            key=lambda match: (-match.score, not match.entry.is_card, not match.entry.is_section),
         )
 
-    def _all(self, entry: ToolkitEntry, at_least: float) -> Iterator[EntryMatch]:
-        for other, score in _overlapping(self._titles, title_tokens(entry.name), at_least):
-            yield EntryMatch(other, score, "title")
+
+class _KeyIndex:
+    """The entries of one category. Their keys are worked out only once a match is asked for."""
+
+    def __init__(self) -> None:
+        self._pending: list[tuple[ToolkitEntry, ToolkitEntry]] = []
+        self._exact: dict[str, list[ToolkitEntry]] = defaultdict(list)
+        self._tokens: _ByTokens = Postings()
+        self._texts: list[str] = []
+        self._text_owners: list[tuple[ToolkitEntry, str]] = []
+
+    def add(self, entry: ToolkitEntry, form: ToolkitEntry) -> None:
+        self._pending.append((entry, form))
+
+    def matches(self, entry: ToolkitEntry, at_least: float) -> Iterator[EntryMatch]:
+        self._index_pending()
         key, category = key_of(entry), entry.category
         for name in sorted(key.exact):
-            yield from (
-                EntryMatch(other, 1, what_matches(category, True)) for other in self._exact[category, name]
-            )
-        for other, score in _overlapping(self._tokens[category], key.tokens, at_least):
+            yield from (EntryMatch(other, 1, what_matches(category, True)) for other in self._exact[name])
+        for other, score in _overlapping(self._tokens, key.tokens, at_least):
             yield EntryMatch(other, score, what_matches(category, False))
-        texts = self._texts[category] if key.text else []
+        texts = self._texts if key.text else []
         cutoff = max(at_least - 1e-6, 0)
         scorer = Indel.normalized_similarity
         for _, score, at in process.extract(key.text, texts, scorer=scorer, score_cutoff=cutoff, limit=None):
-            other, language = self._text_owners[category][at]
+            other, language = self._text_owners[at]
             if rounded(score) >= at_least and (language == key.language or not (language and key.language)):
                 yield EntryMatch(other, rounded(score), what_matches(category, False))
+
+    def _index_pending(self) -> None:
+        for entry, form in self._pending:
+            key = key_of(form)
+            for name in key.exact:
+                self._exact[name].append(entry)
+            if key.tokens:
+                self._tokens.add((entry, len(key.tokens)), key.tokens)
+            if key.text:
+                self._texts.append(key.text)
+                self._text_owners.append((entry, key.language))
+        self._pending.clear()
 
 
 def _overlapping(

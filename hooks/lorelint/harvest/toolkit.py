@@ -1,7 +1,7 @@
 """Reads what is in place: the entries of the toolkit, and the skills, commands and rules."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from lorelint.errors import UsageError
@@ -95,7 +95,7 @@ class Toolkit:
                     self._read_listed(section, role)
                     self._read(section.children, role)
                 else:
-                    self._read([each for each in section.children if _cards_in(self.document, each)], "")
+                    self._read([each for each in section.children if self._holds_card(each)], "")
             elif _LEFT_OUT.match(section.title):
                 continue
             elif section.level == 1 or self._is_container(section, category):
@@ -106,11 +106,13 @@ class Toolkit:
     def _add(self, entry: ToolkitEntry, section: Section) -> None:
         """Cards can follow one another at different levels, and the first must not swallow the rest."""
         self.entries.append(entry)
-        inner = [card for child in section.children for card in _cards_in(self.document, child)]
-        if inner:
+        if inner := _cards_among(self.document, section.descendants()):
             start = inner[0].blocks[0].start
             entry.blocks = [node for node in entry.blocks if node.start < start]
             self._read(list(_outermost_from(section, start)), entry.category)
+
+    def _holds_card(self, section: Section) -> bool:
+        return bool(_cards_among(self.document, [section, *section.descendants()]))
 
     def _is_container(self, section: Section, category: str) -> bool:
         if not category:
@@ -155,9 +157,8 @@ def _is_marked(entry: ToolkitEntry, section: Section) -> bool:
     )
 
 
-def _cards_in(document: Document, section: Section) -> list[Section]:
-    """The section itself, and those below it, that have a card's fields."""
-    titled = (each for each in (section, *section.descendants()) if not label_of(each.title))
+def _cards_among(document: Document, sections: Iterable[Section]) -> list[Section]:
+    titled = (each for each in sections if not label_of(each.title))
     return [each for each in titled if ToolkitEntry(document, "", "", each.own_blocks).is_card]
 
 
@@ -274,7 +275,7 @@ def _file_entries(document: Document, category: str) -> list[ToolkitEntry]:
     """The file as one entry, and then each further card in it."""
     root = _outline(document)
     first = _file_entry(document, root.blocks, category)
-    headings = {card.blocks[0] for child in root.children for card in _cards_in(document, child)}
+    headings = {card.blocks[0] for card in _cards_among(document, root.descendants())}
     blocks = list(first.blocks)
     starts = [at for at, node in enumerate(blocks) if at and node in headings]
     first.blocks = blocks[: min(starts, default=len(blocks))]
