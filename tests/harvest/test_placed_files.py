@@ -3,7 +3,7 @@
 import pytest
 
 from lorelint.markdown.document import Document
-from tests.harvest.harvesting import FROZEN, TOOLKIT, approved, files_of, place, rule
+from tests.harvest.harvesting import FROZEN, TOOLKIT, approved, files_of, place, rule, write_findings
 
 RULE = ".claude/rules/frozen-migrations.md"
 STEPS = ["List the commits since $ARGUMENTS:\n\n```sh\ngit log --oneline\n```", "2. Group them by kind."]
@@ -36,6 +36,7 @@ def test_a_rule_is_a_few_lines_and_its_records_are_in_the_toolkit(repo):
             ["**/*.sql", "db/migrations/**"],
         ),
         ({"when_to_use": "When it is **really** needed, in *.* or a/b."}, []),
+        ({"paths": ["app/(auth)/**"]}, ["app/(auth)/**"]),
         ({"paths": ["db/**", "**/*"]}, []),
         ({"paths": ["../x/**", "a\n---\nb", "", "{a,b}" * 30, {}]}, []),
     ],
@@ -92,3 +93,23 @@ def test_steps_are_kept_in_any_category(repo):
     place(repo, approved(steps=["Halve the tests."]), rule(steps=["Add a new one."]))
     assert "1. Halve the tests.\n" in repo.read(TOOLKIT)
     assert "1. Add a new one.\n" in repo.read(RULE)
+
+
+@pytest.mark.parametrize(
+    ("category", "taken"),
+    [("skills", ".claude/commands/ship.md"), ("commands", ".claude/skills/ship/SKILL.md")],
+)
+def test_a_skill_and_a_command_never_share_a_name(repo, category, taken):
+    repo.commit({taken: "Sail the boat.\n"})
+    write_findings(repo, approved("Publish wheels", "Uploads them.", category, name="ship", steps=STEPS))
+    outcome = repo.lorelint("harvest", "integrate")
+    assert (outcome.code, placed(repo)) == (1, [taken])
+    assert f"waits: {taken} has the same name." in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("other", "heading"), [(["api/**"], "paths:\n    - db/**\n    - api/**\n"), ([], ".md:\n    # ")]
+)
+def test_merged_rules_load_wherever_either_would_have(repo, other, heading):
+    write_findings(repo, rule(paths=["db/**"]), rule("Log each call", "Always log a call.", paths=other))
+    assert heading in repo.lorelint("harvest", "review", "--merge", "1,2", "--show", "1").out

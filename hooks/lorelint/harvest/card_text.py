@@ -27,14 +27,15 @@ PARTS = {
     "example": "Example",
 }
 _MAX_DESCRIPTION_LENGTH = 1024
-_INVOKED = ("skills", "commands")
+INVOKED = ("skills", "commands")
 # "The `/ship` command sends", in a finding's first sentence.
 _NAMED = r"(?<![\w/])/([a-z][\w:-]*+)`? (?:slash )?command\b"
 # "`/ship staging` sends" and "Run `/ship staging`", at the start of its example.
 _CALLED = r"(?i)(?:(?:run|type|invoke)\w* )?`?/([a-z][\w:-]*+)(?![/.]\w)"
 # `*.sql`, `db/migrations/**`
 _GLOB = r"(?<![^\s`(])(?:[\w.*-]+/)*(?:\*\.\w+(?:\.\w+)*|(?<=/)\*\*)(?![\w*/])"
-_USABLE_GLOB = re.compile(r"[\w.*?/@+ -]{0,100}(?:\{[\w.,-]{1,60}\}[\w.*?/@+-]{0,100}){0,2}(?<=.)")
+# `app/(auth)/**/*.{ts,tsx}`
+_USABLE_GLOB = re.compile(r"[\w.*?/@+() -]{0,100}(?:\{[\w.,-]{1,60}\}[\w.*?/@+-]{0,100}){0,2}(?<=.)")
 _ENDING = "\n\n# end\n"
 # Most texts are one plain sentence, and need no parser.
 _PLAIN_LINE = re.compile(r"[^\W\d_][\w ,.'-]*[.?]")
@@ -56,7 +57,7 @@ def card(session: Session, finding: Finding, day: str, level: int, toolkit_path:
         fields["Placed in"] = link_to(target, toolkit_path)
     parts = {title: finding.text(key) for key, title in PARTS.items()}
     # The steps of a command or skill are in its file.
-    if finding.steps and finding.category not in _INVOKED:
+    if finding.steps and finding.category not in INVOKED:
         parts["Steps"] = finding.steps
     fitted = {title: fitted_block(text) for title, text in parts.items() if text}
     return card_layout(
@@ -176,7 +177,7 @@ def _log(session: Session, finding: Finding, day: str) -> list[str]:
 def _call_name(finding: Finding) -> str:
     """The name that it was given or is called by, and failing that its title."""
     names = [finding.text("name")]
-    if finding.category in _INVOKED:
+    if finding.category in INVOKED:
         calls = [SLASH_COMMAND.match(finding.title), SLASH_COMMAND.match(finding.text("content"))]
         if finding.category == "commands":
             calls.append(re.search(_NAMED, first_sentence(finding.text("content"))))

@@ -10,13 +10,14 @@ from functools import cached_property
 from lorelint.diagnostic import Diagnostic, Identity
 from lorelint.errors import UsageError
 from lorelint.git.snapshot import Snapshot
-from lorelint.harvest.card_text import as_entry, card, placed_file, target_of
+from lorelint.harvest.card_text import INVOKED, as_entry, card, placed_file, target_of
 from lorelint.harvest.edits import ToolkitEdit, with_note
-from lorelint.harvest.entry import ToolkitEntry
+from lorelint.harvest.entry import ToolkitEntry, name_of_file
 from lorelint.harvest.findings import Finding, Session, tally
 from lorelint.harvest.gates import approval_holds
 from lorelint.harvest.matching import EntryMatcher
 from lorelint.harvest.maturity import suggestion
+from lorelint.harvest.places import TARGETS
 from lorelint.harvest.promotion import seen_again, with_sighting
 from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in_place, entry_in, toolkit_path
 from lorelint.harvest.workspace import read_text
@@ -113,6 +114,7 @@ class PlacementPlanner:
         needs_file = target is not None and not self._is_written(target, text)
         entry = None if self._is_in_toolkit(finding) else self._distinct_entry(finding)
         if target and needs_file:
+            self._require_free_name(finding, target)
             self._propose(target, text)
         if entry:
             self._matcher.add(entry)
@@ -133,6 +135,19 @@ class PlacementPlanner:
                 f"{target} already exists. Give the finding another `name`, or `review --remove` it."
             )
         return False
+
+    def _require_free_name(self, finding: Finding, target: str) -> None:
+        """Skills and commands are both called as /name, and of two namesakes only the skill runs."""
+        if finding.category not in INVOKED:
+            return
+        for path in (TARGETS[category].format(name_of_file(target)) for category in INVOKED):
+            if (
+                path in self._draft.texts
+                or self._project.snapshot.resolve(path) in self._project.snapshot.entries
+            ):
+                raise _HeldError(
+                    f"{path} has the same name. Give it another `name`, or `review --remove` it."
+                )
 
     def _is_in_toolkit(self, finding: Finding) -> bool:
         for entry in self._entries:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lorelint.errors import UsageError
+from lorelint.harvest.card_text import globs_of
 from lorelint.harvest.classify import compare_with_toolkit
 from lorelint.harvest.findings import TEXT_FIELDS, Finding, Session, distinct
 from lorelint.harvest.maturity import first_level
@@ -95,6 +96,9 @@ def _keep(finding: Finding) -> None:
 
 
 def _absorb(first: Finding, other: Finding) -> None:
+    if first.category == "rules" and globs_of(first):
+        # The merged rule must load wherever either would have.
+        first.data["paths"] = [*globs_of(first), *(globs_of(other) or ["**"])]
     for key in TEXT_FIELDS:
         if other.text(key) not in first.text(key):
             first.data[key] = f"{first.text(key)}\n\n{other.text(key)}".lstrip("\n")
