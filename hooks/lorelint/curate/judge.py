@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from lorelint.curate.context import Context
 from lorelint.curate.lessons import Lesson, pattern_of
-from lorelint.curate.report import Gap, Level, Pattern, Relevance
+from lorelint.curate.report import Level, Pattern, Relevance, WorkGap
 from lorelint.curate.scoring import NO_SIGNAL, Scorer
 from lorelint.curate.suggestions import candidates_for
 from lorelint.curate.work import Task
@@ -99,7 +99,7 @@ class Opinion(NamedTuple):
     # The places that it cites for each that it calls passive.
     citations: dict[Place, list[Place]]
     additions: dict[Lesson, Relevance]
-    gaps: list[Gap]
+    gaps: list[WorkGap]
     shared: list[Pattern]
 
 
@@ -206,7 +206,7 @@ class _Prompt:
                 for each in additions
                 if each.relevance in ("high", "medium")
             },
-            [Gap(shortened(each.area), shortened(each.reason, 200).rstrip(".")) for each in reply.gaps],
+            [WorkGap(shortened(each.area), shortened(each.reason, 200).rstrip(".")) for each in reply.gaps],
             [pattern for group in groups if (pattern := pattern_of(group[0].title, group))],
         )
 

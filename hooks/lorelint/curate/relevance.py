@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lorelint.curate.agents import DOMAINS_FILE
 from lorelint.curate.lessons import LessonIndex
-from lorelint.curate.report import Gap, Relevance
+from lorelint.curate.report import Relevance, WorkGap
 from lorelint.curate.terms import TermReader, Terms
 from lorelint.curate.work import Task
 from lorelint.globs import is_inside, matches
@@ -85,13 +85,13 @@ class Topic(NamedTuple):
     terms: Terms
     title_words: frozenset[str]
 
-    def gap(self, domains: list[Domain]) -> Gap:
+    def gap(self, domains: list[Domain]) -> WorkGap:
         """For when nothing covers it. It is named after its domain, or else its folder."""
         names = [domain.name for domain in domains if domain.holds(self.terms)]
         names += [f"{area}/" for area in sorted(self.terms.areas)]
         files = sorted(self.terms.files)
         what = f"touches {listed(files)}" if files else "is upcoming work"
-        return Gap(names[0] if names else shortened(self.task.title), f"{self.task.label} {what}")
+        return WorkGap(names[0] if names else shortened(self.task.title), f"{self.task.label} {what}")
 
 
 def topic_of(task: Task, reader: TermReader) -> Topic:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from lorelint.curate.agents import TEAM_FILES, Learner
-from lorelint.curate.report import ACTIONS, LEVELS, Age, Breadth, Gap, Item, Pattern, Report
+from lorelint.curate.report import ACTIONS, LEVELS, Age, Breadth, Item, Pattern, Report, WorkGap
 from lorelint.formats.text import format_place
 from lorelint.markdown.escape import escape_outside_code as inline
 from lorelint.markdown.escape import table_head, table_row
@@ -119,7 +119,7 @@ def _deferred(item: Item) -> str:
     return f"- **{inline(item.title)}** ({place}) — there is no room; {inline(item.relevance.reason)}"
 
 
-def _gap(report: Report, gap: Gap) -> str:
+def _gap(report: Report, gap: WorkGap) -> str:
     candidates = "".join(f" Promote candidate: {_pattern(each)}." for each in gap.promote)
     return f"**GAP: {inline(gap.area)}** — {inline(gap.reason)}. {_LACKS[report.mode]}{candidates}"
 

@@ -78,7 +78,7 @@ class Pattern(NamedTuple):
         return f"docs/patterns/{'-'.join(words(self.title))}.md"
 
 
-class Gap(NamedTuple):
+class WorkGap(NamedTuple):
     area: str
     reason: str
     promote: tuple[Pattern, ...] = ()
@@ -91,7 +91,7 @@ class Report(NamedTuple):
     today: date
     work: Work
     items: list[Item]
-    gaps: list[Gap]
+    gaps: list[WorkGap]
     notes: list[str]
     # Candidates for which there is no room.
     deferred: tuple[Item, ...] = ()

@@ -10,7 +10,7 @@ from functools import cache, cached_property, partial
 
 from lorelint.curate.context import Context
 from lorelint.curate.relevance import NAMED, Topic, topic_of
-from lorelint.curate.report import Applicability, Basis, Cause, Gap, Item, Relevance, Report
+from lorelint.curate.report import Applicability, Basis, Cause, Item, Relevance, Report, WorkGap
 from lorelint.curate.scoring import NO_SIGNAL, rule_ages
 from lorelint.curate.terms import Terms
 from lorelint.curate.work import RECENT_DAYS, Task, recent_commits
@@ -278,7 +278,7 @@ def _items(context: Context, rules: list[RuleFile], relevance: dict[str, Relevan
         )
 
 
-def _gaps(context: Context, rules: list[RuleFile]) -> Iterator[Gap]:
+def _gaps(context: Context, rules: list[RuleFile]) -> Iterator[WorkGap]:
     """Each with the lessons on it that several agents share, which could become its rule."""
     in_use = [each for each in context.lessons if not each.is_archived]
     for topic in context.chosen:

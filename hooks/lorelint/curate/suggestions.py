@@ -6,7 +6,7 @@ from functools import cached_property
 from lorelint.curate.context import Context
 from lorelint.curate.lessons import Lesson
 from lorelint.curate.relevance import NAMED, WORDS, Topic, listed
-from lorelint.curate.report import Gap, Relevance
+from lorelint.curate.report import Relevance, WorkGap
 from lorelint.curate.rewrite import NEW, NewLearnings
 from lorelint.curate.scoring import Items, Scorer
 from lorelint.knowledge import provenance
@@ -45,7 +45,7 @@ class Additions:
         self._file = file
         self.deferred: Items = {}
 
-    def find_by_wording(self) -> list[Gap]:
+    def find_by_wording(self) -> list[WorkGap]:
         """Returns the gaps for which there is no candidate."""
         context = self._context
         topics = [topic for topic in context.chosen if not self._is_covered(topic)]

@@ -23,7 +23,7 @@ class Period(NamedTuple):
     counts: Counter[Status]
 
 
-class Timeline(NamedTuple):
+class TimelineChart(NamedTuple):
     scale: Scale
     periods: list[Period]
 
@@ -53,7 +53,7 @@ _SCALES = (
 )
 
 
-def timeline(docs: list[ScoredDoc]) -> Timeline:
+def timeline(docs: list[ScoredDoc]) -> TimelineChart:
     """From the first doc to the last, empty periods included."""
     first, last = min(doc.date for doc in docs), max(doc.date for doc in docs)
     scale = next(each for each in _SCALES if each.number(last) - each.number(first) < MAX_PERIODS)
@@ -61,4 +61,4 @@ def timeline(docs: list[ScoredDoc]) -> Timeline:
     periods = {number: Period(number, scale.label(number), Counter()) for number in numbers}
     for doc in docs:
         periods[scale.number(doc.date)].counts[doc.status] += 1
-    return Timeline(scale, list(periods.values()))
+    return TimelineChart(scale, list(periods.values()))
