@@ -1,7 +1,8 @@
 """Judges whole files, and keeps the verdicts. The next run judges only the mentions whose events happened."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
@@ -13,6 +14,8 @@ from lorelint.refs.reference import Mention, mention_from_json, with_tuples
 from lorelint.refs.since import RepoState, Since
 from lorelint.refs.verdict import Gap, Judgement, Rewrite, Stale, gap_notes, without_repeats
 
+# So many are sure to hold a reference that needs history.
+_MANY_FILES = 10
 # A file, a rule and an offset. The mentions there are judged again together, which keeps their order.
 _Spot = tuple[str, str, int]
 
@@ -35,64 +38,78 @@ def judge_files(
     now = RepoState(project, context)
     kept = table.get(slot)
     since = now.since(kept["state"]) if kept and _are_the_same(project, kept["on_disk"]) else None
-    last = _LastRun(kept, since) if since else _LastRun.empty()
+    verdicts = _Verdicts(kept, since) if since else _Verdicts({}, Since())
 
     keys = {path: rules.key(path, names) for path, names in files.items()}
-    unchanged = {path for path in files if last.holds_for(path, keys[path])}
-    mentions = rules.extract({path: names for path, names in files.items() if path not in unchanged})
-    mentions += last.to_judge_again(rules, files, unchanged) if unchanged else []
-    judged = set(map(_spot, mentions))
-    stale = [each for each in last.stale if each.doc in unchanged and _spot(each.mention) not in judged]
-    gaps = [each for each in last.gaps if each.mention.doc in unchanged and _spot(each.mention) not in judged]
-    later_names = last.later_names
-    on_disk = last.on_disk
-    if mentions:
-        from lorelint.refs.history.history import History
+    changed = {path: names for path, names in files.items() if not verdicts.holds_for(path, keys[path])}
+    verdicts.keep_only(files.keys() - changed.keys())
+    again = verdicts.take_concerned(rules, files) if len(changed) < len(files) else []
+    if changed or again:
+        verdicts.judge(rules, changed, again, now.changes)
 
-        history = History(project, uncommitted=now.changes)
-        stale += rules.verdicts(mentions, history)
-        gaps += history.gaps
-        later_names = later_names | history.later_names
-        on_disk = on_disk | rules.places.seen_on_disk
-
-    is_news = not kept or mentions or kept["state"] != now.as_json or kept["keys"] != keys
+    is_news = changed or again or not kept or kept["state"] != now.as_json or kept["keys"] != keys
     # What git could not read today, it may fetch tomorrow.
     if keeps and is_news and not project.repo.blobs.found_missing:
-        verdicts = {"stale": list(map(_as_json, stale)), "gaps": gaps, "later_names": sorted(later_names)}
-        table.put(slot, {"state": now.as_json, "keys": keys, "on_disk": on_disk, **verdicts})
+        table.put(slot, {"state": now.as_json, "keys": keys, **verdicts.as_json()})
     project.cache.save()
-    return Judgement(without_repeats(stale), rules.notes + gap_notes(project.repo, gaps))
+    return Judgement(without_repeats(verdicts.stale), rules.notes + gap_notes(project.repo, verdicts.gaps))
 
 
-class _LastRun:
+class _Verdicts:
+    """Those of the last run, which this one brings up to date."""
+
     def __init__(self, kept: dict[str, Any], since: Since) -> None:
-        self._keys: dict[str, str] = kept["keys"]
+        self._keys: dict[str, str] = kept.get("keys", {})
         self._since = since
-        self.stale = [_from_json(row) for row in kept["stale"]]
-        self.gaps = [Gap(reason, mention_from_json(row)) for reason, row in kept["gaps"]]
-        self.on_disk: dict[str, bool] = kept["on_disk"]
-        self.later_names: set[tuple[str, str]] = set(map(tuple, kept["later_names"]))
+        self.stale = [_from_json(row) for row in kept.get("stale", ())]
+        self.gaps = [Gap(reason, mention_from_json(row)) for reason, row in kept.get("gaps", ())]
+        self._on_disk: dict[str, bool] = kept.get("on_disk", {})
+        self._later_names: set[tuple[str, str]] = set(map(tuple, kept.get("later_names", ())))
         # What happens to a file under its later name happens to a mention of its old one.
-        for old, later in self.later_names:
-            if gone(later) in since.events or edited(later) in since.events:
-                since.followed |= {gone(old), edited(old)}
-
-    @classmethod
-    def empty(cls) -> "_LastRun":
-        return cls({"keys": {}, "stale": [], "gaps": [], "on_disk": {}, "later_names": []}, Since())
+        followed = [old for old, later in self._later_names if since.among([gone(later), edited(later)])]
+        since.events.update(event(old) for old in followed for event in (gone, edited))
 
     def holds_for(self, path: str, key: str) -> bool:
         return self._keys.get(path) == key and path not in self._since.redated
 
-    def to_judge_again(self, rules: RuleSet, files: Files, unchanged: set[str]) -> list[Mention]:
+    def keep_only(self, docs: set[str]) -> None:
+        self._keys = {doc: key for doc, key in self._keys.items() if doc in docs}
+        self._drop(lambda mention: mention.doc not in docs)
+
+    def take_concerned(self, rules: RuleSet, files: Files) -> list[Mention]:
+        """The mentions whose events have happened. Their verdicts are dropped."""
         since = self._since
         spots = {_spot(each.mention) for each in self.stale if since.among(_events_of_verdict(each))}
         woken = rules.woken(files, since.among)
         for doc, name, _ in spots:
             woken.setdefault(doc, set()).add(name)
-        mentions = rules.extract({path: files[path] for path in woken if path in unchanged}, only=woken)
+        mentions = rules.extract({path: files[path] for path in woken if path in self._keys}, only=woken)
         spots |= {_spot(each) for each in mentions if since.among(rules[each.rule].watches(each))}
+        self._drop(lambda mention: _spot(mention) in spots)
         return [each for each in mentions if _spot(each) in spots]
+
+    def judge(self, rules: RuleSet, whole: Files, more: list[Mention], uncommitted: list[FileChange]) -> None:
+        from lorelint.refs.history.history import History
+
+        history = History(rules.project, uncommitted=uncommitted)
+        with history.read_ahead() if len(whole) >= _MANY_FILES else nullcontext():
+            mentions = rules.extract(whole)
+        self.stale += rules.verdicts(mentions + more, history)
+        self.gaps += history.gaps
+        self._later_names |= history.later_names
+        self._on_disk |= rules.places.seen_on_disk
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "stale": list(map(_as_json, self.stale)),
+            "gaps": self.gaps,
+            "later_names": sorted(self._later_names),
+            "on_disk": self._on_disk,
+        }
+
+    def _drop(self, is_dropped: Callable[[Mention], bool]) -> None:
+        self.stale = [each for each in self.stale if not is_dropped(each.mention)]
+        self.gaps = [each for each in self.gaps if not is_dropped(each.mention)]
 
 
 def _are_the_same(project: Project, on_disk: dict[str, bool]) -> bool:

@@ -22,8 +22,6 @@ _DELETED = "deleted"
 class Since:
     def __init__(self) -> None:
         self.events: set[str] = set()
-        # Events that the caller infers from those.
-        self.followed: set[str] = set()
         # Docs whose lines may have other dates than they had.
         self.redated: set[str] = set()
         # Code changed from a version that git never had, so it may have lost or gained any word.
@@ -33,7 +31,7 @@ class Since:
         """Those of the watched events that happened."""
         events = set(watched)
         any_word = {event for event in events if event.startswith(LOST)} if self.is_any_word else set()
-        return (events & self.events) | (events & self.followed) | any_word
+        return (events & self.events) | any_word
 
 
 class RepoState:
