@@ -46,7 +46,16 @@ def test_no_replacement_deletes_nothing_and_leaves_no_old_patch(repo):
     assert (repo.read("fix.patch"), len(outcome.json["findings"])) == ("", 1)
 
 
-@pytest.mark.parametrize("target", ["CLAUDE.md", "src"])
+@pytest.mark.parametrize("target", ["CLAUDE.md", "src", "notes.txt", "src/__init__.py"])
 def test_it_overwrites_nothing_but_a_patch(repo, target):
-    repo.commit(FILES)
+    repo.commit(FILES | {"src/__init__.py": ""})
+    repo.write({"notes.txt": "Mine.\n"})
     assert say(repo, "--patch", target).code == 2 and repo.read("CLAUDE.md") == DOC
+
+
+def test_a_doc_that_a_sparse_checkout_left_out_is_verified_and_never_written_over(repo):
+    repo.commit({"src/jobs.py": FILES["src/jobs.py"], "docs/jobs.md": DOC})
+    repo.git("sparse-checkout", "set", "src")
+    outcome = say(repo, "docs/jobs.md", answer=reporting(finding(doc="docs/jobs.md")))
+    assert "docs/jobs.md:5: false statement" in outcome.out
+    assert say(repo, "--patch=docs/jobs.md").code == 2 and not (repo.path / "docs").exists()

@@ -1,5 +1,4 @@
 import argparse
-import os
 import sys
 
 from lorelint.cli.advice import (
@@ -39,9 +38,9 @@ def run(args: argparse.Namespace) -> int:
     if is_dismissal(args):
         return dismiss(args, [])
     model = deferred_model(args)
-    if args.patch is not None:
-        refuse_to_overwrite(args.patch)
     review = _review(args)
+    if args.patch is not None:
+        refuse_to_overwrite(args.patch, review.disk)
     done = verify(review, model, VerifyOptions(args.max_tokens, args.cache_dir, args.dry_run))
     if args.format == "json":
         sys.stdout.write(render.render_json(done))
@@ -65,9 +64,9 @@ def _review(args: argparse.Namespace) -> Review:
 
 
 def _from_root(project: Project, typed: str) -> str:
-    if not os.path.exists(typed):
-        raise UsageError(f"{typed} does not exist")
     relative = relative_to(project.root, typed)
     if relative is None or (real := project.snapshot.resolve(relative)) is None:
         raise UsageError(f"{typed} is outside the repo")
+    if not project.exists(real):
+        raise UsageError(f"{typed} does not exist")
     return real

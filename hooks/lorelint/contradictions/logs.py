@@ -68,7 +68,7 @@ class Logs:
             holders = [log for log, each in self._contents.items() if name in each.ids]
             if not holders and not is_id(name):
                 raise UsageError(
-                    f"`{name}` is not the id of a contradiction. Copy it from the log or the output."
+                    f"`{name}` is not an id that lorelint gave. Copy it from the log or the output."
                 )
             log = holders[0] if holders else self._only_log or self._project.config.contradictions.living_log
             lines = (log_format.dismissal_text(each, reason) for each in self._with_other_ids(name))

@@ -9,14 +9,20 @@ from itertools import groupby
 
 from lorelint import files
 from lorelint.errors import UsageError
+from lorelint.knowledge.folders import relative_to
+from lorelint.knowledge.project import Project
 from lorelint.verify.findings import FalseStatement
 from lorelint.verify.review import Review
 
 _OPENING = b"diff --git "
 
 
-def refuse_to_overwrite(path: str) -> None:
+def refuse_to_overwrite(path: str, disk: Project) -> None:
     """Asked before any token is spent. `--patch CLAUDE.md` is an easy slip."""
+    # A sparse checkout may have left the file off the disk.
+    relative = relative_to(disk.root, os.path.realpath(path))
+    if relative and disk.snapshot.is_tracked(relative):
+        raise UsageError(f"will not write the patch to {path}: git tracks that file")
     if os.path.isdir(path or "."):
         raise UsageError(f"will not write the patch to {path}: it is a folder")
     if os.path.exists(path):
