@@ -39,7 +39,6 @@ def test_an_old_blob_that_cannot_be_had_costs_only_itself(partial, tmp_path, cau
     assert contents.read_at(clone, first, "never.py") == b""
     assert contents.read_at(clone, first, "same.py") == b"same = 1\n"
     assert contents.existed(clone, first, "a.py")
-    assert contents.files_that_held(clone, [first], ["b = 1"], []) == []
     log = history.all_commits(clone, [clone.head], 10)
     changes = {change[:2] for changes in log.values() for change in changes}
     assert {("same.py", "moved.py"), ("a.py", None), (None, "c.py")} <= changes
@@ -87,7 +86,6 @@ def test_long_lists_stay_off_the_command_line(repo, monkeypatch):
 
     monkeypatch.setattr(opened, "run", measured)
     words = [f"word{number}" for number in range(5000)]
-    assert contents.words_in_files(CommitSnapshot(opened, commit), words) == {("a.md", "word7")}
-    assert set(contents.files_that_held(opened, [commit] * 1000, ["word7"], [])) == {f"{commit}:a.md"}
+    assert contents.files_with_text(CommitSnapshot(opened, commit), words, ()) == {"a.md"}
     assert list(history.last_change_days(opened, [*(f"{word}.md" for word in words), "a.md"])) == ["a.md"]
     assert max(lengths) < 32_767

@@ -8,6 +8,7 @@ FOLDERS = ["src", "src/core", "lib", "tools"]
 FILES = ["jobs.py", "plan.py", "queue.ts", "run.sh"]
 NAMES = ["load_plan", "retryJob", "MAX_JOBS", "park_job"]
 SCRIPTS = ["build", "check:all", "deploy"]
+FLAGS = ["dry-run", "force"]
 HEADINGS = ["Setup", "Testing", "Release"]
 DOCS = [
     "CLAUDE.md",
@@ -27,13 +28,14 @@ class RandomRepo:
         self.story = []
         repo.write({path: self._code(path) for path in (self._path() for _ in range(8))})
         self.write_manifests()
+        self.write_agents_files()
         repo.write({doc: self._doc(doc) for doc in DOCS})
         repo.commit(date="2026-01-01")
 
     def change(self):
         """A few edits, and then one thing done with git."""
         edits = [self.add, self.delete, self.move_file, self.move_folder, self.edit_code, self.edit_code]
-        edits += [self.edit_doc, self.move_line, self.write_manifests, self.restore]
+        edits += [self.edit_doc, self.move_line, self.write_manifests, self.write_agents_files, self.restore]
         steps = self.rng.choices(edits, k=self.rng.randint(1, 2))
         endings = [self.leave, self.stage, self.commit, self.amend, self.go_back, self.merge, self.ignore]
         steps += self.rng.choices(endings, weights=[4, 4, 10, 1, 1, 2, 1])
@@ -107,6 +109,18 @@ class RandomRepo:
         self.repo.write({"package.json": json.dumps(package, indent=1), "Makefile": makefile})
         return scripts, targets
 
+    def write_agents_files(self):
+        rng = self.rng
+        files = {
+            ".claude/commands/review-jobs.md": rng.choice(["Review the jobs.\n", None]),
+            ".claude/settings.json": json.dumps({"hooks": {"Stop": [{"command": f"sh {self._path()}"}]}}),
+            "docs/adr/0001-queue.md": f"# Queue\n\nStatus: {rng.choice(['accepted', 'superseded'])}\n",
+        }
+        self.repo.write(
+            {path: text for path, text in files.items() if text or (self.repo.path / path).exists()}
+        )
+        return files
+
     def restore(self):
         self.repo.git("checkout", "--quiet", "HEAD", "--", ".")
 
@@ -150,6 +164,7 @@ class RandomRepo:
     def _code_line(self):
         name = self.rng.choice(NAMES)
         forms = ["def {}(): pass", "def {}(): pass", "# See {}.", "print({}())", 'os.environ["{}"]', "pass"]
+        forms += [f"  --{self.rng.choice(FLAGS)}) shift ;;", "echo unknown flag"]
         return self.rng.choice(forms).format(name) + "\n"
 
     def _doc(self, path):
@@ -176,12 +191,16 @@ class RandomRepo:
             f"`npm run {rng.choice(SCRIPTS)}`",
             f"`make {rng.choice(SCRIPTS).replace(':', '-')}`",
             "Node 20",
+            "ADR-1",
+            "`/review-jobs`",
+            f"`run.sh --{rng.choice(FLAGS)}`",
         ]
         blocks = [f"{' '.join(rng.sample(WORDS, 4)).capitalize()} {each} now." for each in references]
         blocks += [
             f"## {rng.choice(HEADINGS)}",
             f"```\n{folder}/\n" + "".join(f"├── {each}\n" for each in listed) + "```",
             f"```sh\nbash {path}\n```",
+            f"```python\nfrom {folder.replace('/', '.')}.jobs import {rng.choice(NAMES)}\n```",
             f"In `{folder}/`:\n" + "\n".join(f"- `{each}`" for each in listed),
         ]
         return rng.choice(blocks)

@@ -55,7 +55,6 @@ def test_a_dropped_command(repo, text, manifest):
         ("Please make check runs faster, or just check.", MAKE),
         ("```python\nmake check\n```", MAKE),
         ("```sh\n# make check\n```", MAKE),
-        ("`make never`", MAKE),
         ("`make -f other.mk check`", MAKE),
         ("`cd ../other && make check`", MAKE),
         ("`bun test`", NODE),
@@ -86,3 +85,53 @@ def test_a_script_that_another_package_still_has_is_a_warning(repo):
     repo.commit({"package.json": NODE[1], "web/package.json": NODE[1], DOC: "`npm run check`\n"})
     repo.commit({"package.json": NODE[2]})
     assert found(repo) == ["warning command CLAUDE.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "manifest"),
+    [
+        ("Run `npm run verify` first.", NODE),
+        ("Run `pnpm verify` first.", NODE),
+        ("Run `bun run db:verify all` first.", NODE),
+        ("Run `make verify` first.", MAKE),
+        ("Run `make verify` first.", ("Makefile", "-include .env\n$(BINARY): main.go\n\ttrue\n")),
+        ("Run `just verify` first.", JUST),
+    ],
+)
+def test_a_command_that_never_was(repo, text, manifest):
+    repo.commit({manifest[0]: manifest[1], DOC: "\n"})
+    repo.stage({DOC: text + "\n"})
+    assert found(repo, "--staged") == ["warning command CLAUDE.md:1"]
+    repo.commit()
+    assert found(repo) == ["warning command CLAUDE.md:1"]
+    repo.stage({DOC: text + "\n\nMore.\n"})
+    assert found(repo, "--staged") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "manifests"),
+    [
+        ("`make verify`", {"package.json": NODE[1]}),
+        ("`npm run verify`", {"package.json": NODE[1], "web/package.json": package("verify")}),
+        ("`npm start`", {"package.json": NODE[1]}),
+        ("`pnpm tsc`", {"package.json": NODE[1]}),
+        ("`yarn prisma generate`", {"package.json": NODE[1]}),
+        ("`pnpm biome`", {"package.json": package(devDependencies={"@biomejs/biome": "1"})}),
+        ("`bun run src/main.ts`", {"package.json": NODE[1]}),
+        ("`npm run <script>` or `npm run test:*`", {"package.json": NODE[1]}),
+        ("Test with `npm run verify` or `cargo test`.", {"package.json": NODE[1]}),
+        ("There is no `make verify`.", {"Makefile": MAKE[1]}),
+        ("```\nmake sure that it builds\n```", {"Makefile": MAKE[1]}),
+        ("`make verify`", {"Makefile": "include $(TOOLS)/go.mk\n"}),
+        ("`make verify`", {"Makefile": "%:\n\ttrue\n"}),
+    ],
+)
+def test_a_command_that_may_run(repo, text, manifests):
+    repo.commit({**manifests, DOC: text + "\n"})
+    assert found(repo) == []
+
+
+def test_a_plugin_names_the_commands_of_other_repos(repo):
+    plugin = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/commands/go.md": "`npm run verify`\n"}
+    repo.commit({"package.json": NODE[1], **plugin})
+    assert found(repo) == []

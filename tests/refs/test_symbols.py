@@ -2,6 +2,7 @@ import pytest
 
 from lorelint.git import contents
 from lorelint.refs.extract.definitions import defines
+from lorelint.refs.history import lost_definitions
 from tests.refs.helpers import DOC, found, gone, messages, move
 
 WARNING = ["warning symbol CLAUDE.md:1"]
@@ -85,12 +86,100 @@ def test_silent(repo, before, after):
     assert found(repo) == []
 
 
-def test_a_name_defined_only_after_the_line_is_no_proof(repo):
-    repo.commit({DOC: "Call `load_plan()`.\n", "a.py": ""})
-    repo.commit({"a.py": DEFINITION})
-    repo.stage({"a.py": ""})
-    assert found(repo, "--staged") == []
+def test_a_line_written_after_the_name_went(repo):
+    repo.commit({DOC: "", "a.py": DEFINITION})
+    removal = repo.commit({"a.py": "pass\n"})
+    repo.stage({DOC: "Call `load_plan()`.\n"})
+    assert found(repo, "--staged") == WARNING
     repo.commit()
+    (message,) = messages(repo)
+    assert removal[:7] in message
+    assert "after this line" not in message
+
+
+def test_a_long_history_is_sampled(repo, monkeypatch):
+    monkeypatch.setattr(lost_definitions, "_SHORT_HISTORY", 0)
+    repo.commit({DOC: "", "a.py": "a = 1\n", "b.py": "b = 1\n"})
+    repo.commit({"a.py": "def park_job(): pass\n", "b.py": DEFINITION})
+    repo.commit({"a.py": "a = 2\n", "b.py": None})
+    repo.commit({DOC: "Call `load_plan()`.\n\nCall `park_job()`.\n"})
+    assert found(repo) == WARNING
+
+
+def test_a_later_line_that_tells_of_the_removal(repo):
+    repo.commit({DOC: "", "a.py": DEFINITION})
+    repo.commit({"a.py": "pass\n"})
+    repo.commit({DOC: "We retired the planner. It called\n`load_plan()` twice.\n"})
+    assert found(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("left", "expected"),
+    [
+        ({"b.py": "# load_plan did this\n"}, WARNING),
+        ({"b.ts": "run(); // as load_plan did\n"}, WARNING),
+        ({"b.py": 'def run():\n    """Start.\n\n    See load_plan.\n    """\n'}, WARNING),
+        ({"b.py": 'raise Error("call load_plan first")\n'}, WARNING),
+        ({"b.test.ts": "it('load_plan works', () => {});\n"}, WARNING),
+        ({"tests/b.ts": "const mocks = { load_plan: stub };\n"}, WARNING),
+        ({"b.py": "from planner import load_plan\n"}, []),
+        ({"b.py": 'getattr(planner, "load_plan")\n'}, []),
+        ({"b.py": 'print(f"the plan is {load_plan()} now")\n'}, []),
+        ({"b.py": 'run("SELECT load_plan FROM jobs")\n'}, []),
+        ({"b.py": 'url = "https://a.test/b"; load_plan(url)\n'}, []),
+        ({"tests/helpers.py": DEFINITION}, []),
+    ],
+)
+def test_what_keeps_a_name_alive(repo, left, expected):
+    repo.commit({"a.py": DEFINITION, DOC: "Call `load_plan()`.\n", **left})
+    repo.stage({"a.py": ""})
+    assert found(repo, "--staged") == expected
+    repo.commit()
+    assert found(repo) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "path", "line"),
+    [
+        ("list_jobs", "a.ts", 'server.tool("list_jobs", run);'),
+        ("list_jobs", "a.ts", 'server.tool(\n  "queue__list_jobs",\n  run);'),
+        ("mcp__queue__list_jobs", "a.go", 'Tool{Name: "list_jobs"}'),
+        ("job.finished", "a.js", "bus.emit('job.finished', job);"),
+        ("list-jobs", "a.js", "tools.push({ name: 'list-jobs' });"),
+        ("JOB_LIMIT", "a.js", "run(process.env.JOB_LIMIT);"),
+        ("JOB_LIMIT=4", "a.py", 'run(os.environ.get("JOB_LIMIT"))'),
+        ("${JOB_LIMIT}", "a.go", '\trun(os.Getenv("JOB_LIMIT"))'),
+        ("JOB_LIMIT", ".env.example", "JOB_LIMIT=4"),
+        ("retry_limit: 3", "a.go", '\tRetries int `yaml:"retry_limit,omitempty"`'),
+        ("jobs.retries", "a.go", '\trun(config.GetInt("jobs.retries"))'),
+        ("retryLimit", "a.ts", "  retryLimit: z.number(),"),
+        ("retry_limit", "config.yaml", "jobs:\n  retry_limit: 3"),
+    ],
+)
+def test_names_that_are_strings(repo, written, path, line):
+    repo.commit({path: line + "\n", DOC: f"Use `{written}`.\n"})
+    assert found(repo) == []
+    repo.stage({path: ""})
+    assert found(repo, "--staged") == WARNING
+    repo.commit()
+    assert found(repo) == WARNING
+
+
+@pytest.mark.parametrize(
+    ("written", "before", "after"),
+    [
+        ("AWS_REGION", {"a.js": "run(process.env.AWS_REGION);\n"}, {"a.js": ""}),
+        ("JOB_LIMIT", {"a.js": "run(process.env.JOB_LIMIT);\n"}, {"a.js": "fail('Set JOB_LIMIT first');\n"}),
+        ("pull_request", {"a.js": "if (kind === 'pull_request') run();\n"}, {"a.js": ""}),
+        ("strictNullChecks", {"tsconfig.json": '{\n"strictNullChecks": true}\n'}, {"tsconfig.json": "{}"}),
+        ("list_jobs", {"a.ts": 'tool("q__list_jobs");\n'}, {"a.ts": 'add(ID); ID = "q__list_jobs";\n'}),
+        ("list-jobs", {"a.js": "x = { name: 'list-jobs' };\n"}, {"a.js": "", "tools/list-jobs/a.md": "A"}),
+        ("useState", {"dist/app.js": "function useState() {}\n"}, gone("dist/app.js")),
+    ],
+)
+def test_strings_that_stay_silent(repo, written, before, after):
+    repo.commit({**before, DOC: f"Use `{written}`.\n"})
+    repo.commit(after)
     assert found(repo) == []
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lorelint.errors import UnreadableError
 from lorelint.git.blobs import MissingObjectError
-from lorelint.git.repo import MAX_COMMIT_ARGUMENTS, Repo
+from lorelint.git.repo import Repo
 from lorelint.git.snapshot import SUBMODULE, CommitSnapshot, Snapshot, TreeEntry
 from lorelint.git.worktree import WorkTree
 
@@ -73,16 +73,6 @@ def _tree(repo: Repo, oid: str) -> dict[bytes, tuple[bytes, bytes]]:
     return {name: (mode, binary_id) for mode, name, binary_id in rows}
 
 
-def words_in_files(snapshot: Snapshot, words: Iterable[str]) -> set[tuple[str, str]]:
-    """Each (path, word) where the file holds the whole word. git searches once for each word."""
-    options = ("--word-regexp", "--only-matching", "--no-line-number", "--no-column")
-    found = set()
-    for output, is_wanted in _grep(snapshot, words, options, ()):
-        hits = (line.rpartition("\0") for line in output.split("\n")[:-1])
-        found |= {(_path_in(snapshot, name), word) for name, _, word in hits if is_wanted(name)}
-    return found
-
-
 def files_with_text(snapshot: Snapshot, texts: Iterable[str], pathspecs: Sequence[str]) -> set[str]:
     needles = list(texts)
     found = set()
@@ -97,21 +87,6 @@ def files_with_text(snapshot: Snapshot, texts: Iterable[str], pathspecs: Sequenc
                 text = snapshot.read(path).decode(errors="surrogateescape")
                 if any(needle in text for needle in needles):
                     found.add(path)
-    return found
-
-
-def files_that_held(
-    repo: Repo, commits: Iterable[str], words: Iterable[str], globs: Iterable[str]
-) -> list[str]:
-    """As `commit:path`. What git cannot read may be left out, with the rest of its batch of commits."""
-    revisions, patterns, pathspecs = list(commits), _patterns(words), list(globs)
-    found = []
-    for start in range(0, len(revisions) if patterns else 0, MAX_COMMIT_ARGUMENTS):
-        batch = revisions[start : start + MAX_COMMIT_ARGUMENTS]
-        with suppress(MissingObjectError):
-            found += repo.records(
-                *_GREP, "--files-with-matches", *batch, "--", *pathspecs, stdin=patterns, ok=(0, 1)
-            )
     return found
 
 

@@ -66,6 +66,10 @@ class AgentSettings:
                         plugins.setdefault(posixpath.normpath(f"/{root}/{source}").strip("/"), agent)
         return plugins
 
+    def plugin_names(self) -> dict[str, str]:
+        manifests = {root: self._manifests[root] for root in self.plugins if root in self._manifests}
+        return {name: root for root, path in manifests.items() for name in self._values(path, "name")}
+
     def plugin_files(self, root: str) -> list[Files]:
         """From the plugin's root: its usual files, and those that its manifest names."""
         found = list(self.plugins[root].plugin_files)

@@ -22,7 +22,7 @@ def check(run: Run) -> Iterator[Diagnostic]:
         from lorelint.refs.report import everything
 
         yield from everything(run)
-    elif run.touched and (layout.found or layout.source_docs):
+    elif run.touched and (layout.found or layout.source_docs or layout.hook_files):
         yield from _broken_by_change(run)
     yield from _unreadable_extras(run, already)
 

@@ -36,6 +36,22 @@ def edited(name: str) -> str:
     return f"edited {name}"
 
 
+def numbered(number: str) -> str:
+    """A Markdown file with this number in front, as a decision record has, came, went or changed."""
+    return f"numbered {number}"
+
+
+def record_number(path: str) -> str:
+    """That of `0007-queue.md` or `ADR-7`, without zeros before it. Empty if it has none, or has a date."""
+    match = re.match(r"(?i)(?!\d{4}-\d\d-\d\d)(?:adr[-_ #]*)?0*(\d+)(?!\d)", last_part(path))
+    return match[1] if match else ""
+
+
+def _record_events(changes: Iterable[FileChange]) -> set[str]:
+    paths = (path for change in changes for path in (change.old_path, change.new_path) if path)
+    return {numbered(record_number(path)) for path in paths if is_markdown(path)}
+
+
 def lost(text: str) -> str:
     """Code or configuration lost a line that held this text. Only its longest word is looked for."""
     return LOST + _longest_word(text)
@@ -54,7 +70,7 @@ class Diff:
         for path in self.added_paths:
             events |= {added(last_part(path)), added_to(last_part(path.rpartition("/")[0]))}
         events |= {edited(last_part(each.path)) for each in self.changes if each.old_path == each.new_path}
-        events |= {LOST + word for word in self.lost_words}
+        events |= {LOST + word for word in self.lost_words} | _record_events(self.changes)
         if self.gone_paths:
             events.add(gone(ANY))
         if self.added_paths:
@@ -80,9 +96,11 @@ class Diff:
         # The plain words of a path, such as `src` and `py`, name nothing that code defines.
         outside_paths = re.sub(r"\b[a-z]+(?:[/.][a-z]+)*/[a-z./]*\b", " ", text) if self.lost_words else ""
         cited = (last_part(change.path) + mark for change in self.changes for mark in ":#")
-        return not self.lost_words.isdisjoint(re.findall(r"\w+", outside_paths)) or any(
-            each in text for each in cited
-        )
+        # Code may spell `--dry-run` as `dry_run` or `DryRun`.
+        flags = " ".join(re.findall(r"(?:(?<=--)|(?<=[a-z] ))[a-z][a-z-]+", outside_paths))
+        spelled = f"{outside_paths} {flags.replace('-', '_')} {flags.title().replace('-', '')}"
+        words = {word.decode() for word in words_in(spelled.encode(errors="replace"))}
+        return not self.lost_words.isdisjoint(words) or any(each in text for each in cited)
 
     @cached_property
     def may_move_anything(self) -> bool:
@@ -132,7 +150,7 @@ class Diff:
 
 def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]:
     """The events of the changes and of their reverse, and some more."""
-    events = {edited(last_part(change.path)) for change in changes}
+    events = {edited(last_part(change.path)) for change in changes} | _record_events(changes)
     for change in changes:
         if change.old_path != change.new_path:
             events.update(*(path_events(path) for path in (change.old_path, change.new_path) if path))
@@ -146,7 +164,8 @@ def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]
 def path_events(path: str) -> set[str]:
     """All that may follow when a file comes, goes or changes."""
     names = (ANY, "", *path.split("/"))
-    return {edited(last_part(path))} | {event(name) for name in names for event in (gone, added, added_to)}
+    own = {edited(last_part(path)), numbered(record_number(path))}
+    return own | {event(name) for name in names for event in (gone, added, added_to)}
 
 
 def _holds_code(path: str) -> bool:

@@ -1,7 +1,8 @@
 """The names that code defines. One set of patterns serves all languages, and errs toward silence."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 _SOURCE = (
     "bash c cc cjs clj cpp cs cts dart ex exs go groovy h hpp java js jsx kt kts lua m mjs mts php pl proto "
@@ -35,10 +36,63 @@ _DEFINITION = "|".join(
         r"[ \t]*(\w+) *(?:<[^()]*>)?\([^()'\"]*\)(?: *:[^;={]+)? *\{",
     ]
 )
+# `process.env.X`, `os.environ["X"]`, `os.Getenv("X")`, `env::var("X")`, `ENV.fetch("X")`.
+_READS_VARIABLE = (
+    r"(?:\benv\.|(?i:env(?:iron)?(?:\.get|\.fetch|::var|::var_os|ironmentVariable)?!?)[(\[][\"'])\Z"
+)
+# Programs and libraries read these whether or not the repo's own code does.
+_OTHERS = (
+    "ANTHROPIC AWS AZURE CARGO CI CLAUDE DOCKER GH GIT GITHUB GOOGLE HTTP HTTPS LC NO NODE NPM OPENAI OTEL "
+    "RUST SSH SSL XDG"
+)
+_OTHERS_VARIABLES = tuple(f"{each}_" for each in _OTHERS.split())
+# `server.tool("x"`, `registerCommand("x"`, `bus.emit("x"`, `name: "x"`, `@task(name="x"`.
+_REGISTERS = (
+    r"(?:(?i:\b(?:register\w*|\w*tool|emit\w*|publish\w*|\w*event|track|subscribe|handle))\( *"
+    r"|\b(?:[Nn]ame|event|tool)\"? *[:=] *)\Z"
+)
+# `config.get("x"`, `settings["x"]`, `viper.GetBool("x"`, `SetDefault("x"`, `yaml:"x"`, `@Value("x"`.
+_READS_KEY = (
+    r"(?:(?i:(?:config|conf|cfg|settings|viper)\w*(?:\.(?:get|set|fetch)\w*)?|SetDefault|getProperty)[(\[] *"
+    r"|\b(?:yaml|toml|mapstructure|koanf|env):|\brename *= *)\Z"
+)
+# `retries: z.number()`, `retries?: number`, `retries: int = Field(`.
+_SCHEMA_FIELD = r"\?: \w|: (?:z|Joi|yup|Type)\.|: [^=]+= Field\("
+# `.env.example`, `config/app.yaml`, `settings.toml`, `application.properties`; not `tsconfig.json`.
+_SETTINGS = (
+    r"(?:^|/)\.env[\w.]*$|^(?:\w[^/]*/)*"
+    r"(?:config/[^/]+|(?:config|settings|defaults|application)[\w.-]*)\.(?:ya?ml|toml|json|ini|properties)$"
+)
+# `tests/a.py`, `__tests__/a.js`, `a_test.go`, `a.spec.ts`, `test_a.py`, `JobTest.java`.
+_TEST = (
+    r"(?:^|/)(?:__)?(?:tests?|specs?|e2e|mocks?)(?:__)?/|[._-](?:test|spec|stories)\.\w+$"
+    r"|(?:^|/)test[_-][^/]*$|[a-z]Tests?\.\w+$"
+)
+# `dist/cli.js`, `public/assets/main-Ck3_t7.js`, `app.bundle.js`.
+_BUILT = r"(?:^|/)(?:dist|build|out|assets|static|\.next|\.yarn)/.*\.[cm]?js$|[.-](?:bundle|chunk)\.js$"
 _MAX_LINE = 300
 # Up to this many names, a search for each beats splitting a file into words.
 FEW_NAMES = 12
+_NAMES_ONLY = re.sub(rb"[^\w.-]", b" ", bytes(range(256)))
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
+
+NameKind = Literal["symbol", "registered", "variable", "key"]
+
+
+class Definition(NamedTuple):
+    kind: NameKind
+    # With any prefix that docs leave out.
+    full_name: str
+
+
+class Occurrence(NamedTuple):
+    """A name in a file: the line above it, and its own line on each side of it."""
+
+    above: str
+    before: str
+    after: str
+    offset: int
+    prefix: str
 
 
 def is_source(path: str, vendored: tuple[str, ...]) -> bool:
@@ -56,26 +110,114 @@ def is_code(path: str) -> bool:
     return not is_ours and not path.lower().endswith(_NOT_CODE_ENDINGS)
 
 
+def is_built(path: str) -> bool:
+    """Such files are large, and their names are often a library's."""
+    return bool(re.search(_BUILT, path))
+
+
+def is_test(path: str) -> bool:
+    return bool(re.search(_TEST, path))
+
+
 def words_in(data: bytes) -> set[bytes]:
-    return set(data.translate(_WORDS_ONLY).split())
+    return set(_words(data))
 
 
-def words_among(words: set[bytes], data: bytes) -> set[bytes]:
-    if len(words) <= FEW_NAMES:
-        words = {word for word in words if word in data}
-    return words.intersection(data.translate(_WORDS_ONLY).split()) if words else set()
+class NameFinder:
+    """Looks for many names in a text at once. `sync.branch` and `get-user` are two words each."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = {name: set(name.encode().translate(_WORDS_ONLY).split()) for name in names}
+        self._by_longest_word: dict[bytes, list[str]] = {}
+        for name, words in self.names.items():
+            self._by_longest_word.setdefault(max(words, key=len), []).append(name)
+        self._words = set[bytes]().union(*self.names.values())
+
+    def in_text(self, data: bytes) -> list[str]:
+        """Those that may be there. A name that is taken out of `names` is not looked for."""
+        if len(self.names) <= FEW_NAMES:
+            return [name for name in self.names if name.encode() in data]
+        data = b" ".join(set(data.translate(_NAMES_ONLY).split()))
+        words = self._words.intersection(_words(data))
+        likely = (
+            name for word in words for name in self._by_longest_word.get(word, ()) if name in self.names
+        )
+        return [name for name in likely if self.names[name] <= words and name.encode() in data]
+
+
+def _words(data: bytes) -> list[bytes]:
+    """Docs call the tool `tracker__list_jobs` by its last part, so that is a word too."""
+    words = data.translate(_WORDS_ONLY).split()
+    words += re.findall(rb"__([a-z]\w+)", data)
+    return words
+
+
+def occurrences(data: bytes, name: str) -> Iterator[Occurrence]:
+    """As a whole word, or as the last part of a name such as `tracker__list_jobs`."""
+    wanted = name.encode()
+    start = data.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        before = (
+            data[max(start - _MAX_LINE, 0) : start].removeprefix(b"\xef\xbb\xbf").decode(errors="replace")
+        )
+        after = data[end : end + _MAX_LINE].partition(b"\n")[0].decode(errors="replace").rstrip()
+        prefix = re.search(r"\b[^\W_]\w*__\Z", before) if before.endswith("__") else None
+        before = before[: prefix.start()] if prefix else before
+        if not re.match(r"\w", before[-1:]) and not re.match(r"\w", after):
+            above, _, before = before.rpartition("\n")
+            yield Occurrence(
+                above.rpartition("\n")[2].rstrip(), before, after, start, prefix[0] if prefix else ""
+            )
+        start = data.find(wanted, end)
+
+
+def definition_in(data: bytes, name: str) -> Definition | None:
+    for each in occurrences(data, name):
+        if kind := kind_of_definition(each, name):
+            return Definition(kind, each.prefix + name)
+    return None
 
 
 def defined_in(lines: Iterable[bytes]) -> set[str]:
+    """The symbols alone."""
     pattern = re.compile(_DEFINITION.encode())
     matches = (pattern.match(line.rstrip()[:_MAX_LINE]) for line in lines)
     return {match[match.lastindex or 0].decode() for match in matches if match}
 
 
 def defines(data: bytes, name: str) -> bool:
-    wanted = name.encode()
-    if wanted not in data:
-        return False
-    return name in defined_in(
-        line for line in data.removeprefix(b"\xef\xbb\xbf").splitlines() if wanted in line
+    return definition_in(data, name) is not None
+
+
+def kind_of_definition(place: Occurrence, name: str) -> NameKind | None:
+    before, after = place.before, place.after
+    if before.lstrip().startswith(("//", "# ", "* ")):
+        return None
+    symbol = not place.prefix and re.match(_DEFINITION, before + name + after)
+    if symbol and symbol[symbol.lastindex or 0] == name:
+        return "symbol"
+    if name.isupper() and re.search(_READS_VARIABLE, before) and not name.startswith(_OTHERS_VARIABLES):
+        return "variable"
+    if before[-1:] in ("'", '"') and after[:1] in (before[-1], ","):
+        # A formatter puts the first of many arguments on a line of its own.
+        opening = before[:-1] if before[:-1].strip() else place.above
+        if re.search(_REGISTERS, opening):
+            return "registered"
+        if re.search(_READS_KEY, opening):
+            return "key"
+    return "key" if not before.strip() and re.match(_SCHEMA_FIELD, after) else None
+
+
+def is_settings(path: str) -> bool:
+    """Whether the file holds the repo's own settings, and not those of some tool."""
+    return bool(re.search(_SETTINGS, path))
+
+
+def sets(data: bytes, name: str) -> bool:
+    """Whether a file of settings has the key."""
+    return any(
+        re.fullmatch(r"\s*(?:export )?[\"']?", each.before) and re.match(r"[\"']? *[:=]", each.after)
+        for each in occurrences(data, name)
+        if not name.startswith(_OTHERS_VARIABLES)
     )

@@ -1,7 +1,10 @@
 """The scripts in a package.json, the targets in a Makefile and the recipes in a justfile."""
 
 import re
+from functools import cached_property
 from typing import Literal
+
+from lorelint.refs.reference import Reference
 
 Family = Literal["script", "target", "recipe"]
 
@@ -30,20 +33,54 @@ def names_in(family: Family, data: bytes) -> set[str] | None:
     return _keys(text, "scripts")
 
 
-def may_provide(family: Family, data: bytes, name: str) -> bool:
-    """Whether the name is defined, or may be: by a pattern rule, or through a variable."""
-    names = names_in(family, data)
-    if names is None or name in names:
-        return True
-    if family != "target":
+class Manifest:
+    """What one file can run. With no `data` it cannot be read, and may run anything."""
+
+    def __init__(self, family: Family, data: bytes | None) -> None:
+        self._family = family
+        self._data = data or b""
+        self._names = None if data is None else names_in(family, data)
+
+    def may_provide(self, name: str, runs_programs: bool) -> bool:
+        """Whether the name is defined, or may be: by a pattern rule, a variable or a dependency."""
+        if self._names is None or name in self._names:
+            return True
+        if self._family == "script":
+            return runs_programs and name in self._dependencies
+        if self._family == "recipe":
+            return False
+        patterns = (each.partition("%") for each in self._names if "%" in each and each != "%")
+        if any(name.startswith(prefix) and name.endswith(suffix) for prefix, _, suffix in patterns):
+            return True
+        return any("$" in each for each in self._names) and name in self._assigned_words
+
+    def may_run_unlisted(self, reference: Reference, known_files: set[str]) -> bool:
+        """By a dependency's program, a catch-all, a computed rule, or an included file that is unknown."""
+        if self._family == "script":
+            only_scripts = reference.tool == "npm" or reference.text.startswith("pnpm run ")
+            program = reference.target.partition("-")[0]
+            return not only_scripts and any(
+                program in re.split(r"[@/-]", each) for each in self._dependencies
+            )
+        for line in re.findall(_DELEGATION, self._data):
+            keyword, *files = line.decode(errors="replace").split()
+            if keyword.endswith(("include", "import")):
+                names = (each.strip("'\"").rpartition("/")[2] for each in files)
+                if not all(name in known_files or name.startswith(".env") for name in names):
+                    return True
+            # `$(BINARY): main.go` only makes a file.
+            elif not re.fullmatch(r"\$[({]\w+[)}][\w./%-]*:?", keyword):
+                return True
         return False
-    patterns = (each.partition("%") for each in names if "%" in each and each != "%")
-    if any(name.startswith(prefix) and name.endswith(suffix) for prefix, _, suffix in patterns):
-        return True
-    assignments = re.findall(
-        r"^\w+ *[:+?]?=(.*)", data.decode(errors="replace").replace("\\\n", " "), re.MULTILINE
-    )
-    return any("$" in each for each in names) and any(name in each.split() for each in assignments)
+
+    @cached_property
+    def _dependencies(self) -> set[str]:
+        return dependencies_in(self._data)
+
+    @cached_property
+    def _assigned_words(self) -> set[str]:
+        text = self._data.decode(errors="replace").replace("\\\n", " ")
+        return {word for each in re.findall(r"(?m)^\w+ *[:+?]?=(.*)", text) for word in each.split()}
 
 
 def delegates_more(before: bytes, after: bytes) -> bool:

@@ -24,6 +24,32 @@ _BUILT_IN = (
     "add audit create dlx exec i init install link list outdated pack publish remove update upgrade why x"
 )
 _BUN_BUILT_IN = ("test", "build")
+# The tools' rarer commands, and programs that are not named after their packages.
+_NO_SCRIPTS = (
+    "approve-builds bin cache ci config dedupe deploy env fetch global import info licenses login ls node "
+    "patch patch-commit plugin pm prune rebuild restart rm root self-update set setup start stop store tsc "
+    "uninstall unlink up version view whoami workspaces"
+)
+# `make sure that`, `just run it`, and names that stand for any.
+_NOT_A_NAME = (
+    r"(?i)sure|it|an?|the|this|that|them|changes?|x+|y|foo|bar|(?:my|your|some)\b.*"
+    r"|(?:script|target|recipe|command)(?:.name)?|name"
+)
+
+
+def is_surely_a_name(reference: Reference, before: str, after: str) -> bool:
+    """Whether the word can only be a script, target or recipe, though no manifest says that it is one."""
+    name = reference.target
+    if re.fullmatch(_NOT_A_NAME, name) or re.search(r"[./]|[:-]$", name):
+        return False
+    if reference.tool not in ("make", "just"):
+        if reference.text.startswith(("npm run", "pnpm run")):
+            return True
+        # `yarn prisma generate` runs a program.
+        return name not in _NO_SCRIPTS.split() and (":" in name or not re.match(r" +[a-z@]", after))
+    # Both are English words too.
+    is_short = len(reference.text.split()) <= 3 and not re.match(r" +[a-z]+ +[a-z]", after)
+    return is_short and not before.endswith("(") and not re.search(r"\bsure\b", reference.text)
 
 
 def commands_in(text: str, start: int, end: int, in_fence: bool = False) -> Iterator[Reference]:

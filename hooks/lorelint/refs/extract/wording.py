@@ -128,7 +128,11 @@ def claims_it_exists(sentence: Surroundings) -> bool:
     text = _CODE.sub(" ", f"{sentence.before}/{sentence.after}")
     if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or _is_doubted(sentence):
         return False
-    return not (_PAST.search(_CODE.sub(" ", _paragraph(sentence))) or is_in_sample(sentence))
+    return not (tells_of_the_past(sentence) or is_in_sample(sentence))
+
+
+def tells_of_the_past(sentence: Surroundings) -> bool:
+    return _PAST.search(_CODE.sub(" ", _paragraph(sentence))) is not None
 
 
 def _is_doubted(sentence: Surroundings) -> bool:

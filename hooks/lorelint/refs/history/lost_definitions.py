@@ -1,99 +1,171 @@
-"""Where names that are now gone were defined when they were cited, and which step removed each."""
+"""Where names that are now gone were defined, and which step removed each.
 
-import posixpath
+To read every version of every file would take minutes. Those read are the ones that were current when a name
+was cited, and a sample of those from the year before it on.
+"""
+
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date, timedelta
+from functools import cache, cached_property
+from itertools import groupby
+from typing import NamedTuple
 
-from lorelint.git.contents import files_that_held, read_at
 from lorelint.git.log import Commit, FileChange
-from lorelint.knowledge.project import Project
-from lorelint.refs.extract.definitions import defines, is_source, words_among
+from lorelint.refs.diff import last_part
+from lorelint.refs.extract.definitions import NameFinder, is_test
 from lorelint.refs.history.timeline import Timeline
 
-# A name, and the commit in which it was cited.
+# A name, and the commit in which it was cited; empty if that is not known.
 Cited = tuple[str, str]
+
+# A history with more versions than this is sampled: each file's first version, and then one in every few.
+_SHORT_HISTORY = 500
+_STRIDE = 10
+_MEMORY = timedelta(days=365)
+
+
+class Search(NamedTuple):
+    """What counts as a definition."""
+
+    is_home: Callable[[str], bool]
+    # Given a path, its text and a name.
+    defines: Callable[[str, bytes, str], bool]
+    # Whether a definition holds the name as it is cited. That of `--dry-run` may be `dry_run`.
+    is_spelled_out: bool = True
 
 
 class LostDefinitions:
-    def __init__(self, project: Project, timeline: Timeline, cited: set[Cited]) -> None:
-        self._repo = project.repo
-        self._vendored = project.config.locations.vendored
+    def __init__(self, timeline: Timeline, search: Search, cited: set[Cited]) -> None:
         self._timeline = timeline
-        self._names = {name.encode() for name, _ in cited}
+        self._is_home = cache(search.is_home)
+        self._defines = search.defines
         self._origins: dict[str, list[str]] = defaultdict(list)
         for name, origin in cited:
             self._origins[name].append(origin)
-        self._arrivals: dict[Commit | None, dict[str, list[str]]] = {}
+        self._finder = NameFinder(self._origins) if search.is_spelled_out else None
+        self._arrivals: dict[tuple[Commit, str], list[str]] = {}
 
-    def removals(self) -> dict[Cited, FileChange | None]:
-        homes = dict(self._homes())
-        unsure = {key: path for key, path in homes.items() if not defines(self._read(key[1], path), key[0])}
-        unproved = unsure.keys() - self._defined_elsewhere(unsure)
-        return {key: self._removal(*key, path) for key, path in homes.items() if key not in unproved}
+    def removals(self) -> Mapping[Cited, FileChange]:
+        homes: dict[Cited, int] = {}
+        for cited, age in self._homes():
+            homes[cited] = min(age, homes.get(cited, age))
+        removal = cache(self._removal)
+        return {cited: step for cited, age in homes.items() if (step := removal(cited[0], age))}
 
-    def _homes(self) -> Iterator[tuple[Cited, str]]:
-        """Whatever defined a lost name has changed since, so only versions that an origin had are read."""
+    def _homes(self) -> Iterator[tuple[Cited, int]]:
+        """The ages of steps that began from a version with the definition."""
         timeline = self._timeline
+        ages = [
+            age
+            for age, step in enumerate(timeline.steps)
+            if step.old_path and step.old_oids and not step.is_submodule and self._is_home(step.old_path)
+        ]
+        current_at, sample = self._current_at(ages), self._sample(ages)
+        since = {origin: self._first_day(origin) for own in self._origins.values() for origin in own}
+        earliest = min(since.values())
+        sample = {age for age in sample if _day(timeline.steps[age]) >= earliest}
+        wanted = [age for age in ages if age in sample or current_at[age]]
+        for age, text, names in self._versions(wanted):
+            step = timeline.steps[age]
+            for name in names:
+                origins = [
+                    each
+                    for each in self._origins[name]
+                    if (age in sample and _day(step) >= since[each])
+                    or (each and timeline.bit(each) & current_at[age])
+                ]
+                if origins and self._defines(step.old_path or "", text, name):
+                    yield from (((name, each), age) for each in origins)
+
+    def _versions(self, ages: list[int]) -> Iterator[tuple[int, bytes, set[str]]]:
+        """Each with the names that it may hold. A line that a file's versions share is searched once."""
+        steps = self._timeline.steps
+        ages = sorted(ages, key=lambda age: steps[age].old_path or "")
+        texts = self._timeline.snapshot.repo.blobs.read_each([steps[age].old_oids[0] for age in ages])
+        for _, versions in groupby(zip(ages, texts, strict=True), lambda each: steps[each[0]].old_path):
+            searched: set[bytes] = set()
+            names: set[str] = set()
+            for age, text in versions:
+                lines = set((text or b"").split(b"\n")) - searched
+                searched |= lines
+                names.update(self._names_in(b"\n".join(lines)))
+                yield age, text or b"", names
+
+    def _first_day(self, origin: str) -> date:
+        """Nobody cites by mistake what went long before."""
+        day = self._days.get(origin) or max(self._days.values(), default=date.min + _MEMORY)
+        return day - _MEMORY
+
+    @cached_property
+    def _days(self) -> dict[str, date]:
+        return {commit.id: commit.day for commit in self._timeline.by_commit if commit}
+
+    def _names_in(self, text: bytes) -> list[str]:
+        if self._finder:
+            return self._finder.in_text(text)
+        lowered = text.lower()
+        return [name for name in self._origins if all(word in lowered for word in name.encode().split(b"-"))]
+
+    def _current_at(self, ages: list[int]) -> dict[int, int]:
+        """For the version that each step began from, the bits of the origins that had it."""
+        timeline = self._timeline
+        origins = {each for own in self._origins.values() for each in own if each}
+        wanted = sum(map(timeline.bit, origins))
         made = {
             (step.new_path, step.new_oid): timeline.seen_by(step) for step in timeline.steps if step.commit
         }
-        bits = {name: sum(timeline.bit(each) for each in origins) for name, origins in self._origins.items()}
-        is_own = cache(lambda path: is_source(path, self._vendored))
-        names_cited_at: dict[int, set[bytes]] = {}
-        versions: list[tuple[str, str, int]] = []
-        for step in timeline.steps:
-            if not step.old_path or not step.old_oids or step.is_submodule or not is_own(step.old_path):
-                continue
-            # -1 has every bit: a version from before the timeline was there for all.
-            had_version = made.get((step.old_path, step.old_oids[0]), -1) if step.commit else -1
-            mask = had_version & ~timeline.seen_by(step)
-            if mask not in names_cited_at:
-                names_cited_at[mask] = {name.encode() for name in bits if bits[name] & mask}
-            if names_cited_at[mask]:
-                versions.append((step.old_oids[0], step.old_path, mask))
-        texts = self._repo.blobs.read_each([oid for oid, _, _ in versions])
-        for (_, path, mask), text in zip(versions, texts, strict=True):
-            for name in _defined(names_cited_at[mask], text or b""):
-                yield from (((name, each), path) for each in self._origins[name] if timeline.bit(each) & mask)
+        bits = {}
+        for age in ages:
+            step = timeline.steps[age]
+            # A version from before the timeline was there for all.
+            had_version = made.get((step.old_path, step.old_oids[0]), wanted) if step.commit else wanted
+            bits[age] = wanted & had_version & ~timeline.seen_by(step)
+        return bits
 
-    def _defined_elsewhere(self, homes: dict[Cited, str]) -> set[Cited]:
-        """A definition may have been in another file when it was cited, before the timeline starts."""
-        if not homes:
-            return set()
-        names, origins = map(set, zip(*homes, strict=True))
-        globs = {f"*{posixpath.splitext(path)[1]}" for path in homes.values()}
-        files = (each.split(":", 1) for each in files_that_held(self._repo, origins, names, globs))
-        sources = ((origin, path) for origin, path in files if is_source(path, self._vendored))
-        return {
-            (name, origin)
-            for origin, path in sources
-            for name in _defined(self._names, self._read(origin, path))
-        }
+    def _sample(self, ages: list[int]) -> set[int]:
+        """It counts from the oldest, so that later commits leave it as it is. Tests are left out."""
+        steps = self._timeline.steps
+        by_path = defaultdict(list)
+        for age in reversed(ages):
+            by_path[steps[age].old_path or ""].append(age)
+        stride = 1 if len(ages) <= _SHORT_HISTORY else _STRIDE
+        arrivals = {(step.commit, last_part(step.path)) for step in steps if not step.old_path}
+        sample: set[int] = set()
+        for path, own in by_path.items():
+            if not is_test(path):
+                last = steps[own[-1]]
+                is_deleted = not last.new_path and (last.commit, last_part(path)) not in arrivals
+                sample.update(own[::stride], own[-1:] if is_deleted or not last.commit else ())
+        return sample
 
-    def _removal(self, name: str, origin: str, path: str) -> FileChange | None:
+    def _removal(self, name: str, age: int) -> FileChange | None:
         """The last step that lost the definition, following it from file to file."""
+        start = self._timeline.steps[age]
+        since = start.commit.parents if start.commit else self._timeline.snapshot.commits
+        path = start.old_path or ""
         removal, homes = None, [path]
         for home in homes:
-            for removal in self._timeline.losses(home, origin, lambda data: defines(data, name)):
-                homes += [
-                    each for each in self._defined_by(removal.commit).get(name, ()) if each not in homes
-                ]
+            for removal in self._timeline.losses(
+                home, since[0], lambda data: self._defines(path, data, name)
+            ):
+                homes += [each for each in self._defined_by(removal.commit, name) if each not in homes]
         return removal
 
-    def _defined_by(self, commit: Commit | None) -> dict[str, list[str]]:
-        """For each name, the files that a commit changed and left with its definition."""
-        if commit not in self._arrivals:
-            found = self._arrivals[commit] = defaultdict(list)
-            for step in self._timeline.by_commit[commit] if commit else ():
-                if step.new_path and is_source(step.new_path, self._vendored):
-                    for name in _defined(self._names, self._timeline.after(step) or b""):
-                        found[name].append(step.new_path)
-        return self._arrivals[commit]
+    def _defined_by(self, commit: Commit | None, name: str) -> list[str]:
+        """The files that a commit changed and left with the definition."""
+        if commit is None:
+            return []
+        if (commit, name) not in self._arrivals:
+            self._arrivals.update(((commit, each), []) for each in self._origins)
+            for step in self._timeline.by_commit[commit]:
+                if step.new_path and self._is_home(step.new_path):
+                    text = self._timeline.after(step) or b""
+                    for each in self._names_in(text):
+                        if self._defines(step.new_path, text, each):
+                            self._arrivals[commit, each].append(step.new_path)
+        return self._arrivals[commit, name]
 
-    def _read(self, commit: str, path: str) -> bytes:
-        return read_at(self._repo, commit, path) or b""
 
-
-def _defined(names: set[bytes], data: bytes) -> list[str]:
-    return [name for name in map(bytes.decode, words_among(names, data)) if defines(data, name)]
+def _day(step: FileChange) -> date:
+    return step.commit.day if step.commit else date.max

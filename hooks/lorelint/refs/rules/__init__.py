@@ -17,12 +17,18 @@ _TABLE = {
     ),
     "symbol": (
         "symbols",
-        Rule("warning", "A name was defined in the code when the line was written, and is gone."),
+        Rule("warning", "The code once defined a name, and no longer defines or uses it."),
     ),
+    "module": ("modules", Rule("warning", "A code example imports a module of this repo that is gone.")),
     "command": (
         "commands",
-        Rule("error", "A script, make target or just recipe existed when cited, and is gone."),
+        Rule("error", "A script, make target or just recipe is gone, or is in no manifest."),
     ),
+    "cli": ("cli", Rule("warning", "A program of this repo has no such subcommand or flag.")),
+    "version": ("versions", Rule("warning", "A manifest rules out the version that a doc states.")),
+    "skill": ("skills", Rule("warning", "A slash command, skill or sub-agent of this repo is gone.")),
+    "hook": ("hooks", Rule("error", "A hook in an agent's settings runs a script that is not there.")),
+    "superseded": ("superseded", Rule("warning", "A living doc cites a superseded record as in force.")),
     "glob": ("globs", Rule("warning", "A rule's globs match no file, so it never loads.")),
 }
 

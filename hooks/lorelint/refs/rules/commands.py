@@ -1,4 +1,4 @@
-"""refs/command: a script, target or recipe existed when it was cited, and is gone."""
+"""refs/command: a script, target or recipe is gone since it was cited, or is in no manifest."""
 
 import posixpath
 import re
@@ -6,23 +6,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
-from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
 from lorelint.knowledge.project import Project
-from lorelint.refs.diff import Diff, lost
+from lorelint.refs.diff import Diff, edited, gone, lost
 from lorelint.refs.extract.manifests import (
     Family,
+    Manifest,
     delegates_more,
-    dependencies_in,
     family_of,
     leaves_a_program,
-    may_provide,
     names_in,
 )
 from lorelint.refs.extract.parts import DocParts
-from lorelint.refs.extract.shell import commands_in
-from lorelint.refs.extract.wording import is_example, says_it_is_gone
+from lorelint.refs.extract.shell import SHELLS, commands_in, is_surely_a_name
+from lorelint.refs.extract.surroundings import Surroundings
+from lorelint.refs.extract.uses import readable
+from lorelint.refs.extract.wording import claims_it_exists, is_example, is_marked_wrong, says_it_is_gone
 from lorelint.refs.history.departures import Departures
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
@@ -31,26 +31,40 @@ from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, Stale, too_late, when
 
+_USUAL_NAMES = {
+    "script": ("package.json",),
+    "target": ("Makefile", "makefile", "GNUmakefile"),
+    "recipe": ("justfile", "Justfile", ".justfile"),
+}
+_TOOLCHAIN = r"\b(npm|pnpm|yarn|bun|make|cargo|pytest|go|mvn|gradle)(?:`| [a-z])"
+_OR_THE_LIKE = (
+    r"(?i)\b(?:equivalent|similar|etc|whichever|whatever|if (?:available|defined|configured)|typically)\b"
+)
 _FAMILIES: dict[str, Family] = {"make": "target", "just": "recipe"}
-_SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
 
 
 class CommandRule(ReferenceRule):
     def __init__(self, project: Project, places: Places) -> None:
         super().__init__(project, places)
         self._vendored = set(project.config.locations.vendored)
-        self._provides = cache(self._manifest_provides)
+        self._manifest = cache(self._read_manifest)
+        self._words = cache(self._doc_words)
+        self._speaks_of = cache(self._doc_speaks_of)
 
     def extract(self, parts: DocParts) -> Iterator[Reference]:
         for span in parts.code_spans:
             if " " in span.text:
                 yield from commands_in(parts.text, span.start, span.end)
         for language, block in parts.code_blocks:
-            if language in _SHELLS:
+            if language in SHELLS:
                 yield from commands_in(parts.text, block.start, block.end, in_fence=True)
 
     def watches(self, mention: Mention) -> Iterable[str]:
-        return [lost(mention.reference.target)]
+        manifests = _USUAL_NAMES[_family(mention.reference)]
+        return [
+            lost(mention.reference.target),
+            *(event(name) for name in manifests for event in (edited, gone)),
+        ]
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         names = set()
@@ -60,13 +74,34 @@ class CommandRule(ReferenceRule):
         return [each for each in mentions if each.reference.target in names]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        found = list(self._lost([each for each in mentions if not self._runs(each)], history))
+        suspects = [each for each in mentions if not self._runs(each)]
+        found = list(self._lost(suspects, history))
+        proved = {each.mention for each in found}
+        yield from (_unknown(each) for each in suspects if each not in proved and self._is_invented(each))
         generated = self.places.generated(each.step.old_path or "" for each in found if each.step)
         for stale in found:
             around = self.surroundings(stale.mention)
             is_generated = stale.step and stale.step.old_path in generated
             if not is_generated and not says_it_is_gone(around) and not is_example(around):
                 yield stale
+
+    def _is_invented(self, mention: Mention) -> bool:
+        """Whether it is meant for this repo, and no manifest can have it."""
+        reference, layout = mention.reference, self.project.layout
+        manifests = self._today[_family(reference)]
+        if not _near(reference, mention.doc, self._today) or self._providers(reference, manifests):
+            return False
+        if mention.doc in layout.called_paths and layout.plugin_root(mention.doc) is not None:
+            return False
+        around = self.surroundings(mention)
+        if not is_surely_a_name(reference, around.before, around.after):
+            return False
+        known = {posixpath.basename(path) for path in manifests}
+        if any(self._manifest(path).may_run_unlisted(reference, known) for path in manifests):
+            return False
+        return claims_it_exists(around) and not (
+            is_example(around) or is_marked_wrong(around) or _is_one_of_several(around)
+        )
 
     def _lost(self, suspects: list[Mention], history: History) -> Iterator[Stale]:
         if not suspects:
@@ -87,16 +122,14 @@ class CommandRule(ReferenceRule):
 
     def _named(self, mention: Mention, manifests: dict[Family, list[str]]) -> list[str]:
         """Those in a folder that the doc speaks of, as in "In `web/`, run"."""
-        text = "" if mention.reference.folder else (self.project.reader.text(mention.doc) or "").lower()
-        folders = {
-            path: posixpath.basename(posixpath.dirname(path))
-            for path in manifests[_family(mention.reference)]
-        }
-        return [
-            path
-            for path, name in folders.items()
-            if name and re.search(rf"\b{re.escape(name.lower())}\b", text)
-        ]
+        paths = () if mention.reference.folder else manifests[_family(mention.reference)]
+        return [path for path in paths if self._speaks_of(mention.doc, _folder_name(path))]
+
+    def _doc_speaks_of(self, doc: str, folder: str) -> bool:
+        return bool(folder) and f" {_spaced(folder)} " in self._words(doc)
+
+    def _doc_words(self, doc: str) -> str:
+        return f" {_spaced(self.project.reader.text(doc) or '')} "
 
     def _loss(
         self, reference: Reference, origin: Origin, path: str, departures: Departures
@@ -119,16 +152,11 @@ class CommandRule(ReferenceRule):
         )
 
     def _providers(self, reference: Reference, manifests: list[str]) -> list[str]:
-        return [path for path in manifests if self._provides(path, reference.target, reference.tool == "npm")]
+        name, runs_programs = reference.target, reference.tool != "npm"
+        return [path for path in manifests if self._manifest(path).may_provide(name, runs_programs)]
 
-    def _manifest_provides(self, path: str, name: str, scripts_only: bool) -> bool:
-        try:
-            data = self.snapshot.read(path)
-        except UnreadableError:
-            return True
-        family = family_of(path) or "script"
-        runs_programs = family == "script" and not scripts_only
-        return may_provide(family, data, name) or (runs_programs and name in dependencies_in(data))
+    def _read_manifest(self, path: str) -> Manifest:
+        return Manifest(family_of(path) or "script", dict(readable(self.snapshot, [path])).get(path))
 
     @cached_property
     def _today(self) -> dict[Family, list[str]]:
@@ -144,6 +172,29 @@ class CommandRule(ReferenceRule):
 
 def _family(reference: Reference) -> Family:
     return _FAMILIES.get(reference.tool, "script")
+
+
+def _folder_name(path: str) -> str:
+    return posixpath.basename(posixpath.dirname(path))
+
+
+def _spaced(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def _is_one_of_several(around: Surroundings) -> bool:
+    """A line that offers other toolchains' commands too is meant for any repo."""
+    tools = re.findall(_TOOLCHAIN, around.line)
+    return len({"npm" if each in ("pnpm", "yarn", "bun") else each for each in tools}) > 1 or bool(
+        re.search(_OR_THE_LIKE, around.line)
+    )
+
+
+def _unknown(mention: Mention) -> Stale:
+    reference, family = mention.reference, _family(mention.reference)
+    manifest = _USUAL_NAMES[family][0]
+    message = f"`{reference.text}` will not run: no {manifest} has the {family} `{reference.target}`."
+    return Stale(mention, message, f"Correct the line, or add the {family}.", is_doubtful=True)
 
 
 def _is_handed_on(reference: Reference, before: bytes, after: bytes) -> bool:

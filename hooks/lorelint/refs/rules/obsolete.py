@@ -11,6 +11,8 @@ from lorelint.refs.verdict import Stale
 
 HINT = "Rewrite the doc or delete it, rather than mend each line."
 _MIN_DEAD = 3
+# Most of what these extract turns out to be about other programs, or is counted as a link or a path.
+_GUESSING_RULES = ("cli", "version", "superseded")
 
 
 def obsolete_docs(project: Project, docs: Iterable[str]) -> dict[str, str]:
@@ -45,6 +47,8 @@ def _subject(mention: Mention) -> str:
 
 def _is_real(rules: RuleSet, mention: Mention) -> bool:
     """Many words are only shaped like paths. Any other reference counts, which errs toward silence."""
+    if mention.rule in _GUESSING_RULES:
+        return False
     if mention.reference.kind not in ("path", "import"):
         return bool(mention.reference.text)
     written, places = mention.reference.target, rules.places

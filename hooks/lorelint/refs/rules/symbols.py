@@ -1,84 +1,215 @@
-"""refs/symbol: a name was defined in the repo's code when it was cited, and is nowhere in it now."""
+"""refs/symbol: the repo's code once defined a name, and no longer defines or uses it."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 
-from lorelint.errors import UnreadableError
-from lorelint.git.contents import words_in_files
+from lorelint.git.log import FileChange
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
-from lorelint.refs.diff import Diff, lines_lost, lost
-from lorelint.refs.extract.definitions import FEW_NAMES, defined_in, is_code, is_source, words_among, words_in
+from lorelint.refs.diff import Diff, gone, lost
+from lorelint.refs.extract.definitions import (
+    Definition,
+    NameFinder,
+    defines,
+    definition_in,
+    is_built,
+    is_code,
+    is_settings,
+    is_source,
+    is_test,
+    kind_of_definition,
+    occurrences,
+    sets,
+)
+from lorelint.refs.extract.examples import imported_names
 from lorelint.refs.extract.parts import NAME_IN_CODE, DocParts
-from lorelint.refs.extract.wording import is_example, says_it_is_gone
+from lorelint.refs.extract.uses import code_that_may_hold, role_of
+from lorelint.refs.extract.wording import (
+    is_example,
+    is_marked_wrong,
+    says_it_is_gone,
+    tells_of_the_past,
+)
 from lorelint.refs.history.history import History
-from lorelint.refs.history.lost_definitions import LostDefinitions
+from lorelint.refs.history.lost_definitions import LostDefinitions, Search
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, Stale, too_late, when
 
-_COMPONENT = re.compile(r"<([A-Z]\w*) ?/?>")
+_COMPONENT = regex(r"<([A-Z]\w*) ?/?>")
+# `RETRIES=3`, `export RETRIES=3`, `maxRetries: 3`, `"max_retries": 3`, `${RETRIES}`.
+_SETTING = regex(r"(?:export )?\"?([A-Za-z][\w.-]*)\"?(?:: | ?=(?![=>])).*|\$\{(\w+)\}")
+# `job.finished`, `list-jobs`.
+_JOINED_WORDS = regex(r"[a-z][a-z_]+(?:[.-][a-z][a-z_]+)+")
+# Such a file exports nothing, so no doc can teach its names.
+_TEST_CASES = regex(r"[.-](?:test|spec)\.\w+$")
 _MAX_SPAN = 200
+
+
+class Traces:
+    """What is left of a name that the code does not use."""
+
+    def __init__(self) -> None:
+        self.anywhere: list[str] = []
+        self.in_messages = False
+        self.in_tests = False
+        # The endings of the files that have it after a prefix, as in `tracker__list_jobs`.
+        self.prefixed_in: set[str] = set()
 
 
 class SymbolRule(ReferenceRule):
     def extract(self, parts: DocParts) -> Iterator[Reference]:
         for span in parts.code_spans:
-            yield from _symbols(span.text, span.start)
+            if len(span.text) < _MAX_SPAN:
+                for name in dict.fromkeys(_names(span.text)):
+                    yield Reference("symbol", span.text, name, span.start)
+        yield from (each for each in imported_names(parts) if each.text in _names(each.text))
 
     def watches(self, mention: Mention) -> Iterable[str]:
-        return [lost(mention.reference.target)]
+        name = _name(mention)
+        return [lost(name), gone(name)] if _may_name_a_file(name) else [lost(name)]
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
-        names = set()
-        for path, old, new in diff.versions:
-            if is_source(path, self.project.config.locations.vendored):
-                names |= defined_in(lines_lost(old, new)) - {word.decode() for word in words_in(new)}
-        return [each for each in mentions if each.reference.target in names]
+        names = NameFinder(map(_name, mentions))
+        lost_names = {
+            name
+            for path, old, new in diff.versions
+            if self._is_home(path)
+            for name in names.in_text(old)
+            if _defines(path, old, name) and not _defines(path, new, name)
+        }
+        return [each for each in mentions if _name(each) in lost_names]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        absent = self._absent({each.reference.target for each in mentions})
-        origins = history.dated(each for each in mentions if each.reference.target in absent)
-        cited = {each: (each.reference.target, origin.commit) for each, origin in origins.items()}
-        removals = (
-            LostDefinitions(self.project, history.timeline, set(cited.values())).removals() if cited else {}
-        )
-        generated = self.places.generated(step.old_path or "" for step in removals.values() if step)
-        for mention, key in cited.items():
-            step = removals.get(key)
-            if not step or step.old_path in generated:
+        # Most names are in the main code. Tests and configuration are searched only for the few that fail.
+        traces: dict[str, Traces] = defaultdict(Traces)
+        unused = self._unused(set(map(_name, mentions)), traces, self._is_main_code)
+        suspects = [each for each in mentions if _name(each) in unused and self._is_claimed(each)]
+        removals = self._removals(suspects, history) if suspects else {}
+        failed = set(map(_name, removals))
+        unused = self._unused(failed, traces, lambda path: is_code(path) and not self._is_main_code(path))
+        for mention, (step, is_later) in removals.items():
+            name = _name(mention)
+            if name not in unused:
                 continue
-            around = self.surroundings(mention)
-            if not says_it_is_gone(around) and not is_example(around):
-                message = (
-                    f"`{key[0]}` was removed from {step.old_path} {when(step)}{too_late(step)},"
-                    " and is nowhere in the code now."
+            is_plain = is_later and not traces[name].anywhere
+            if is_plain or not tells_of_the_past(self.surroundings(mention)):
+                definition = definition_in(history.timeline.before(step) or b"", name) or Definition(
+                    "key", name
                 )
-                yield Stale(mention, message, HINT_GONE, step)
+                if not _may_live_on(definition, step, traces[name]):
+                    yield _stale(mention, step, is_later, traces[name])
 
-    def _absent(self, names: set[str]) -> set[str]:
-        if len(names) <= FEW_NAMES:
-            return names - {word for path, word in words_in_files(self.snapshot, names) if is_code(path)}
-        absent = {name.encode() for name in names}
-        for path in filter(is_code, self.snapshot.entries):
-            with suppress(UnreadableError):
-                absent -= words_among(absent, self.snapshot.read(path))
-        return {name.decode() for name in absent}
+    def _removals(self, mentions: list[Mention], history: History) -> dict[Mention, tuple[FileChange, bool]]:
+        """Each with whether it came after the line."""
+        origins = {each: origin.commit for each, origin in history.dated(mentions).items()}
+        cited = {each: (_name(each), origins.get(each, "")) for each in mentions}
+        timeline = history.timeline
+        steps = LostDefinitions(timeline, Search(self._is_home, _defines), set(cited.values())).removals()
+        generated = self.places.generated(step.old_path or "" for step in steps.values())
+        return {
+            mention: (step, mention in origins and timeline.is_after(step, origins[mention]))
+            for mention, key in cited.items()
+            if (step := steps.get(key)) and step.old_path not in generated
+        }
+
+    def _is_main_code(self, path: str) -> bool:
+        return is_source(path, ()) and is_code(path) and not is_test(path) and not is_built(path)
+
+    def _is_claimed(self, mention: Mention) -> bool:
+        if _may_name_a_file(_name(mention)) and self.places.namesakes(_name(mention)):
+            return False
+        around = self.surroundings(mention)
+        return not (says_it_is_gone(around) or is_example(around) or is_marked_wrong(around))
+
+    def _is_home(self, path: str) -> bool:
+        vendored = self.project.config.locations.vendored
+        if _TEST_CASES.search(path) or is_built(path):
+            return False
+        return is_source(path, vendored) or (is_settings(path) and set(vendored).isdisjoint(path.split("/")))
+
+    def _unused(self, names: set[str], traces: dict[str, Traces], counts: Callable[[str], bool]) -> set[str]:
+        finder = NameFinder(names)
+        for path, data in code_that_may_hold(self.snapshot, names, counts):
+            for name in finder.in_text(data):
+                if _is_used(name, path, data, traces[name]):
+                    del finder.names[name]
+            if not finder.names:
+                break
+        return set(finder.names)
 
 
-def _symbols(code: str, start: int) -> Iterator[Reference]:
-    """The names in `Parser.parse_line()`. A plain word counts only if it is called or capitalised."""
-    match = len(code) < _MAX_SPAN and (NAME_IN_CODE.fullmatch(code) or _COMPONENT.fullmatch(code))
-    if not match:
-        return
-    names = re.split(r"\.|::|#", match[1])
+def _names(code: str) -> Iterator[str]:
+    """Those in `Parser.parse_line()`. A plain word counts only if it is called or capitalised."""
+    if setting := _SETTING.fullmatch(code):
+        code = setting[1] or setting[2]
     is_called = code.rstrip(";").endswith(")")
-    if "." in code and not is_called and names[-1] in COMMON_EXTENSIONS.split():
+    if "." in code and not is_called and code.rpartition(".")[2] in COMMON_EXTENSIONS.split():
         return
-    for name in dict.fromkeys(names):
+    if _JOINED_WORDS.fullmatch(code):
+        yield code
+    match = NAME_IN_CODE.fullmatch(code) or _COMPONENT.fullmatch(code)
+    names = re.split(r"\.|::|#", match[1]) if match else []
+    for name in names:
         is_distinct = "_" in name.strip("_") or not name.islower() or (is_called and name == names[-1])
         if is_distinct and len(name) > 2 and name.isascii():
-            yield Reference("symbol", code, name, start)
+            yield name
+
+
+def _name(mention: Mention) -> str:
+    """An agent calls a server's tool `mcp__SERVER__TOOL`."""
+    return re.sub(r"^mcp__\w+__(?=[a-z]+_[a-z])", "", mention.reference.target)
+
+
+def _may_name_a_file(name: str) -> bool:
+    return name.endswith("file") or bool(_JOINED_WORDS.fullmatch(name))
+
+
+def _defines(path: str, data: bytes, name: str) -> bool:
+    return sets(data, name) if is_settings(path) else defines(data, name)
+
+
+def _is_used(name: str, path: str, data: bytes, traces: Traces) -> bool:
+    """Anything less than a use is added to `traces`."""
+    for place in occurrences(data, name):
+        role = role_of(place, path, data)
+        if role == "code" and is_test(path):
+            if kind_of_definition(place, name) == "symbol":
+                return True
+            traces.in_tests = True
+        elif role == "code":
+            if not place.prefix or kind_of_definition(place, name):
+                return True
+            traces.prefixed_in.add(_ending(path))
+        elif role == "message" and not is_test(path):
+            traces.in_messages = True
+        traces.anywhere.append(path)
+    return False
+
+
+def _may_live_on(definition: Definition, step: FileChange, traces: Traces) -> bool:
+    home = step.old_path or ""
+    # A program may put the name of a variable or a key together, and spell it out only to the user.
+    if definition.kind in ("variable", "key") and traces.in_messages:
+        return True
+    if is_test(home):
+        return definition.kind != "symbol" or traces.in_tests
+    return _ending(home) in traces.prefixed_in
+
+
+def _ending(path: str) -> str:
+    return posixpath.splitext(path)[1]
+
+
+def _stale(mention: Mention, step: FileChange, is_later: bool, traces: Traces) -> Stale:
+    today = f"is only mentioned now, as in {min(traces.anywhere)}" if traces.anywhere else ""
+    message = (
+        f"`{mention.reference.target}` was removed from {step.old_path} {when(step)}"
+        f"{too_late(step) if is_later else ''}, and {today or 'is nowhere in the code now'}."
+    )
+    return Stale(mention, message, HINT_GONE, step)
 
 
 RULE = SymbolRule

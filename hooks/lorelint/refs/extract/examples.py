@@ -1,0 +1,55 @@
+"""The modules and names that a code example imports."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.patterns import regex
+from lorelint.refs.reference import Reference
+
+_JS = regex(
+    r"^[ \t]*(?:import|export|const) +(?:type +)?(?:\w+,? *|\* as \w+ )?(?:\{(?P<names>[^{}]{0,900})\})?"
+    r" *(?:from +|= *require\()[\"'](?P<module>(?:\.\.?/|[@~#$]\w*/|src/)[^\"'\n]+)[\"']",
+    re.MULTILINE,
+)
+_PYTHON = regex(
+    r"^[ \t]*(?:>>> )?(?:from +(?=[\w.]+ +import )|import +)(?P<module>[\w.]+)"
+    r"(?: +import +(?P<names>\([^()]{0,900}\)|[\w, ]+))?",
+    re.MULTILINE,
+)
+_RUST = regex(
+    r"^[ \t]*(?:pub )?use +(?P<module>crate(?:::[a-z_\d]+(?=::))+)::(?P<names>\{[^{}]{0,900}\}|\w+)", re.M
+)
+_JAVA = regex(r"^[ \t]*import +(?P<module>[a-z]\w*(?:\.[a-z]\w*)+\.[A-Z]\w*)(?P<names>);?\s*$", re.M)
+_GO = regex(r"^[ \t]*(?:import +)?(?:\w+ +)?\"(?P<module>\w+\.\w+/[\w./-]+)\"(?P<names>)\s*$", re.M)
+_LANGUAGES = {
+    **dict.fromkeys(
+        ("js", "javascript", "jsx", "mjs", "ts", "typescript", "tsx", "vue", "svelte"), ("js", _JS)
+    ),
+    **dict.fromkeys(("py", "python", "python3", "pycon"), ("python", _PYTHON)),
+    **dict.fromkeys(("rs", "rust"), ("rust", _RUST)),
+    **dict.fromkeys(("java", "kotlin", "kt"), ("java", _JAVA)),
+    "go": ("go", _GO),
+}
+# The first word of `type Job as Task,`, but none in a comment.
+_IMPORTED = regex(r"(?:\A|[,({])(?:\s|(?://|#)[^\n]*)*+(?:type +)?([A-Za-z_]\w*)")
+
+
+def imported_modules(parts: DocParts) -> Iterator[Reference]:
+    """A reference's `tool` is its language."""
+    for language, match in _imports(parts):
+        module = match["module"]
+        yield Reference("module", module, module, match.start("module"), tool=language, in_fence=True)
+
+
+def imported_names(parts: DocParts) -> Iterator[Reference]:
+    for _, match in _imports(parts):
+        for name in _IMPORTED.finditer(match["names"] or ""):
+            yield Reference("symbol", name[1], name[1], match.start("names") + name.start(1), in_fence=True)
+
+
+def _imports(parts: DocParts) -> Iterator[tuple[str, re.Match[str]]]:
+    for label, block in parts.code_blocks:
+        if label in _LANGUAGES:
+            language, pattern = _LANGUAGES[label]
+            yield from ((language, match) for match in pattern.finditer(parts.text, block.start, block.end))

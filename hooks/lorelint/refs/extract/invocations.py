@@ -1,0 +1,52 @@
+"""The slash commands, skills and sub-agents that a doc tells an agent to call."""
+
+import re
+from collections.abc import Iterator
+
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.patterns import regex
+from lorelint.refs.reference import Reference
+
+_NAME = r"[a-z][\w-]*+(?::[a-z][\w-]*+){0,3}"
+# Not the start of a path, a file's name or a pattern.
+_SLASH = regex(rf"(?<![^\s`(\"'*])/({_NAME})(?<!-)(?![/:{{<\[]\S|\.\w|\*(?!\*)|/)")
+_QUALIFIED = regex(r"[a-z][\w-]*:[a-z][\w-]*\w")
+# `subagent_type="reviewer"`, `Skill("ship")`, `Skill(skill="ship")`, `@agent-reviewer`.
+_CALL = regex(
+    rf"(?:subagent_type\"? *[:=] *[\"'`]?|\bSkill\((?:skill *[:=] *)?[\"']|@agent-)({_NAME})(?<!-)(?![{{$<:])"
+)
+# "the `ship` skill", "the **reviewer** agent".
+_DESCRIBED = regex(rf"(?:`|\*\*)({_NAME})(?:`|\*\*) (skill|(?:sub-?)?agent|slash command)\b")
+_HTTP_METHOD = regex(r"(?:GET|POST|PUT|PATCH|DELETE|cd|ls) +\Z")
+_PLAIN_BLOCKS = ("", "text", "txt", "bash", "sh", "shell", "console")
+
+
+def invocations_in(parts: DocParts) -> Iterator[Reference]:
+    """A reference's kind is `command`, which may be a skill, `sub-agent`, or `qualified` for `a:b`."""
+    text = parts.text
+    for piece in parts.pieces:
+        if "/" in piece.text:
+            found = _SLASH.finditer(text, piece.start, piece.end)
+            # In prose, `/docs` is as often a folder or a route.
+            yield from (
+                _reference("command", each)
+                for each in found
+                if (each.start() == piece.start if piece.is_code else re.search(r"[:_-]", each[1]))
+                and not _HTTP_METHOD.search(text[max(each.start() - 9, 0) : each.start()])
+            )
+        elif piece.is_code and _QUALIFIED.fullmatch(piece.text):
+            yield Reference("qualified", piece.text, piece.text, piece.start)
+    for language, block in parts.code_blocks:
+        for each in _SLASH.finditer(text, block.start, block.end) if language in _PLAIN_BLOCKS else ():
+            if not text[text.rfind("\n", 0, each.start()) + 1 : each.start()].strip(" \t>$"):
+                yield _reference("command", each)._replace(in_fence=True)
+    if "subagent_type" in text or "Skill(" in text or "@agent-" in text:
+        for each in _CALL.finditer(text, parts.document.body_start):
+            yield _reference("command" if each[0].startswith("Skill") else "sub-agent", each)
+    for each in _DESCRIBED.finditer(text, parts.document.body_start):
+        yield _reference("sub-agent" if each[2].endswith("agent") else "command", each)
+
+
+def _reference(kind: str, match: re.Match[str]) -> Reference:
+    start = match.start() if match[0].startswith("/") else match.start(1)
+    return Reference(kind, match.string[start : match.end(1)], match[1], start)

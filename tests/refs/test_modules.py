@@ -1,0 +1,48 @@
+import pytest
+
+from tests.refs.helpers import DOC, files, found, gone
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "path"),
+    [
+        ("ts", "import { run } from '@/jobs/queue';", "src/jobs/queue.ts"),
+        ("js", "const { run } = require('../job-queue.js');", "lib/job-queue.js"),
+        ("python", "from app.jobs import run", "src/app/jobs.py"),
+        ("python", "import app.jobs", "app/jobs/__init__.py"),
+        ("rust", "use crate::jobs::queue::Queue;", "src/jobs/queue.rs"),
+        ("go", 'import "example.com/app/internal/jobs"', "internal/jobs/queue.go"),
+        ("java", "import com.example.jobs.Queue;", "src/main/java/com/example/jobs/Queue.java"),
+    ],
+)
+def test_a_module_that_is_gone(repo, language, line, path):
+    repo.commit({**files(path), "go.mod": "module example.com/app\n", DOC: f"```{language}\n{line}\n```\n"})
+    assert found(repo) == []
+    repo.stage(gone(path))
+    assert found(repo, "--staged") == ["warning module CLAUDE.md:2"]
+    repo.commit()
+    assert found(repo) == ["warning module CLAUDE.md:2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "after"),
+    [
+        ("Bad:\n\n```ts\nimport { run } from '@/jobs/queue';\n```", {}),
+        ("```ts\nimport { run } from '@/jobs/queue';\n```", files("src/jobs/queue/index.ts")),
+        ("```ts\nimport { run } from './queue';\n```", {}),
+        ("```ts\nimport { run } from '@jobs/queue';\n```", {}),
+        ("```ts\nimport { run } from '@/jobs/planner';\n```", {}),
+    ],
+)
+def test_silent(repo, text, after):
+    repo.commit({**files("src/jobs/queue.ts"), DOC: text + "\n"})
+    repo.commit({**gone("src/jobs/queue.ts"), **after})
+    assert found(repo) == []
+
+
+def test_an_imported_name_that_is_gone(repo):
+    example = "```ts\nimport {\n  keepJob, // or parkJob\n  type RunJob as Run,\n} from '@/jobs';\n```\n"
+    kept = "export function keepJob() {}\n"
+    repo.commit({"jobs.ts": f"{kept}export type RunJob = 1;\nexport function parkJob() {{}}\n", DOC: example})
+    repo.stage({"jobs.ts": kept})
+    assert found(repo, "--staged") == ["warning symbol CLAUDE.md:4"]

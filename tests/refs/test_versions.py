@@ -1,0 +1,67 @@
+import pytest
+
+from tests.refs.helpers import DOC, found, messages
+
+WARNING = ["warning version CLAUDE.md:1"]
+PYTHON = ("pyproject.toml", '[project]\nrequires-python = ">={}"\n')
+REACT = ("package.json", '{{"dependencies": {{"react": "^{}"}}}}')
+NVM = (".nvmrc", "v{}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "manifest", "before", "after"),
+    [
+        ("Requires Python 3.10+.", PYTHON, "3.10", "3.12"),
+        ("We use Python 3.10 for every service here.", PYTHON, "3.9", "3.11"),
+        ("- **Go version**: 1.21+", ("go.mod", "module a\n\ngo {}\n"), "1.21.4", "1.24"),
+        ("Node.js >= 18", ("package.json", '{{"engines": {{"node": ">={}"}}}}'), "18.2", "20"),
+        ("Run it on Node 20.", NVM, "20.1.0", "22"),
+        ("The UI is React 18 with hooks.", REACT, "18.2.0", "19.0.0"),
+        (
+            "Built on Bevy 0.15.",
+            ("Cargo.toml", '[dependencies]\nbevy = {{ version = "{}" }}\n'),
+            "0.15",
+            "0.16",
+        ),
+        ("Built on `django` 4.2.", ("requirements.txt", "\ufeffDjango=={}\r\n"), "4.2.1", "5.0"),
+    ],
+)
+def test_a_raised_version(repo, text, manifest, before, after):
+    path, form = manifest
+    repo.commit({path: form.format(before), DOC: text + "\n"})
+    assert found(repo) == []
+    repo.stage({path: form.format(after)})
+    assert found(repo, "--staged") == WARNING
+    repo.commit()
+    assert found(repo) == WARNING
+    assert path in messages(repo)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "manifest", "version"),
+    [
+        ("We use Python 3.13.", PYTHON, "3.12"),
+        ("We use Python 3.", PYTHON, "3.12"),
+        ("`match` was added in Python 3.10.", PYTHON, "3.12"),
+        ("We no longer test on Python 3.10.", PYTHON, "3.12"),
+        ("Write unions with a bar, as Python 3.10+ lets you do.", PYTHON, "3.12"),
+        ("```\nPython 3.10\n```", PYTHON, "3.12"),
+        ("Requires Node 18+.", NVM, "22"),
+        ("The UI is React 19.0.", REACT, "19.2.1"),
+        ("The UI is React 18.", ("package.json", "{{ broken {}"), "19"),
+        ("The UI is React 18.", ("package.json", '{{"dependencies": ["{}"]}}'), "19"),
+        ("The UI is React 18.", ("examples/a/package.json", REACT[1]), "19"),
+        ("Next 3 steps are manual.", ("package.json", '{{"dependencies": {{"next": "{}"}}}}'), "15"),
+    ],
+)
+def test_silent(repo, text, manifest, version):
+    repo.commit({manifest[0]: manifest[1].format(version), DOC: text + "\n"})
+    assert found(repo) == []
+
+
+def test_each_package_answers_for_its_own_docs(repo):
+    manifests = {"web/package.json": REACT[1].format("19"), "admin/package.json": REACT[1].format("18")}
+    repo.commit(
+        {**manifests, **dict.fromkeys([DOC, "web/CLAUDE.md", "admin/CLAUDE.md"], "We use React 18.\n")}
+    )
+    assert found(repo) == ["warning version web/CLAUDE.md:1"]
