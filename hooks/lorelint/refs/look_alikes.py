@@ -6,9 +6,10 @@ from lorelint.globs import is_inside
 from lorelint.knowledge.agents import instruction_stems
 from lorelint.knowledge.layout import Layout
 from lorelint.refs.extract.paths import HOME
+from lorelint.refs.patterns import regex
 
 # Names that a doc may use of any project, whether or not this one has such a file.
-_GENERIC = re.compile(
+_GENERIC = regex(
     r"(?:index|main|mod|lib|app|types|utils|config|settings|setup|conftest|__init__|readme|changelog|license"
     rf"|{'|'.join(instruction_stems())}"
     r"|contributing|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"

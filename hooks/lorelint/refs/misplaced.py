@@ -1,18 +1,18 @@
 """Paths that the repo never had, where its files show that they are slips and not examples."""
 
-import re
 from collections.abc import Iterator
 
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.paths import has_extension, is_sample
 from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
+from lorelint.refs.patterns import regex
 from lorelint.refs.places import Places, readings, rooted
 from lorelint.refs.reference import Mention
 from lorelint.refs.verdict import Stale
 
 _HINT = "Correct the path, or delete the line."
-_SAMPLE_FOLDER = re.compile(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
-_ONE_WORD_DOC = re.compile(r"[a-z]+\.md")
+_SAMPLE_FOLDER = regex(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
+_ONE_WORD_DOC = regex(r"[a-z]+\.md")
 
 
 def misplaced(project: Project, places: Places, mentions: list[Mention]) -> list[Stale]:

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator
 
 from lorelint.knowledge.citations import MAX_PATH_LENGTH
+from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
 SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shell-session", "powershell")
-_COMMAND = re.compile(
+_COMMAND = regex(
     r"(?:^[ \t>]*(?:[$%❯] )?|[;&|(][ \t]{0,9})(?:(?:\w+=\S{0,200}|sudo|time|exec|env)[ \t]+){0,9}"
     r"(cd|npm|pnpm|yarn|bun|make|just)[ \t]+([^\n;&|#()]{1,500})",
     re.MULTILINE,
 )
-_NAME = re.compile(r"\w[\w:./-]*")
+_NAME = regex(r"\w[\w:./-]*")
 _FOLDER_FLAGS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
 _WORKSPACE_FLAGS = ("--filter", "-F", "--workspace", "-w", "workspace")
 _ALL_WORKSPACES = ("-r", "--recursive", "--workspaces", "-ws")

@@ -8,64 +8,63 @@ from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 from lorelint.refs.extract.paths import has_extension
 from lorelint.refs.extract.surroundings import Surroundings
+from lorelint.refs.patterns import regex
 
 _ENDED = r"(?:removed|deleted|dropped|retired|renamed|replaced|superseded|reverted|moved|merged into|gone)"
-_SAYS_GONE = re.compile(
+_SAYS_GONE = regex(
     rf"\b(?:was|were|been|got|we|now|since|being|will be|to be) (?:\w+ly |also |later |all |both )?{_ENDED}\b"
     r"|\b(?:is|are) (?:gone|obsolete|retired|removed|deleted)\b(?! (?:when|if|by|after|on|from|at)\b)"
     r"|\bno longer (?:exist|used|present|available|there|ship|ha[sv])|\bused to (?:be|live|have|exist)"
     r"|\b(?:re-?introduce|re-?add|resurrect|bring back)\b|\bdo(?:es)?(?: not|n't) exist\b(?! yet)",
     re.IGNORECASE,
 )
-_GONE_BEFORE = re.compile(
+_GONE_BEFORE = regex(
     rf"\b(?:{_ENDED}|removal of|replaces|supersedes|formerly|former|previously|originally|old|legacy|was"
     r"|(?:migrated|extracted|ported|split|converted) (?:out )?(?:of|from)|there is no)"
     r"(?: (?:the|from|in|at|as|called|named))*[ :*_`\[(]*$",
     re.IGNORECASE,
 )
-_GONE_AFTER = re.compile(
+_GONE_AFTER = regex(
     rf"^[`*_)\]]*(?: \w+)?[ *_:(|—–-]+(?:{_ENDED}|obsolete)\b(?: *[).,;|*]| *$| (?:in|to|by|on)\b)",
     re.IGNORECASE,
 )
-_GONE_HEADING = re.compile(
-    r"^\W*(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b", re.I
-)
+_GONE_HEADING = regex(r"^\W*(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b", re.I)
 _EXAMPLE_CUE = (
     r"(?:\be\.g\.?|\beg\b|\blike|\bsuch as|\bfor (?:example|instance)|\bexamples?(?: \w+){0,2}\W{0,2}:"
     r"|\bnaming(?: \w+){0,2} ?[:(])"
 )
 # The cue, then a quotation that is still open.
-_QUOTED_EXAMPLE = re.compile(_EXAMPLE_CUE + r"[\s,:*_(]*(?:[\"“][^\"”]*|['‘][^'’]*)$", re.IGNORECASE)
+_QUOTED_EXAMPLE = regex(_EXAMPLE_CUE + r"[\s,:*_(]*(?:[\"“][^\"”]*|['‘][^'’]*)$", re.IGNORECASE)
 # The cue, then nothing but other examples up to the reference.
-_EXAMPLE = re.compile(
+_EXAMPLE = regex(
     _EXAMPLE_CUE
     + r"(?:[\s,:*_\"'(/]|`[^`]*`|\[[^\]]*\]\([^)]*\)|\bor\b|\band\b)*(?:(?:see )?!?\[[^\]]*\]\(|`[^`]*)?$",
     re.IGNORECASE,
 )
 _UP_TO_PLACE = r"(?: (?:the|a|an|new|file|folder|directory|called|named))*[ :*_`]*$"
-_WRITES_FILE = re.compile(
+_WRITES_FILE = regex(
     r"\b(?:(?:create|generate|write|produce|output|emit)s?"
     rf"|(?:writes?|written|save[sd]?|outputs?|dump(?:s|ed)?)\b[^,;]{{0,40}} (?:to|into)){_UP_TO_PLACE}",
     re.IGNORECASE,
 )
-_FILLS_FOLDER = re.compile(
+_FILLS_FOLDER = regex(
     r"\b(?:add|put|place|drop|go|goes|save[sd]?|writes?|written|create[sd]?|generate[sd]?)\b"
     rf"[^,;]{{0,40}} (?:to|in|into|under){_UP_TO_PLACE}",
     re.IGNORECASE,
 )
 # Its arguments are whatever the user types.
-_SLASH_COMMAND = re.compile(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
+_SLASH_COMMAND = regex(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
 # `❌ Old way`, `**Bad:**`, `# Wrong`, `Before:`, `Don't do this:`; not `Before you push:`.
-_WRONG = re.compile(
+_WRONG = regex(
     r"[❌✗✘🚫⛔👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]t|do not|never|deprecated|anti-?patterns?)\b"
     r"|^\W*(?:before|old|legacy|previously)(?: \w+)?\W*(?:\(.*)?$|\((?:bad|wrong|incorrect|old|deprecated)\)"
     r"|\b(?:instead of|rather than|not this)\W*$",
     re.IGNORECASE,
 )
-_RIGHT = re.compile(r"[✅✓✔👍]|^\W*(?:good|right|correct|do(?! not)|after|new|now|instead|prefer)\b", re.I)
-_CODE = re.compile(r"`[^`]*`|[^\s`]*/[^\s`]*")
+_RIGHT = regex(r"[✅✓✔👍]|^\W*(?:good|right|correct|do(?! not)|after|new|now|instead|prefer)\b", re.I)
+_CODE = regex(r"`[^`]*`|[^\s`]*/[^\s`]*")
 # The sentence doubts, denies or foresees the thing, or places it in the past or elsewhere.
-_HEDGE = re.compile(
+_HEDGE = regex(
     rf"\b(?:{_ENDED}|if (?:\w+ ){{0,3}}(?:exists?|present|any|missing|there)|optional(?:ly)?|absent"
     r"|e\.g|examples?|created|generated|(?:will|would) (?:be|add|have|live|go|hold|contain)"
     r"|planned|proposed|future|todo"
@@ -74,30 +73,28 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 # Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:` or `<path>`.
-_DOUBTED_BEFORE = re.compile(
+_DOUBTED_BEFORE = regex(
     r"\b(?:no|without|(?:not|never|n['’]t)(?: in| at| under| add| use)?)[ *_`]+$"
     r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new))\b"
     r"(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}$"
     r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
     re.IGNORECASE,
 )
-_PAST_TENSE_AFTER = re.compile(r"[`*_]* (?:was|were|had|used to)\b")
-_PAST = re.compile(
-    r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly)\b", re.I
-)
+_PAST_TENSE_AFTER = regex(r"[`*_]* (?:was|were|had|used to)\b")
+_PAST = regex(r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly)\b", re.I)
 _NEAR_LINES = 4
 _COMMENT_REACH = 40
-_SAMPLE_FOLLOWS = re.compile(
+_SAMPLE_FOLLOWS = regex(
     r"\b(?:e\.g|examples?|samples?|for instance|propos|planned|future|typical|scaffold"
     r"|creates?\b|generates?\b)",
     re.IGNORECASE,
 )
-_SOME = re.compile(
+_SOME = regex(
     r"\b(?:e\.g|examples?|such as|includ(?:es?|ing)|key|main|important|notable|common|some|selected|related"
     r"|see also|useful|popular|essential|relevant)\b",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|<!--|-- )(.*)|^\s*([❌✗✘🚫⛔✅✓✔].*)")
+_COMMENT = regex(r"(?:^|\s)(?:#|//|/\*|<!--|-- )(.*)|^\s*([❌✗✘🚫⛔✅✓✔].*)")
 
 
 def says_it_is_gone(sentence: Surroundings) -> bool:

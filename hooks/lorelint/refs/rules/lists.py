@@ -21,7 +21,7 @@ from lorelint.refs.verdict import Stale, when
 
 _MAX_FOLDERS = 8
 _MAX_SHOWN = 5
-_WORD = re.compile(r"[\w-]+")
+_WORD = regex(r"[\w-]+")
 # `src/api/` in a sentence, or a plural such as "Agents", which may be a folder's name.
 _FOLDER = regex(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
 # What a folder holds beside the things that a list is of.

@@ -13,6 +13,7 @@ from lorelint.refs.extract.wording import is_in_sample, is_marked_wrong, says_it
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
+from lorelint.refs.patterns import regex
 from lorelint.refs.places import folders_above, join
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
@@ -22,7 +23,7 @@ from lorelint.refs.verdict import HINT_GONE, Stale, outcome, too_late
 _WITNESSES = 12
 _KNOWN_SHARE = 0.6
 _MAX_NAMESAKES = 8
-_NOT_IN_GIT = re.compile(
+_NOT_IN_GIT = regex(
     r"\b(?:(?:git-?)?ignored|untracked|not (?:committed|tracked|in git)|generated|created|optional"
     r"|planned|future|run ?time(?: only)?\)|at run ?time|ephemeral|removed|deleted|todo)",
     re.IGNORECASE,
