@@ -90,6 +90,25 @@ def test_a_call_that_is_too_long_says_what_to_do(repo):
     assert "lower `--max-call-tokens`" in say(repo, "contradictions", answer=refuse).out
 
 
+def test_a_model_with_a_small_context_gets_shorter_calls(repo):
+    def small(prompt):
+        if len(prompt) > 26_000:
+            raise ModelError("the request exceeds the available context size")
+        return in_code(prompt)
+
+    repo.commit({"CLAUDE.md": PNPM + "\n\n" + long_doc(0, 250), RULE: SETUP})
+    run = Pass(repo, "--only=docs", answer=small)
+    assert (run.code, len(run.ids), run.json["calls"]["failures"]) == (0, 1, [])
+    assert run.json["coverage"]["sections"] == {"checked": 252, "total": 252}
+    assert "shorter ones were made" in run.json["notes"][0]
+
+
+def test_what_fits_no_call_is_no_pass(repo):
+    repo.commit(LIVING)
+    run = Pass(repo, "--only=docs", "--max-call-tokens=100")
+    assert (run.code, run.json["notes"]) == (3, ["2 sections did not fit in a call. Leave out `--only`."])
+
+
 LINES = ["", "# A", "## B", "Never:", "- item " * 100, "```", "| a |", "---", "text " * 150, "[a]: b", "> q"]
 
 

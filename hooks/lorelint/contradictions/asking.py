@@ -1,6 +1,7 @@
 """Makes the calls, checks each reply's quotes against the docs, and caches it as it arrives."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -43,6 +44,11 @@ def ask(model: Model, calls: list[Call], corpus: Corpus, cache: PairCache) -> As
     answers = ask_all(model, [call.request for call in calls], accept, label="Contradictions")
     failures = tuple(map(str, answers.failures))
     return Asked(failures, dropped, answers.input_tokens, answers.output_tokens, answers.is_estimate)
+
+
+def was_too_long(failure: str) -> bool:
+    """Whether it reads as servers say that a prompt was more than the model can take."""
+    return re.search(r"(?i)context|too (?:long|large|many tokens)", failure) is not None
 
 
 def _verify(corpus: Corpus, call: Call, entry: ReportedPair) -> Disagreement | None:

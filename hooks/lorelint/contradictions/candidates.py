@@ -25,9 +25,11 @@ from lorelint.wording.words import Tokeniser
 
 # The statements of a change get more neighbours each, the fewer they are.
 _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
-# About as many pairs as the default budget holds. With more, weak pairs crowd out the nearest.
+# With more pairs than this to rank, weak ones crowd out the nearest.
 _NEIGHBOURS_A_CHANGE = 1500
-_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT, _PAIRS_BESIDE_DOCS = 240, 3, 25
+# Of those, a change keeps the best: the larger of these two counts. Further ones cost much and find little.
+_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 240, 3
+_PAIRS_BESIDE_DOCS = 25
 # Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
 MAX_QUERIES = 50_000
 _MIN_SIMILARITY = 0.05
@@ -65,16 +67,9 @@ def best_pairs(corpus: Corpus, are_docs_sent: bool) -> list[Pair]:
             pairs, key=lambda pair: bool(are_docs_sent and pair.a.source.living and pair.b.source.living)
         )
     sent = {each for each in corpus.focus if are_docs_sent and each.source.living}
-    left = {
-        True: _PAIRS_BESIDE_DOCS,
-        False: max(_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT * len(corpus.focus - sent)),
-    }
-    kept = []
-    for pair in pairs:
-        if left[pair.a in sent]:
-            left[pair.a in sent] -= 1
-            kept.append(pair)
-    return kept
+    most = max(_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT * len(corpus.focus - sent))
+    beside_docs = [pair for pair in pairs if pair.a in sent]
+    return [pair for pair in pairs if pair.a not in sent][:most] + beside_docs[:_PAIRS_BESIDE_DOCS]
 
 
 class _Candidates:

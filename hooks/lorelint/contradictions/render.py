@@ -1,9 +1,9 @@
 """What `lorelint contradictions` prints."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from lorelint.contradictions.asking import was_too_long
 from lorelint.contradictions.calls import Call
 from lorelint.contradictions.contradiction import Contradiction, DocQuote
 from lorelint.contradictions.plan import Coverage, total_tokens
@@ -12,9 +12,6 @@ from lorelint.formats.annotations import annotation
 from lorelint.formats.json_format import dumps
 from lorelint.knowledge import source_doc
 from lorelint.text import plural, printable
-
-# How servers say that a prompt was more than the model can take.
-_TOO_LONG = r"(?i)context|too (?:long|large|many tokens)"
 
 
 def render_text(outcome: PassResult) -> str:
@@ -140,7 +137,7 @@ def _call_lines(outcome: PassResult) -> Iterator[str]:
     for reason, count in Counter(outcome.failures).items():
         first, *advice = reason.split("\n")
         yield from (f"    {count:,} failed: {first}", *(f"    {line}" for line in advice))
-    if any(re.search(_TOO_LONG, reason) for reason in outcome.failures):
+    if any(map(was_too_long, outcome.failures)):
         yield "If a call was too long for the model, lower `--max-call-tokens`."
 
 

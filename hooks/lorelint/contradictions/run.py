@@ -8,7 +8,7 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
-from lorelint.contradictions.asking import Asked, ask
+from lorelint.contradictions.asking import Asked, ask, was_too_long
 from lorelint.contradictions.cache import PairCache
 from lorelint.contradictions.calls import Call
 from lorelint.contradictions.candidates import Pair
@@ -16,7 +16,7 @@ from lorelint.contradictions.contradiction import Contradiction, Disagreement, a
 from lorelint.contradictions.corpus import Change, Corpus, gather
 from lorelint.contradictions.logs import Logs
 from lorelint.contradictions.options import Options
-from lorelint.contradictions.plan import Coverage, make_plan, measure_coverage
+from lorelint.contradictions.plan import Coverage, Plan, make_plan, measure_coverage, total_tokens
 from lorelint.errors import exit_code_for
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.folders import open_collections
@@ -24,8 +24,11 @@ from lorelint.knowledge.privacy import private_docs_note
 from lorelint.knowledge.project import Project
 from lorelint.llm.cache import cache_folder
 from lorelint.llm.model import Model
+from lorelint.text import plural
 
 _CANDIDATES_SHOWN = 10
+# The size of a call of pairs, which small local models can take.
+_SMALL_CALL_TOKENS = 6000
 
 
 class PassResult(NamedTuple):
@@ -86,6 +89,14 @@ def run_pass(
         plan = make_plan(corpus, options, cache.checked)
     planned = {key for call in plan.calls for key in call.keys}
     asked = Asked() if options.dry_run or not plan.calls else ask(model, plan.calls, corpus, cache)
+    notes = []
+    has_long_call = any(call.method == "docs" and call.tokens > _SMALL_CALL_TOKENS for call in plan.calls)
+    if has_long_call and options.max_call_tokens is None and any(map(was_too_long, asked.failures)):
+        plan, asked = _in_small_calls(model, corpus, cache, options, plan, asked)
+        notes.append(
+            "The model could not take a long call, so shorter ones were made. "
+            f"`--max-call-tokens {_SMALL_CALL_TOKENS}` skips the attempt."
+        )
     found = _in_focus(corpus, cache.evidence(corpus))
     logs = Logs(project, collections, options.log_path)
     still_open = [each for each in found if not logs.is_dismissed(each)]
@@ -94,6 +105,8 @@ def run_pass(
     gaps = list(logs.broken.values())
     if not plan.calls and not coverage.is_whole:
         gaps.append(f"No call fits in {options.max_tokens:,} tokens. Raise `--max-tokens`.")
+    if options.only == "docs" and plan.docs and plan.docs.too_long:
+        gaps.append(f"{plural(plan.docs.too_long, 'section')} did not fit in a call. Leave out `--only`.")
     homes = (next(iter(call.names.values())).collection for call in plan.clusters)
     return PassResult(
         options=options,
@@ -111,8 +124,29 @@ def run_pass(
         input_tokens=asked.input_tokens,
         output_tokens=asked.output_tokens,
         tokens_are_estimated=asked.is_estimate,
-        notes=[*gaps, *logs.notes, *_notes(project, corpus, cache)],
+        notes=[*gaps, *notes, *logs.notes, *_notes(project, corpus, cache)],
         is_incomplete=bool(asked.failures or gaps or corpus.unread.keys() - corpus.unchanged),
+    )
+
+
+def _in_small_calls(
+    model: Model, corpus: Corpus, cache: PairCache, options: Options, first: Plan, asked: Asked
+) -> tuple[Plan, Asked]:
+    """Spends what the failed calls left of the budget. The result stands for both attempts."""
+    answered = [call for call in first.calls if (cache.checked | cache.doubtful).issuperset(call.keys)]
+    smaller = options._replace(
+        max_call_tokens=_SMALL_CALL_TOKENS, max_tokens=options.max_tokens - total_tokens(answered)
+    )
+    plan = make_plan(corpus, smaller, cache.checked | cache.doubtful)
+    if not plan.calls:
+        return first, asked
+    again = ask(model, plan.calls, corpus, cache)
+    return plan._replace(calls=answered + plan.calls), Asked(
+        again.failures,
+        asked.dropped + again.dropped,
+        asked.input_tokens + again.input_tokens,
+        asked.output_tokens + again.output_tokens,
+        asked.is_estimate or again.is_estimate,
     )
 
 

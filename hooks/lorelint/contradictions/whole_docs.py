@@ -26,12 +26,14 @@ class WholeDocs:
     def __init__(self, corpus: Corpus, call_tokens: int) -> None:
         self._corpus = corpus
         self._call_tokens = call_tokens
-        has_focus = any(each.source.living for each in corpus.focus) or corpus.added is None
+        has_focus = corpus.added is None or corpus.new_lines
         parts = living_parts(corpus) if has_focus else []
+        # One line has nothing to disagree with.
         if len({line for part in parts for line in part.text.split("\n")}) < 2:
             parts = []
         # Text on one huge line is left to the pairs, which cut it up.
         self._parts = [part for part in parts if len(part.text.encode()) <= _bytes_for(call_tokens) / 2]
+        self.too_long = len(parts) - len(self._parts)
         # What the pass is about, each with the key under which it counts as checked.
         self.keys = {part: self._key(part) for part in self._parts if self._is_in_focus(part)}
 
