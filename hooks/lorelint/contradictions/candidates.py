@@ -28,7 +28,7 @@ _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
 # With more pairs than this to rank, weak ones crowd out the nearest.
 _NEIGHBOURS_A_CHANGE = 1500
 # Of those, a change keeps the best: the larger of these two counts. Further ones cost much and find little.
-_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 240, 3
+_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 280, 3
 _PAIRS_BESIDE_DOCS = 25
 # Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
 MAX_QUERIES = 50_000
@@ -74,6 +74,7 @@ def best_pairs(corpus: Corpus, are_docs_sent: bool) -> list[Pair]:
 
 class _Candidates:
     def __init__(self, corpus: Corpus) -> None:
+        self._is_change = corpus.added is not None
         self._is_in_focus = corpus.is_in_focus
         self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
         self._passages = passages = _distinct(corpus)
@@ -92,13 +93,15 @@ class _Candidates:
 
     def ranked(self) -> list[Pair]:
         found: dict[tuple[int, int], float] = {}
+        # A change's statements take turns, so the signs of a conflict only order each one's own neighbours.
+        power, order = (0.5, _in_turns) if self._is_change else (1, _spread)
         for query in self._queries:
             for nearness, other in self._nearest(query)[: self._count]:
                 if (other, query) not in found:
-                    found[query, other] = nearness * self._promise(query, other)
+                    found[query, other] = nearness * self._promise(query, other) ** power
         passages = self._passages
         key = cache(lambda position: passages[position].key)
-        return [Pair(passages[a], passages[b], "".join(sorted((key(a), key(b))))) for a, b in _spread(found)]
+        return [Pair(passages[a], passages[b], "".join(sorted((key(a), key(b))))) for a, b in order(found)]
 
     def _weightiest(self, positions: list[int]) -> list[int]:
         if len(positions) <= MAX_QUERIES:
@@ -193,6 +196,16 @@ def _distinct(corpus: Corpus) -> list[DocStatement]:
             if kept.setdefault(gist, passage) is not passage and corpus.is_in_focus(passage):
                 kept[gist] = passage
     return [passage for kept in by_scope.values() for passage in kept.values()]
+
+
+def _in_turns(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:
+    """Every statement's best pair, then every statement's second best, and so on."""
+    turns: Counter[int] = Counter()
+    turn_of = {}
+    for a, b in sorted(scores, key=scores.__getitem__, reverse=True):
+        turn_of[a, b] = turns[a]
+        turns[a] += 1
+    return sorted(turn_of, key=turn_of.__getitem__)
 
 
 def _spread(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:

@@ -118,7 +118,7 @@ def listing(source: Source, name: str) -> str:
 
 def passage_lines(passage: DocStatement, name: str) -> str:
     # A source doc's outermost heading is its title, which its path mostly repeats.
-    nearest = passage.trail[-4:] if passage.source.living else (passage.trail[1:] or passage.trail)[-3:]
+    nearest = passage.trail[-4:] if passage.source.living else (passage.trail[1:] or passage.trail)[-2:]
     trail = " > ".join(map(_trail_step, nearest))
     return f"[[{name}]] {trail}\n> {passage.text}"
 
