@@ -145,3 +145,10 @@ def test_a_checkout_is_known_by_the_repos_name(aged):
 def test_what_a_package_builds_is_no_slip(aged):
     aged.commit({"web/.gitignore": "out/\n", "web/CLAUDE.md": "See `out/models.json`.\n"})
     assert found(aged) == []
+
+
+def test_a_bare_name_in_a_doc_that_has_since_moved_into_a_shipped_skill(repo):
+    repo.commit({**files("agents/workflow/a.txt"), "agents/search.md": "Search `workflow/`.\n"})
+    move(repo, "agents/search.md", "skills/go/SKILL.md")
+    repo.commit(gone("agents/workflow/a.txt"))
+    assert found(repo) == []

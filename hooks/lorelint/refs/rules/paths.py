@@ -28,7 +28,7 @@ from lorelint.refs.look_alikes import (
     may_mean_another_repo,
 )
 from lorelint.refs.misplaced import misplaced
-from lorelint.refs.places import Places, Rooted, rooted
+from lorelint.refs.places import Places, Rooted, folders_above, rooted
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_path
 from lorelint.refs.rules.base import ReferenceRule
@@ -107,13 +107,14 @@ class PathRule(ReferenceRule):
         is_module = written[-1] != "/" and not has_extension(written)
         if is_module and any(self.places.exists(past[0].path + ending) for ending in SOURCE_ENDINGS):
             return False
+        # In a doc that is shipped to other repos, a bare name may be anyone's.
+        above = folders_above(mention.doc)
+        is_near = past[0].base in above or is_inside(past[0].path, posixpath.dirname(above[0]))
+        if _is_bare(written) and not is_near and self._is_shipped(mention, written):
+            return False
         if past[0].base is not None:
             return True
         if HOME.match(written) and not may_be_in_a_checkout(written, past[0].path):
-            return False
-        # In a doc that is shipped to other repos, a bare name may be anyone's.
-        is_near = is_inside(past[0].path, posixpath.dirname(posixpath.dirname(mention.doc)))
-        if _is_bare(written) and not is_near and self._is_shipped(mention, written):
             return False
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
         is_shaped = has_extension(written) or written.endswith("/")
