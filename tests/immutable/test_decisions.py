@@ -30,6 +30,12 @@ FORMS = {
     "numbered-section": "# Mail\n\n## 1. Status\n\n{}\n\n",
     "underlined": "Mail\n====\n\nStatus\n------\n\n{}\n\n",
     "heading": "# Mail\n\n## Status: {}\n\n",
+    "state": "# Mail\n\nState: {}\n\n",
+    "dash": "# Mail\n\n**Status** — {}\n\n",
+    "no-colon": "# Mail\n\n**Status** {}\n\n",
+    "html": "# Mail\n\n<b>Status:</b> {}\n\n",
+    "definition": "# Mail\n\nStatus\n: {}\n\n",
+    "dated-section": "# Mail\n\n## Status (2026-01-02)\n\n{}\n\n",
 }
 forms = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 ACCEPTED = FORMS["line"].format("Accepted") + BODY
@@ -72,6 +78,10 @@ def test_a_status_may_be_added(form):
         "⚠️ The retry limit was replaced by [ADR-7](0007.md).",
         "- **Revision note (2026-03-01)**: the limit was never built.",
         "**Update (2026-03-01):** the queue is now shared.",
+        ":::warning\n\nAmended by ADR-7.\n\n:::",
+        "!!! note\n\n    Amended by ADR-7.",
+        "> **Note (2026-03-01):** the queue is now shared.",
+        "> The limit no longer applies. See ADR-7.",
     ],
 )
 def test_a_note_may_be_added_beside_the_status(form, note):
@@ -92,6 +102,11 @@ def test_a_note_may_be_added_beside_the_status(form, note):
         ("late.\n", "late.\n\n### Addendum: sharing\n\nIt is shared.\n"),
         ("late.\n", "late.\n\n**Amendment 1 (2026-03-01).** It is shared.\n"),
         ("late.\n", "late.\n\n[ADR-7]: 0007.md\n"),
+        ("Status: Accepted\n", "- Status: Accepted\n  - Amended by ADR-7\n  - 2026-03-01: no retries\n"),
+        ("# Mail\n", "# ~~Mail~~ — superseded by 7\n"),
+        ("02\nStatus: Accepted\n", "02<br>\nAmended by: ADR-7<br>\nStatus: Accepted\n"),
+        ("late.\n", "late.\n\n---\n\n*Amended by ADR-7.*\n"),
+        ("late.\n", "late.\n\n### Amendment 1\n\nA.\n\n### Amendment 2\n\nB.\n"),
         ("## Context", "## Amendment 1\n\nIt is shared.\n\n## Context"),
     ],
 )
@@ -118,6 +133,52 @@ def test_what_else_is_allowed(old, new):
 )
 def test_the_body_stays(old, new, line):
     assert breach(ACCEPTED, ACCEPTED.replace(old, new))[1] == line
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Recent updates", "Update March 2026", "Update for v2", "Appendix A: amendments", "History"],
+)
+def test_an_amendment_goes_by_many_titles(title):
+    assert breach(ACCEPTED, f"{ACCEPTED}\n## {title}\n\nIt is shared.\n") is None
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "**Status:** Accepted (2026-01-02), built in the mail service and rolled out.\nNote: ten a second.",
+        "Status: Accepted on the second of March, after a review that left one open\nquestion: how to retry.",
+        "Status: Accepted. The limit on retries was lifted by the record that is called\nADR-7: One queue.",
+        "<table>\n<tr><td>Status</td><td>Accepted</td></tr>\n</table>",
+        "Accepted, 2026-01-02.",
+    ],
+)
+def test_a_wrapped_or_unlabelled_status_may_be_rewritten(status):
+    new = status.replace("Accepted", "Deprecated") if "table" in status else "Status: Deprecated"
+    assert breach(f"# Mail\n\n{status}\n\n{BODY}", f"# Mail\n\n{new}\n\n{BODY}") is None
+
+
+def test_the_field_below_a_long_status_stays():
+    old = f"# Mail\n\n**Status:** Accepted{', and rolled out' * 5}\nDeciders: the team\n\n{BODY}"
+    assert breach(old, old.replace("the team", "nobody")) == ("edited", "Deciders: nobody")
+
+
+def test_a_first_amendment_replaces_the_placeholder():
+    old = ACCEPTED + "\n## Amendments\n\n_None yet._\n"
+    assert breach(old, old.replace("_None yet._", "- It is shared.")) is None
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "# Mail\n\n## Decision\n\n- status: 404 is right\n",
+        "# Mail\n\n## Status\n\nAccepted\n\n**Decision:** 404 is right\n",
+        "# Mail\n\nStatus: Accepted\n\n**Decision.** Rows.\n\nUpdated in place, they give 404.\n",
+        "# Mail\n\n## Decision: rolling updates\n\n404 is right\n",
+    ],
+)
+def test_a_decision_that_looks_like_a_status_or_a_note_stays(old):
+    assert breach(old, old.replace("404", "500"))[0] == "edited"
 
 
 def test_an_amendment_is_itself_on_the_record():

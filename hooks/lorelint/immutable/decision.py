@@ -6,6 +6,8 @@ from functools import cached_property
 
 from lorelint.knowledge import source_doc
 from lorelint.knowledge.record_header import (
+    BODY_LABEL,
+    USUAL_STATUS,
     HeaderItem,
     RecordHeader,
     is_date_title,
@@ -17,26 +19,39 @@ from lorelint.knowledge.record_header import (
 from lorelint.markdown.document import Document
 from lorelint.markdown.outline import Section
 
-# `Amendments`, `Update (2026-01-02)`, `Addendum: retries`, `2026-01-02 amendment`. Not `Update strategy`.
+# `Appendix: amendments`, `Recent updates`, `Update (2026-01-02)`, `Update for v2`. Not `Update strategy`.
 _AMENDMENT_TITLE = re.compile(
-    r"(?:\w+ )?[\W\d_]*+(?:amendments?|addend(?:um|a)|errat(?:um|a))\b"
-    r"|[\W\d_]*+(?:amended|super[sc]eded|change ?log|(?:revision|change|status) (?:history|log))\b"
-    r"|[\W\d_]*+(?:(?:status|later|implementation) )?"
-    r"(?:update[sd]?|revisions?|corrections?|clarifications?|follow-?ups?|postscript)"
-    r"(?:\s*$|\s*[^\w\s]|\s+\d|\s+(?:on|in|of|from|after|since|and|log|history)\b)",
+    r"[\W\d_]*+(?:[^\W_]++[\W_]++){0,3}?"
+    r"(?:(?:amendments?|addend(?:um|a)|errat(?:um|a)|amended|super[sc]eded|(?:change|status) ?log)\b"
+    r"|(?:update[sd]?|revisions?|corrections?|clarifications?|follow-?ups?|postscript|history)"
+    r"(?:\s*$|\s*[^\w\s]|(?:\s+\w+)?[\s(]+v?\d|\s+(?:on|in|of|to|for|from|after|since|and|log|notes?)\b))",
     re.IGNORECASE,
 )
 _LINKS_TITLE = re.compile(r"[\W\d_]*+(?:links|references|related|see also|more information)\b", re.IGNORECASE)
-# `The retry limit was amended by [7](0007.md)`, `Section 2 is replaced in ADR-7`.
+# `The limit was amended by [7](0007.md)`, `ADR-7 supersedes this`, `This no longer applies`,
+# `**2026-03-01 update:** x`, `Note (2026-03-01): x`.
 _POINTER = re.compile(
-    r"\b(?:amended|super[sc]eded|replaced|revised|refined|extended|narrowed|clarified|reversed|updated)\b"
-    r".{0,40}\b(?:by|in)\b.{0,20}(?:\[|adr)",
+    r"\b(?:replaced|revised|refined|extended|narrowed|clarified|reversed|updated)\b"
+    r".{0,40}\b(?:by|in)\b.{0,20}(?:\[|adr)"
+    r"|\b(?:amend(?:ed|s|ment)|super[sc]ede[ds]?|no longer (?:applies|holds|valid|in force|current))\b"
+    r"|\bthis (?:adr|decision|record)\b.{0,30}\b(?:deprecated|obsolete|withdrawn|reversed|reverted|outdated)"
+    r"|^[\W_]*+(?:\d[\d./-]+\W+(?:update|note)|note\W+(?:added )?\d{4})",
     re.IGNORECASE,
 )
-# `(superseded)` or `[DEPRECATED]` in a title.
+# `(superseded)`, `[DEPRECATED]`, `— superseded by 7` or a line through a title.
 _STATUS_IN_TITLE = re.compile(
-    r"[(\[](?:super[sc]eded|deprecated|amended|withdrawn)[^()\[\]]*[)\]]", re.IGNORECASE
+    r"[(\[](?:super[sc]eded|deprecated|amended|withdrawn)[^()\[\]]*[)\]]"
+    r"|[—–-] (?:super[sc]eded|deprecated|amended|withdrawn)(?: by .*)?$|~~",
+    re.IGNORECASE,
 )
+_USUAL_STATUS = re.compile(USUAL_STATUS, re.IGNORECASE)
+# A status with no label, or a second one: `**Accepted**, 2026-01-02`, `Implementation status: done`.
+_OTHER_STATUS = re.compile(rf"{USUAL_STATUS}(?: on)?[\W\d_]*$|[\W_]*+\w+ status[*_]*:", re.IGNORECASE)
+# What is drawn around a note, and says nothing itself: `> [!NOTE]`, `:::warning`, `!!! note`, `:::`.
+_FRAME = re.compile(r"[\s>]*(?:\[!\w+\]|(?::::+|!!!) ?\w*)?\s*")
+# What a template leaves in a section that has no entry yet.
+_PLACEHOLDER = re.compile(r"[\W_]*+(?:(?:none|n/?a|tbd|no \w+)(?: yet| so far)?[\W_]*)?", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"(?:\\|<br ?/?>)\s*$")
 _BOLD_LABEL = re.compile(r"(?:> )?\*\*([^*]+)")
 _LINK_DEFINITION = re.compile(r" {0,3}(\[[^\]^]+\]):")
 _RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*")
@@ -66,6 +81,8 @@ class Record:
                 lines[number] = "|".join(cell for title, cell in cells if not self._is_free_column(title))
             elif number in self._header.lines and line.startswith("#"):
                 lines[number] = _STATUS_IN_TITLE.sub("", line)
+            elif number in self._header.lines:
+                lines[number] = _LINE_BREAK.sub("", line)
         return {number: text for number, line in lines.items() if (text := "".join(line.split()))}
 
     @cached_property
@@ -73,12 +90,19 @@ class Record:
         """The status and the notes beside it, which may change in any way."""
         lines = set(status_section(self.document))
         for item in source_doc.status_items(self.document):
-            if not (self._header.table and item.lines.start in self._header.table.lines):
+            is_cell = self._header.table and item.lines.start in self._header.table.lines
+            # Further down, `status: 404` may be part of the decision.
+            if not is_cell and (item.lines.start in self._header.lines or _USUAL_STATUS.match(item.text)):
                 lines.update(item.lines)
-        for item in self._header.items:
+        for item in [*self._header.items, *self._footer_items()]:
             is_date = is_date_title(re.split(r"[:|]", item.text.lstrip("| "))[0])
-            if item.is_note or item.status is not None or (is_date and self._date_is_free):
+            is_status = item.status is not None or _OTHER_STATUS.match(item.text[:100])
+            if item.is_note or is_status or (is_date and self._date_is_free):
                 lines.update(item.lines)
+        for section in self._amendments:
+            texts = self._texts(section.own_lines)
+            if all(_PLACEHOLDER.fullmatch(line) for line in texts.values()):
+                lines.update(texts)
         return lines
 
     @cached_property
@@ -88,12 +112,12 @@ class Record:
     def addable_lines(self, old: "Record") -> set[int]:
         """Those that `old` need not have had."""
         lines = self.free_lines | set(self._header.table.lines if self._header.table else ())
-        lines.update(_lines_of_notes(self._header.items))
+        lines.update(_lines_of_notes(self._header.items, self.document))
         for section in self.document.sections:
-            if self._is_amendment(section):
+            if section in self._amendments:
                 lines.update(range(section.heading_line, section.lines.stop))
-            elif _LINKS_TITLE.match(section.title) and self._is_outermost(section):
-                lines.update(_lines_of_notes(list(items_in(self._texts(section.lines)))))
+            elif self._is_links(section):
+                lines.update(_lines_of_notes(list(items_in(self._texts(section.lines))), self.document))
         lines.update(self._closing_amendment())
         if not old.free_lines:
             # A first status may come as a row, and bring its table.
@@ -111,7 +135,7 @@ class Record:
             if (
                 is_new_definition
                 or _RULE.fullmatch(line)
-                or (text in was_free and number in self._header.lines)
+                or (number in self._header.lines and (text in was_free or _FRAME.fullmatch(line)))
             ):
                 lines.add(number)
         return lines
@@ -120,9 +144,7 @@ class Record:
         """The offsets into the sealed text where lines may be added: none is inside a section of the body."""
         before = set(self._header.lines) | {self._header.lines.stop}
         for section in self.document.sections:
-            if self._is_amendment(section) or (
-                _LINKS_TITLE.match(section.title) and self._is_outermost(section)
-            ):
+            if section in self._amendments or self._is_links(section):
                 items = items_in(self._texts(section.lines))
                 before.update([section.heading_line, *(item.lines.start for item in items)])
             elif self._is_outermost(section):
@@ -145,6 +167,15 @@ class Record:
                 return range(number, len(lines) + 1)
         return range(0)
 
+    def _footer_items(self) -> list[HeaderItem]:
+        """What stands below a rule in the last section, where some teams keep the status and the notes."""
+        sections = self.document.sections
+        texts = self._texts(sections[-1].own_lines) if sections else {}
+        rule = max((number for number, line in texts.items() if _RULE.fullmatch(line)), default=None)
+        if rule is None or sections[-1] in self._amendments:
+            return []
+        return list(items_in({number: line for number, line in texts.items() if number > rule}))
+
     def _is_free_column(self, title: str) -> bool:
         table = self._header.table
         is_status = table is not None and title == table.titles[table.column]
@@ -152,15 +183,27 @@ class Record:
             is_status or HeaderItem(range(0), title).is_note or (self._date_is_free and is_date_title(title))
         )
 
-    def _is_amendment(self, section: Section) -> bool:
-        """One below `Decision` is a change inside the decision, unless it ends the record."""
-        is_last = section.stop == self.document.outline.stop
-        is_title = section is self.document.sections[0] and section.level == 1
-        return (
-            bool(_AMENDMENT_TITLE.match(section.title))
-            and not is_title
-            and (is_last or self._is_outermost(section))
-        )
+    @cached_property
+    def _amendments(self) -> set[Section]:
+        """One below `Decision` is a change inside the decision, unless only its like and links follow."""
+        sections = self.document.sections
+        found = set()
+        # The block where the amendments and links that end the record begin.
+        ending = self.document.outline.stop
+        for section in reversed(sections):
+            is_title = section is sections[0] and (
+                section.level == 1 or len(self.document.outline.children) == 1
+            )
+            is_named = _AMENDMENT_TITLE.match(section.title) and not BODY_LABEL.match(section.title)
+            is_at_end = section.stop >= ending
+            if is_named and not is_title and (is_at_end or self._is_outermost(section)):
+                found.add(section)
+            if is_at_end and (is_named or self._is_links(section)):
+                ending = section.stop - len(section.blocks)
+        return found
+
+    def _is_links(self, section: Section) -> bool:
+        return bool(_LINKS_TITLE.match(section.title)) and self._is_outermost(section)
 
     def _is_outermost(self, section: Section) -> bool:
         """Whether only the title, or a part of the header, is above it."""
@@ -194,15 +237,17 @@ def first_changed_line(old_document: Document, new_document: Document) -> int | 
     return None if len(sealed) in offsets else max(new_document.line_count, 1)
 
 
-def _lines_of_notes(items: list[HeaderItem]) -> Iterator[int]:
+def _lines_of_notes(items: list[HeaderItem], document: Document) -> Iterator[int]:
     """A note goes on to the end of its paragraph or quotation, and takes in a list that it introduces."""
-    note_ends_at, has_list = 0, False
+    note_ends_at, has_list, follows_note = 0, False, False
     for item in items:
-        is_listed = has_list and re.match(r"[-*+] |\d+[.)] ", item.text)
+        is_nested = follows_note and document.lines[item.lines.start - 1][0] in " \t"
+        is_listed = is_nested or (has_list and re.match(r"[-*+] |\d+[.)] ", item.text))
         if item.is_note or _POINTER.search(item.text[:300]) or item.status is not None:
             has_list = item.text.rstrip("*_ ").endswith(":")
         elif not is_listed and (item.lines.start != note_ends_at or re.match(r"[-*+#|] ", item.text)):
-            has_list = False
+            has_list = follows_note = False
             continue
+        follows_note = True
         note_ends_at = item.lines.stop if item.status is None else 0
         yield from item.lines

@@ -12,19 +12,32 @@ _MAX_HEADER_LINES = 200
 _LINE_START = 300
 # Bullets, quotes, bold, emoji, GitHub's `[!NOTE]` and a leading `Note:`.
 _MARKUP = r"[\W_]*+(?:(?:note|warning|important|caution|info)\b[\W_]*+)*+"
-# `**Status**: x`, `- ADR status: x`, `| Status | x |`, `Date: 2026-01-02 · Status: x`.
-_STATUS_FIELD = re.compile(
-    r"(?:^[\W_]*+|[·•|;—] [*_ ]*+)(?:(?:adr|decision|current) )?status[*_ ]*+[:|](.*)", re.IGNORECASE
+# How a decision's status usually begins. It tells a status from other text where the form does not.
+USUAL_STATUS = (
+    r"[\W_]*+(?:(?:partly|partially) )?(?:draft|proposed|accepted|approved|adopted|active|decided|implemented"
+    r"|amended|rejected|withdrawn|deprecated|obsolete|super[sc]eded)(?![a-z])"
 )
-# `Status`, `2. Status history:`, `📌 Decision status`.
-_STATUS_TITLE = re.compile(r"[\W\d_]*+(?:(?:adr|decision|current) )?status(?: history)?[\W_]*", re.IGNORECASE)
+# `**Status**: x`, `- ADR status: x`, `| Status | x |`, `Date: 2026-01-02 · Status: x`.
+# With a usual value, also `State: Accepted`, `**Status** Accepted` and `Status - Accepted`.
+_STATUS_FIELD = re.compile(
+    r"(?:^[\W_]*+|[·•|;—] [*_ ]*+)(?:(?:adr|decision|current) )?"
+    rf"(?:status[*_ ]*+[:|]|stat(?:e|us)(?:[*_ ]*+[:|—–-]|\*\*)(?={USUAL_STATUS}))(.*)",
+    re.IGNORECASE,
+)
+# `Status`, `2. Status history:`, `📌 Decision status`, `Status and date`, `Status (2026-01-02)`.
+_STATUS_TITLE = re.compile(
+    r"[\W\d_]*+(?:(?:adr|decision|current) )?status(?: history| (?:and|&|/) date| \([\d./-]+\))?[\W_]*",
+    re.IGNORECASE,
+)
 # Sections that are still part of the header.
 _FIELD_TITLE = re.compile(
     r"[\W\d_]*+(?:date|deciders|authors?|owners?|metadata|meta|supersedes|(?:superseded|amended) by)\W*",
     re.IGNORECASE,
 )
-# `## Context`, `**Decision:** x`, `Consequences`.
-_BODY_LABEL = re.compile(r"[#*_\d. -]*+(?:context|decision|consequences)[*_ ]*+(?::|$)", re.IGNORECASE)
+# `## Context`, `**Decision:** x`, `**Context.** x`, `Consequences`.
+BODY_LABEL = re.compile(
+    r"[#*_\d. -]*+(?:context|decision|consequences)(?:[*_ ]*+(?::|$)|\.\*\*|\*\*\.)", re.IGNORECASE
+)
 # `Amended by 7`, `> **Note:** This ADR is partly superseded`, `Update (2026-01-02): x`, `See also: 7`.
 _NOTE = re.compile(
     rf"{_MARKUP}(?:this (?:adr|decision|record|doc|document) (?:is|was|has been) (?:now )?[*_]*)?"
@@ -41,6 +54,9 @@ _BLOCK_START = re.compile(r"[\s>]*+(?:[-*+] |\d+[.)] |#{1,6} |\||```|~~~|[-=*_]{
 # A line that breaks off, as `Amended by` and `Accepted;` do.
 _UNFINISHED = re.compile(r"(?:[,;:(—–-]|\b(?:by|and|in|see|of|the|with))[*_ ]*$", re.IGNORECASE)
 _WRAPPED_LENGTH = 60
+# HTML that only lays a field out.
+_LAYOUT_TAG = re.compile(r"</?(?:b|strong|em|i|p|li|tr)>", re.IGNORECASE)
+_CELL_TAG = re.compile(r"</?t[dh]>", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"(?=.*\|)[\s|:]*+-[\s|:-]*")
 _COLUMN_TITLE = re.compile(
     r"\W*(?:date|author|decider|owner|updated|version|note|reason|created|by)", re.IGNORECASE
@@ -129,13 +145,14 @@ def items_in(lines: dict[int, str]) -> Iterator[HeaderItem]:
     """`lines` follow each other, and are keyed by their numbers."""
     groups: list[list[int]] = []
     for number, line in lines.items():
-        if _continues(lines.get(number - 1, ""), line):
+        if groups and _continues(lines[groups[-1][0]], lines.get(number - 1, ""), line):
             groups[-1].append(number)
         elif line.strip():
             groups.append([number])
     for first, *rest in groups:
         text = " ".join([lines[first].strip(), *(lines[number].strip("> \t") for number in rest)])
-        yield HeaderItem(range(first, first + 1 + len(rest)), text)
+        plain = _CELL_TAG.sub("|", _LAYOUT_TAG.sub("", text)) if "<" in text else text
+        yield HeaderItem(range(first, first + 1 + len(rest)), plain or text)
 
 
 def status_section(document: Document) -> range:
@@ -146,7 +163,8 @@ def status_section(document: Document) -> range:
     inside_until = 0
     for section in sections:
         if _STATUS_TITLE.fullmatch(section.title) and section.heading_line >= inside_until:
-            return range(section.heading_line, section.own_lines.stop)
+            body = (number for number in section.own_lines if BODY_LABEL.match(document.lines[number - 1]))
+            return range(section.heading_line, next(body, section.own_lines.stop))
         if section is not sections[0]:
             inside_until = max(inside_until, section.lines.stop)
     return range(0)
@@ -168,7 +186,7 @@ def _header_length(lines: list[str]) -> int:
     has_title = False
     for index, (line, below) in enumerate(zip_longest(lines, lines[1:], fillvalue="")):
         start = line[:_LINE_START]
-        if start.lstrip().startswith(("```", "~~~")) or _BODY_LABEL.match(start):
+        if start.lstrip().startswith(("```", "~~~")) or BODY_LABEL.match(start):
             return index
         is_underlined = (
             below[:2] in ("--", "==") and not below.strip("-= ") and line.strip() and ":" not in line
@@ -183,15 +201,26 @@ def _header_length(lines: list[str]) -> int:
     return len(lines)
 
 
-def _continues(above: str, line: str) -> bool:
-    """Headers often have one field a line with no blank line between, so a new line may be a new item."""
+def _continues(first: str, above: str, line: str) -> bool:
+    """Whether `line` goes on with the item that began at `first`. Fields often have no blank line between."""
     if not above.strip("> \t") or above.lstrip().startswith(("#", "|")) or _BLOCK_START.match(line):
         return False
-    if line[0] in " \t" or re.fullmatch(r"[>\s]*\[!\w+\]\s*", above):
+    if line[0] in " \t:" or re.fullmatch(r"[>\s]*\[!\w+\]\s*", above):
         return True
     if _UNFINISHED.search(above[-20:]):
         return not _LABEL.match(line) or not above.rstrip("*_ ").endswith(":")
     if line.lstrip("> ")[0] in "[(" or (line.lstrip("> ")[0].islower() and not _LABEL.match(line)):
         return True
-    is_new_field = _LABEL.match(line) or _NOTE.match(line[:_LINE_START])
-    return len(above) >= _WRAPPED_LENGTH and not is_new_field
+    return len(above) >= _WRAPPED_LENGTH and not _is_next_field(first, line)
+
+
+def _is_next_field(first: str, line: str) -> bool:
+    """A header writes its labels alike, so `question: why` under `**Status:**` is wrapped prose."""
+    label = _LABEL.match(line)
+    if _NOTE.match(line[:_LINE_START]) or BODY_LABEL.match(line):
+        return True
+    if not label or re.search(r"\d", label[0]):
+        return False
+    own, before = line.lstrip("> "), first.lstrip("> -+")
+    is_unlike = (before[:1] in "*_" and own[0] not in "*_") or (own[0].islower() and not before[:1].islower())
+    return not is_unlike or bool(_FIELD_TITLE.fullmatch(label[0]) or _STATUS_FIELD.match(line))

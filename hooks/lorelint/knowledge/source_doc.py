@@ -91,7 +91,8 @@ def status(document: Document) -> str:
 
 def status_items(document: Document) -> list[HeaderItem]:
     """The body's status: a line, a table's cells or a section's items. Some records keep a history there."""
-    if "status" not in document.body.lower():
+    body = document.body.lower()
+    if "status" not in body and "state" not in body[:_HEAD_CHARACTERS]:
         return []
     header = RecordHeader(document)
     if found := header.status_items() or header.status_cells():
