@@ -9,6 +9,12 @@ from lorelint.errors import IncompleteError, UnreadableError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 TOO_LARGE = "is over the limit of 4 MiB a file"
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+# What a clone holds in place of a file's text until that is fetched or unlocked, by its first bytes.
+STAND_INS = {
+    LFS_POINTER: "is only a Git LFS pointer in this clone; run `git lfs pull`",
+    b"\0GITCRYPT\0": "is encrypted in this clone; run `git-crypt unlock`",
+}
 LOCK_SECONDS = 120
 _DRAFT_SUFFIX = ".lorelint-tmp"
 
@@ -44,6 +50,9 @@ def relative_path(path: str, start: str = ".") -> str:
 
 def decode(data: bytes) -> str:
     """Text with LF line endings and no byte-order mark."""
+    for start, reason in STAND_INS.items():
+        if data.startswith(start):
+            raise UnreadableError(reason)
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

@@ -1,6 +1,7 @@
 """The same verdict, and no lost text, however git is set up."""
 
 import shlex
+import shutil
 
 import pytest
 
@@ -8,6 +9,7 @@ from lorelint import files
 from lorelint.errors import UsageError
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
+from lorelint.ids import make_id
 from lorelint.knowledge.project import Project
 from tests.sandbox import Sandbox, numbered_lines
 
@@ -174,3 +176,53 @@ def test_a_path_on_another_drive_stays_absolute(monkeypatch, tmp_path):
 
     monkeypatch.setattr("os.path.relpath", across_drives)
     assert files.relative_path(str(tmp_path / "a.md")) == (tmp_path / "a.md").as_posix()
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
+@pytest.fixture(params=[pytest.param(name, marks=needs(name)) for name in ("git-lfs", "git-crypt")])
+def stored_elsewhere(repo, request):
+    """Every doc goes through the real filter."""
+    is_lfs = request.param == "git-lfs"
+    repo.git(*(["lfs", "install", "--local", "--skip-repo"] if is_lfs else ["crypt", "init"]))
+    repo.stage(
+        {
+            ".gitattributes": f"*.md filter={'lfs' if is_lfs else 'git-crypt'}\n",
+            "CLAUDE.md": "See [the guide](guide.md).\n",
+            "guide.md": "# Guide\n",
+            DOC: "---\nstatus: complete\n---\n# Cache\n",
+            LOG: "- Old entry\n",
+        }
+    )
+    repo.lorelint("index")
+    repo.commit()
+    return repo
+
+
+def test_the_hook_reads_the_text_behind_a_real_filter(stored_elsewhere):
+    repo = stored_elsewhere
+    repo.stage({DOC: repo.read(DOC).replace("complete", "superseded")})
+    assert rules(repo, "immutable", "--staged") == []
+    repo.stage({DOC: repo.read(DOC).replace("Cache", "Queue"), "guide.md": None})
+    assert rules(repo, "immutable", "refs", "--staged") == ["refs/link", "immutable/edited"]
+
+
+def test_a_clone_without_the_text_skips_it_and_adds_nothing_to_it(stored_elsewhere, tmp_path):
+    clone = stored_elsewhere.clone(tmp_path / "clone")
+    result = clone.check("--all")
+    assert result["diagnostics"] == []
+    assert any(note.startswith("CLAUDE.md was not checked") for note in result["notes"])
+    outcome = clone.lorelint("contradictions", "--dismiss", make_id("a"), "--reason", "Both hold.")
+    assert "in this clone; run `git" in outcome.err
+    assert clone.git("status", "--short") == ""
+
+
+def test_a_doc_is_read_once_its_filter_works(repo):
+    repo.git("config", "filter.f.clean", "gzip -n")
+    repo.commit({".gitattributes": "*.md filter=f\n"})
+    repo.stage({"CLAUDE.md": numbered_lines(300)})
+    assert rules(repo, "caps", "--staged") == ["caps/unreadable"]
+    repo.git("config", "filter.f.smudge", "gzip -d")
+    assert rules(repo, "caps", "--staged") == ["caps/always-loaded"]

@@ -10,7 +10,7 @@ from lorelint.config.settings import CONFIG_FILE
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run, ScopeName
 from lorelint.errors import EXIT_INCOMPLETE, EXIT_OK, EXIT_PROBLEMS, IncompleteError, LorelintError
-from lorelint.git.blobs import MISSING
+from lorelint.git.blobs import NOT_IN_CLONE
 from lorelint.text import printable
 
 # Each module has `check(run) -> Iterable[Diagnostic]`, and imports nothing costly until it has work to do.
@@ -97,8 +97,7 @@ def _unreadable(run: Run, check: str, reported: set[str]) -> Iterator[Diagnostic
     for path, reason in run.project.reader.unreadable.items():
         if path not in reported and run.concerns(path):
             reported.add(path)
-            if reason == MISSING:
-                # Nothing is wrong with the file: an offline partial clone has never fetched it.
+            if reason in NOT_IN_CLONE:
                 run.note(f"{path} was not checked: it {reason}.")
                 continue
             hint = f"It was not checked. Mend it, or list it under `exclude` in {CONFIG_FILE}."

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from lorelint.errors import UnreadableError
-from lorelint.files import MAX_FILE_BYTES, TOO_LARGE
+from lorelint.files import MAX_FILE_BYTES, STAND_INS, TOO_LARGE
 
 MISSING = "is missing from this clone's objects"
+# Reasons for not reading a file that are no fault of the file's.
+NOT_IN_CLONE = (MISSING, *STAND_INS.values())
 _BATCH = ("git", "cat-file", "--batch")
 # The second is for a git that is too old to know the first. LFS has a downloader of its own.
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKIP_SMUDGE": "1"}

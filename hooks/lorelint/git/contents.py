@@ -33,12 +33,6 @@ def read_at(repo: Repo, commit: str, path: str) -> bytes | None:
     return read_blob(repo, entry[1]) if entry and entry[0] not in (_FOLDER, SUBMODULE) else b""
 
 
-def read_object(repo: Repo, name: str) -> bytes:
-    """`name` is a blob id or `commit:path`. What is missing or too large reads as empty."""
-    commit, colon, path = name.partition(":")
-    return (read_at(repo, commit, path) if colon else read_blob(repo, name)) or b""
-
-
 def existed(repo: Repo, commit: str, path: str) -> bool:
     """Whether a commit is known to have had a file, folder or submodule. No blob is read."""
     try:

@@ -162,10 +162,19 @@ class Repo:
                 self._has_filter[path] = value not in ("unspecified", "unset", "set")
         return {path for path in paths if self._has_filter[path]}
 
-    def smudged(self, path: str, oid: str) -> bytes | None:
-        """A blob as a checkout would write it to `path`. None if the filter fails."""
+    def smudged(self, path: str, oid: str) -> bytes:
+        """A blob as a checkout would write it to `path`, or as it is stored if the filter fails."""
+        stored = self.blobs.read(oid)
+        # Told not to download, LFS does not give even what it has here, so its store is read directly.
+        if stored.startswith(files.LFS_POINTER):
+            name = stored.partition(b"\noid sha256:")[2][:64].decode(errors="replace")
+            kept = os.path.join(self.common_dir, "lfs", "objects", name[:2], name[2:4], name)
+            if name.isalnum() and os.path.isfile(kept):
+                return files.read_bytes(kept)
         answer = run_git(["cat-file", "--filters", f"--path={path}", oid], self.root, env=self._env)
-        return None if answer.returncode else answer.stdout
+        if len(answer.stdout) > files.MAX_FILE_BYTES:
+            raise UnreadableError(files.TOO_LARGE)
+        return stored if answer.returncode else answer.stdout
 
     def prepared_message(self) -> str:
         """What git will offer as the commit's message, after a cherry-pick, a squash or a conflict."""

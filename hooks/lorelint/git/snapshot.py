@@ -103,12 +103,7 @@ class Snapshot:
 
     def _read_file(self, path: str) -> bytes:
         oid = self.entries[path][1]
-        stored = self.repo.blobs.read(oid)
-        if path not in self.filtered_docs or (data := self.repo.smudged(path, oid)) is None:
-            return stored
-        if len(data) > files.MAX_FILE_BYTES:
-            raise UnreadableError(files.TOO_LARGE)
-        return data
+        return self.repo.smudged(path, oid) if path in self.filtered_docs else self.repo.blobs.read(oid)
 
     def _first_link(self, path: str) -> str | None:
         # Nothing that git has lies below a symlink.

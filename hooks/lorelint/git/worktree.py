@@ -151,6 +151,7 @@ class PlainFolder(WorkTree):
         self.root = root
         self.commits = ()
         self.entries = {}
+        self.filtered_docs = set()
         self._sparse = set()
         self._deleted = set()
 

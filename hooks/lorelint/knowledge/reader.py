@@ -66,7 +66,9 @@ class Reader:
         """For a cache's key: the id of the file's blob, or of one that held its bytes."""
         if path not in self._ids:
             try:
-                known = self.snapshot.content_id(self.snapshot.resolve(path) or "")
+                real = self.snapshot.resolve(path) or ""
+                # One blob reads otherwise once its filter has a key, or has fetched the text.
+                known = None if real in self.snapshot.filtered_docs else self.snapshot.content_id(real)
                 self._ids[path] = known or _blob_id(self.snapshot.read(path))
             except UnreadableError as error:
                 self._ids[path] = str(error)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run
-from lorelint.git.blobs import MISSING
+from lorelint.git.blobs import NOT_IN_CLONE
 
 if TYPE_CHECKING:
     from lorelint.refs.diff import Diff
@@ -75,7 +75,7 @@ def _unreadable_extras(run: Run, already: set[str]) -> Iterator[Diagnostic]:
     for path in project.reader.unreadable.keys() - already - project.layout.source_docs:
         if path not in project.loaded_paths:
             reason = project.reader.unreadable.pop(path)
-            if reason == MISSING:
+            if reason in NOT_IN_CLONE:
                 run.note(f"{path} was not checked: it {reason}.")
             elif run.concerns(path):
                 hint = "It was not checked."
