@@ -479,3 +479,11 @@ def test_the_real_pre_commit_runs_what_init_wrote(repo, hook_repo):
     repo.stage({"CLAUDE.md": numbered_lines(201)})
     outcome = repo.run(*PRE_COMMIT, "run", "--all-files")
     assert (outcome.code, "error caps/always-loaded" in outcome.out) == (1, True), outcome
+
+
+@pytest.mark.parametrize(
+    ("before", "is_said"), [(None, False), (f"repos:\n{META}", True), (f"{TYPES}repos:\n{META}", False)]
+)
+def test_it_says_when_the_team_s_hooks_will_now_run_on_merges(repo, before, is_said):
+    repo.write({CONFIG: before} if before else {})
+    assert ("will run on merges too" in init(repo)) == is_said

@@ -13,8 +13,9 @@ from lorelint.errors import UsageError
 from lorelint.knowledge.project import Project
 
 PRE_COMMIT_FILE = ".pre-commit-config.yaml"
+MERGE_TYPE = "pre-merge-commit"
 # Unless the configuration names them, `pre-commit install` sets up the first alone, and merges go unchecked.
-HOOK_TYPES = ("pre-commit", "pre-merge-commit")
+HOOK_TYPES = ("pre-commit", MERGE_TYPE)
 _TYPES_KEY = "default_install_hook_types"
 _PREK_FILES = ("prek.toml", ".pre-commit-config.yml")
 _MANIFESTS = ("pyproject.toml", "Cargo.toml")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lorelint.adoption.hook_config import HOOK_TYPES, PRE_COMMIT_FILE
+from lorelint.adoption.hook_config import HOOK_TYPES, MERGE_TYPE, PRE_COMMIT_FILE
 from lorelint.adoption.setup import PLACEHOLDER, POLICY_MEANINGS, VERIFY_INPUT, Setup, SetupFile
 from lorelint.formats.text import render_lines
 from lorelint.immutable.replay import Replay
@@ -71,6 +71,11 @@ def _refusal_lines(past: Replay, is_partial: bool) -> Iterator[str]:
 
 def render_setup(setup: Setup, needs_index: bool) -> str:
     lines = ["", *(line for file in setup.files for line in _file_lines(file))]
+    if setup.adds_merges:
+        lines.append(
+            f"`default_install_hook_types` now has {MERGE_TYPE}, so that merges are checked. "
+            "Your other hooks will run on merges too, unless their `stages` say otherwise."
+        )
     if setup.runner in RUNNER_SNIPPETS:
         place = _RUNNER_FILES[setup.runner]
         lines.append(f"This repo uses {setup.runner}. Add this to {place}, if it is not there yet:")

@@ -7,6 +7,7 @@ from importlib import resources
 from typing import Literal, NamedTuple
 
 from lorelint.adoption.hook_config import (
+    MERGE_TYPE,
     PRE_COMMIT_FILE,
     PrekConfig,
     find_prek_config,
@@ -55,6 +56,8 @@ class Setup(NamedTuple):
     source: HookSource | None
     # Whether the runner's plain `install` sets up the hook for merges too.
     checks_merges: bool
+    # Whether that is new for hooks that the team had already.
+    adds_merges: bool
 
 
 def set_up(
@@ -64,7 +67,8 @@ def set_up(
     prek = None if project.exists(PRE_COMMIT_FILE) else find_prek_config(project)
     runner = "prek" if prek else _hook_runner(project)
     with project.locked():
-        hook = [_prek_hook(prek, find)] if prek else [_hook(project, find)] if runner == "pre-commit" else []
+        before = _hook_config(project) if runner == "pre-commit" else None
+        hook = [_prek_hook(prek, find)] if prek else [_hook(before, find)] if runner == "pre-commit" else []
         files = [*_settings(project, collections), *hook, *(_workflows(project, find) if github else ())]
         written = [file for file in files if file.action in ("created", "extended")]
         for file in written:
@@ -76,7 +80,9 @@ def set_up(
         if prek
         else runner == "pre-commit" and not missing_hook_types(_hook_config(project) or "")
     )
-    return Setup(files, runner, find() if any(file.text for file in hook) else None, checks_merges)
+    adds_merges = checks_merges and before is not None and MERGE_TYPE in missing_hook_types(before)
+    source = find() if any(file.text for file in hook) else None
+    return Setup(files, runner, source, checks_merges, adds_merges)
 
 
 def _hook_runner(project: Project) -> HookRunner:
@@ -97,8 +103,7 @@ def _settings(project: Project, collections: list[Collection]) -> Iterator[Setup
         yield SetupFile(CONFIG_FILE, "created", text)
 
 
-def _hook(project: Project, find: Callable[[], HookSource]) -> SetupFile:
-    text = _hook_config(project)
+def _hook(text: str | None, find: Callable[[], HookSource]) -> SetupFile:
     if text and has_hook(text):
         return SetupFile(PRE_COMMIT_FILE, "hooked")
     edited = with_hook_types(with_hook(text or "", find()))
