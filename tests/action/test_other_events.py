@@ -63,6 +63,15 @@ def test_unrelated_history_is_checked_whole(repo, runner, first, branch, fail_on
     assert f"shares no history with {first[:7]}" in job.summary
 
 
+def test_a_force_push_whose_old_commit_is_gone_is_checked_whole(repo, runner, first):
+    repo.commit(OVERGROWN)
+
+    job = runner.push("1234567" + "0" * 33, "main", {"fail-on": "never"})
+
+    assert (job.code, job.annotations) == (0, [("error", "caps/learnings", LEARNINGS)]), job.log
+    assert "1234567, cannot be had" in job.summary
+
+
 def test_a_pull_request_of_unrelated_history_is_checked_whole(repo, runner, first):
     repo.git("checkout", "--orphan", "pages")
     head = repo.commit(OVERGROWN)

@@ -1,6 +1,7 @@
 """Completes the job's checkout, and works out what to compare it with."""
 
 import os
+from contextlib import suppress
 from datetime import date
 
 from lorelint.action.event import Event
@@ -24,11 +25,15 @@ class Checkout:
 
     def scope(self, today: date) -> Run:
         base = self._pull_request_base() if self._event.kind == "pull_request" else self._push_base()
-        if base and self.repo.merge_base(base, "HEAD"):
+        if base and self.repo.commit(base) and self.repo.merge_base(base, "HEAD"):
             return run_since(self.repo, today, base)
         run = run_on_all(self.repo, today)
-        if base:
+        if base and self.repo.commit(base):
             run.note(f"Everything was checked, because this commit shares no history with {base[:7]}.")
+        elif base:
+            run.note(
+                f"Everything was checked, because the commit before this push, {base[:7]}, cannot be had."
+            )
         return run
 
     def _complete(self) -> None:
@@ -49,7 +54,8 @@ class Checkout:
         # The event's own base can lag behind the one that GitHub merged into.
         if self.repo.commit("HEAD^2") == head:
             return str(self.repo.commit("HEAD^1"))
-        return self._fetched(self._event.base)
+        self._fetch_missing(self._event.base)
+        return self._event.base
 
     def _push_base(self) -> str | None:
         """None for the first push of the default branch."""
@@ -58,19 +64,21 @@ class Checkout:
         # A new or rebased branch answers for all that it adds to the default branch, and for no more.
         if is_elsewhere and self._default_tip and not self._contains(before):
             return self._default_tip
-        return self._fetched(before) if before else None
+        # After a force push, the server may have dropped the old commit.
+        with suppress(IncompleteError):
+            self._fetch_missing(before)
+        return before or None
 
     def _contains(self, commit: str) -> bool:
         return self.repo.commit(commit) is not None and self.repo.merge_base(commit, "HEAD") == commit
 
-    def _fetched(self, commit: str) -> str:
+    def _fetch_missing(self, commit: str) -> None:
         """A force push leaves the old commit on no branch."""
-        if not self.repo.commit(commit):
+        if commit and not self.repo.commit(commit):
             try:
                 self._origin.fetch_commit(commit)
             except IncompleteError as error:
                 raise IncompleteError(f"the base, {commit[:7]}, is not here, and {error}") from None
-        return commit
 
 
 def _open_repo() -> Repo:
