@@ -231,3 +231,8 @@ def test_a_learning_that_repeats_a_rule(project):
     project.commit({"CLAUDE.md": entry, LEARNINGS: "- Pickup bookings close at noon.\n"})
     outcome = edit(project, LEARNINGS, project.read(LEARNINGS) + entry, "--strict")
     assert heard(outcome) == [(f"{LEARNINGS}:2", "duplicates/repeat")]
+
+
+@pytest.mark.parametrize("path", [".cursorrules", ".clinerules/style.txt"])
+def test_instructions_without_a_markdown_suffix_are_heard(project, path):
+    assert edit(project, path, "See [the guide](gone.md).\n").code == 2

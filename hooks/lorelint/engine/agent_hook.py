@@ -54,7 +54,7 @@ class _BeforeEdit(Parent):
 def check_edit(event: str, checks: Sequence[str], today: date) -> Result | None:
     """What the file has introduced or worsened since HEAD. None if it is none of lorelint's business."""
     file, folder = _edited_file(event)
-    place = _locate(file, folder) if is_markdown(file) and os.path.isfile(file) else None
+    place = _locate(file, folder) if _may_be_knowledge(file) and os.path.isfile(file) else None
     if place is None:
         return None
     project, path = place
@@ -81,6 +81,12 @@ def _edited_file(event: str) -> tuple[str, str]:
         raise UsageError("--agent-hook needs a PostToolUse event on stdin: JSON with `tool_input.file_path`")
     folder, file = str(fields.get("cwd") or "."), fields["tool_input"].get("file_path")
     return os.path.abspath(os.path.join(folder, str(file))) if file else "", folder
+
+
+def _may_be_knowledge(file: str) -> bool:
+    """It spares code the search for its repo. `.clinerules` counts at the root, not yet known here."""
+    names = file.split(os.sep)
+    return any(is_markdown("/".join(names[start:])) for start in range(len(names)))
 
 
 def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
