@@ -39,7 +39,7 @@ def test_an_old_blob_that_cannot_be_had_costs_only_itself(partial, tmp_path, cau
     assert contents.read_at(clone, first, "never.py") == b""
     assert contents.read_at(clone, first, "same.py") == b"same = 1\n"
     assert contents.existed(clone, first, "a.py")
-    log = history.all_commits(clone, [clone.head], 10)
+    log = history.commits_since(clone, [clone.head], [])
     changes = {change[:2] for changes in log.values() for change in changes}
     assert {("same.py", "moved.py"), ("a.py", None), (None, "c.py")} <= changes
 

@@ -226,3 +226,46 @@ def test_a_doc_is_read_once_its_filter_works(repo):
     assert rules(repo, "caps", "--staged") == ["caps/unreadable"]
     repo.git("config", "filter.f.smudge", "gzip -d")
     assert rules(repo, "caps", "--staged") == ["caps/always-loaded"]
+
+
+def offline_clone(repo, path, kind):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone(path, f"--filter={kind}")
+    clone.git("remote", "set-url", "origin", str(path / "gone"))
+    return clone
+
+
+def test_a_treeless_clone_loses_only_what_needs_history(cited, tmp_path):
+    cited.commit({"src/a.py": None, DOC: "# Cache\n"})
+    cited.commit({"app/b.py": "b = 2\n"})
+    clone = offline_clone(cited, tmp_path / "clone", "tree:0")
+    clone.stage({"docs/guide.md": None, DOC: "# Queue\n"})
+    for scope in ("--staged", "--all"):
+        assert rules(clone, "refs", "immutable", scope) == ["refs/link", "immutable/edited"]
+    assert any("git cannot read" in note for note in clone.check("--all")["notes"])
+    assert clone.lorelint("report", "--output", "-").code == 0
+
+
+def test_a_treeless_clone_that_lacks_the_seal_point_can_commit(cited, tmp_path):
+    cited.commit({DOC: "# Cache\n"})
+    cited.git("switch", "--quiet", "--create", "feature")
+    cited.commit({"app/b.py": "b = 2\n"})
+    clone = offline_clone(cited, tmp_path / "clone", "tree:0")
+    clone.git("remote", "set-head", "origin", "main")
+    clone.stage({"docs/guide.md": "# A guide\n"})
+    result = clone.check("--staged")
+    assert result["diagnostics"] == []
+    assert any("Sealed docs were not compared" in note for note in result["notes"])
+    assert clone.lorelint("check", "--all").code == 3
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
+@pytest.mark.parametrize("flags", [[], ["--prune"]])
+def test_a_partial_clone_keeps_the_baseline_entries_that_it_cannot_prove(cited, tmp_path, kind, flags):
+    cited.commit({"src/a.py": "x = 1\n"})
+    cited.lorelint("baseline")
+    assert "load_plan" in cited.read(".lorelint-baseline.json")
+    cited.commit()
+    clone = offline_clone(cited, tmp_path / "clone", kind)
+    assert "no entry was removed" in clone.lorelint("baseline", *flags).err
+    assert clone.git("status", "--short") == ""

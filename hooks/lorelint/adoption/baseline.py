@@ -50,8 +50,10 @@ def _todays_problems(run: Run) -> list[Diagnostic]:
 
 
 def _notes(run: Run) -> list[str]:
-    shallow = "The clone is shallow: no entry was removed, and a full clone may find more problems."
-    return [shallow] if run.project.repo.is_shallow else []
+    repo = run.project.repo
+    kind = "shallow" if repo.is_shallow else "partial"
+    note = f"The clone is {kind}: no entry was removed, and a full clone may find more problems."
+    return [note] if repo.lacks_history else []
 
 
 def render_file(recording: Recording) -> str:

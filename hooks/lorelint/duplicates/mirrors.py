@@ -58,7 +58,7 @@ def _in_all(run: Run, mirrors: "_Mirrors") -> list[Diagnostic]:
     if key in table:
         return list(map(from_json, table.get(key)))
     found = _diagnostics(project, _in_history(run, mirrors))
-    if repo.is_shallow or repo.blobs.found_missing:
+    if repo.lacks_history:
         run.note("This clone lacks part of the history, so copies that drifted apart there were not found.")
     else:
         table.put(key, found)

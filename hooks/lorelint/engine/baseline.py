@@ -142,7 +142,7 @@ class Comparison:
     def _can_judge(self, entry: BaselineEntry) -> bool:
         project = self._run.project
         has_run = entry.rule in RULES and (not self._checks or entry.rule.partition("/")[0] in self._checks)
-        saw_all = not (self._run.is_incomplete or project.repo.is_shallow)
+        saw_all = not (self._run.is_incomplete or project.repo.lacks_history)
         is_out_of_sight = entry.is_private and not project.snapshot.is_file(entry.path)
         was_read = self._run.selects(entry.path) and entry.path not in project.reader.unreadable
         return has_run and saw_all and was_read and not is_out_of_sight

@@ -57,6 +57,8 @@ def latest_log(repo: Repo, tips: Sequence[str], most: int) -> CommitLog:
         keys = repo.run("rev-list", "--parents", *newest, *tips, "--").splitlines()
         unknown = [key.partition(" ")[0] for key in keys if key not in table]
         fresh = read_log(repo, unknown, *_NAMES_ONLY, "-c", "--no-walk") if unknown else {}
+        if unknown and not fresh:
+            return {}
     by_key = {_key(commit): (commit, changes) for commit, changes in fresh.items()}
     for key, (commit, changes) in by_key.items():
         table.put(key, (commit.day, commit.subject, _rows(changes)))
@@ -114,7 +116,7 @@ def changes_apart(repo: Repo, earlier: str, later: str) -> list[FileChange] | No
     if not repo.commit(earlier):
         return None
     log = read_log(repo, [f"{earlier}...{later}"], f"--max-count={_MAX_APART}", *_NAMES_ONLY, "-c")
-    if len(log) == _MAX_APART or _where_it_leaves(log, earlier) != _where_it_leaves(log, later):
+    if len(log) in (0, _MAX_APART) or _where_it_leaves(log, earlier) != _where_it_leaves(log, later):
         return None
     changes = [change for own in log.values() for change in own]
     # A merge that takes a file whole from one side lists no change to it.
@@ -163,7 +165,8 @@ def renames_since_change_of(repo: Repo, path: str) -> dict[str, str]:
     """Old name to new, staged moves included. They count from HEAD if `path` was never committed."""
     if not repo.head:
         return {}
-    commit = repo.run("rev-list", "--max-count=1", repo.head, "--", path).strip() or repo.head
+    last = read_log(repo, [repo.head], "--max-count=1", pathspecs=[literal_pathspec(path)])
+    commit = next((each.id for each in last), repo.head)
     return renames_among(changes_between(CommitSnapshot(repo, commit), StagedSnapshot(repo)))
 
 

@@ -61,8 +61,12 @@ CommitLog = dict[Commit, list[FileChange]]
 
 
 def read_log(repo: Repo, revisions: Iterable[str], *options: str, pathspecs: Sequence[str] = ()) -> CommitLog:
+    """Empty if git lacks the commits' folders, as a treeless clone does. `found_missing` then says so."""
     query = ("log", "-z", *_PLAIN_LOG, "--format=%H %P;%as;%B", *options, "--stdin")
-    fields = _fields(repo, query, stdin=_listing(revisions, pathspecs))
+    try:
+        fields = _fields(repo, query, stdin=_listing(revisions, pathspecs))
+    except MissingObjectError:
+        return {}
     log: CommitLog = {}
     commit, changes = None, list[FileChange]()
     for field in fields:

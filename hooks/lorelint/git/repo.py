@@ -121,6 +121,11 @@ class Repo:
         """The fields of NUL-terminated output."""
         return self.run(*args, stdin=stdin, ok=ok).split("\0")[:-1]
 
+    @property
+    def lacks_history(self) -> bool:
+        """Whether a full clone might know more than has been found so far."""
+        return self.is_shallow or self.blobs.found_missing
+
     def commit(self, revision: str) -> str | None:
         query = ("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
         return self.run(*query, ok=(0, 1, 128)).strip() or None

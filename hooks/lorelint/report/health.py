@@ -106,7 +106,7 @@ def examine(run: Run) -> Health:
         resolved_contradictions=[each for each in logged if each.is_resolved],
         notes=notes,
         is_incomplete=is_incomplete,
-        is_partial=is_incomplete or project.repo.is_shallow or project.repo.blobs.found_missing,
+        is_partial=is_incomplete or project.repo.lacks_history,
     )
 
 
