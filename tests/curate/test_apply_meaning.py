@@ -26,6 +26,8 @@ WHOLE = [
     f"- Reset the queue {STALE}\n - drain the queue",
     f"- Reset the queue: {STALE}\n\n| queue | limit |\n|---|---|\n| mail | 3 |",
     f"- Reset the queue: {STALE}\n> queue is full",
+    f"- Reset the queue {STALE}\n- However, never the mail queue",
+    f"- Reset the queue {STALE}\n- **Exception:** the mail queue",
 ]
 
 
@@ -43,6 +45,14 @@ def test_the_steps_of_a_procedure_stay_together(repo):
     result, kept = applied(repo, f"## Gotchas\n\n{steps}\n\n{OTHER}")
     assert column(result, "action") == ["KEEP", "KEEP"]
     assert steps in kept
+
+
+def test_a_cap_never_takes_a_step_out_of_a_procedure(repo):
+    steps = "## Release steps\n1. Never skip the freeze\n2. Paint it\n3. Always thaw writes\n"
+    tips = "## Tips\n1. Owls hoot\n2. Zebras gallop\n"
+    repo.write({".lorelint.yaml": "caps: {learnings_lines: 7}", learnings(): f"# L\n{steps}{tips}"})
+    assert column(apply(repo), "action") == ["KEEP", "KEEP", "ARCHIVE"]
+    assert steps in repo.read(learnings())
 
 
 @pytest.mark.parametrize("entry", ["- `$?` != `$!`", "- `:=`", "- 🚀 → 🔥"])
@@ -89,9 +99,19 @@ def test_nothing_is_added_to_a_list_of_things_to_avoid(repo, flags):
     assert kept.index("Webhooks") < kept.index(avoid)
 
 
-def test_the_archive_says_what_an_entry_stood_under_and_does_not_offer_it_bare(repo):
-    _, kept = applied(repo, f"## Never\n- Mock the database {STALE}\n\n## Core\n{OTHER}")
-    assert "under: Never, reason: relevance low" in repo.read(archive())
+@pytest.mark.parametrize(
+    ("above", "under"),
+    [
+        ("## Never", "Never"),
+        ("# Never do these", "Never do these"),
+        ("## Learnings that proved wrong", "Learnings that proved wrong"),
+        ("<details><summary>Failed approaches</summary>\n", "Failed approaches"),
+        ("Do none of the following on staging.", "Do none of the following on staging."),
+    ],
+)
+def test_the_archive_says_what_an_entry_stood_under_and_does_not_offer_it_bare(repo, above, under):
+    _, kept = applied(repo, f"{above}\n- Mock the database {STALE}\n\n## Core\n{OTHER}")
+    assert f"under: {under}, reason: relevance low" in repo.read(archive())
     assert "Mock" not in applied(repo, kept, tasks="Mock the database")[1]
 
 

@@ -12,7 +12,7 @@ from lorelint.curate.terms import TermReader, Terms
 from lorelint.diagnostic import Place
 from lorelint.knowledge import provenance
 from lorelint.knowledge.capped_sections import CORE, capped_section_name, capped_sections
-from lorelint.knowledge.entries import Block, entries_in
+from lorelint.knowledge.entries import Block, entries_in, is_plain_title
 from lorelint.knowledge.passages import Passage, passage_of
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
@@ -41,10 +41,9 @@ misc miscellaneous notes other patterns pitfalls preferences tips
 def subject_of(document: Document, section: Section) -> str:
     """Its heading as written, unless that is the file's title or only files the entries away."""
     title = section.title.lower()
-    is_first = section is document.sections[0]
-    if is_first and (section.level == 1 or "learnings" in title):
+    if is_plain_title(document, section) or capped_section_name(title):
         return ""
-    if capped_section_name(title) or re.match(r"archived?\b(?: \d|:|$)", title):
+    if re.match(r"archived?\b(?: \d|:|$| learnings:)", title):
         return ""
     if set(words(title)) <= set(_FILING_WORDS.split()):
         return ""

@@ -11,7 +11,7 @@ from lorelint.curate.lessons import subject_of, subjects_by_line
 from lorelint.diagnostic import Diagnostic
 from lorelint.knowledge.budget import loaded_lines
 from lorelint.knowledge.capped_sections import CORE, TASK_RELEVANT, capped_sections
-from lorelint.knowledge.entries import Block, blocks_in, qualifies, says_something
+from lorelint.knowledge.entries import Block, blocks_in, is_plain_title, qualifying_lead_in, says_something
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.prose import ends_in_colon
@@ -87,8 +87,8 @@ class Slot:
         # It goes when nothing is left below it.
         self.is_optional = False
         # An entry from elsewhere would say something else here.
-        last = "" if level else block.text.rpartition("\n")[2]
-        self.is_closed = bool(subject) or ends_in_colon(last) or (last.endswith("**") and qualifies(last))
+        prose = "" if level else block.text
+        self.is_closed = bool(subject or ends_in_colon(prose) or qualifying_lead_in(prose))
         self.entries: list[Block] = []
 
 
@@ -200,9 +200,7 @@ class NewLearnings:
                     has_entries = not entry_lines.isdisjoint(heading.lines)
                     slot.is_optional = has_entries and not says_something(block.text)
                 else:
-                    is_title = heading.level == 1 or (
-                        block is blocks[0] and "learnings" in block.text.lower()
-                    )
+                    is_title = heading.level == 1 or is_plain_title(document, heading)
                     slot.is_optional = self.arrangement == "sort" and not is_title
             yield slot
 

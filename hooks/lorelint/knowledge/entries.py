@@ -10,6 +10,7 @@ from lorelint.knowledge.capped_sections import capped_sections
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
 from lorelint.markdown.nodes import Node
+from lorelint.markdown.outline import Section
 from lorelint.markdown.prose import ends_in_colon
 from lorelint.wording.negation import rejects
 
@@ -25,6 +26,18 @@ _LEAD_IN = 7
 _IGNORE_COMMENT = re.compile(r"<!--\s*lorelint-ignore\b[^>\n]*-->\s*", re.IGNORECASE)
 # A longer numbered list is a list of entries.
 _MOST_STEPS = 12
+# "Release steps", "How to deploy"
+_NAMES_PROCEDURE = re.compile(
+    r"\b(?:steps|procedure|process|workflow|sequence|order|checklist|runbook|recipe|how to)\b", re.IGNORECASE
+)
+# "However, refunds are not retried", "**Exception:** staging"
+_FOLLOWS_ON = re.compile(
+    r"\W*(?:(?:but|however|otherwise|therefore|(?:this|that|which) means|that is why) |(?:however|otherwise"
+    r"|instead),|exceptions?\W*:)",
+    re.IGNORECASE,
+)
+# "**Staging only**", "<summary>Old ways</summary>", "The following failed."
+_INTRODUCES = re.compile(r"^\*\*.*\*\*$|</summary>$|\b(?:following|below)\b", re.IGNORECASE)
 _NARROWS = re.compile(
     r"\b(?:only|when|if|unless|except|before|after|production|prod|staging|locally|legacy|windows|linux|macos"
     r"|ios|android|v\d)\b",
@@ -90,9 +103,24 @@ def blocks_in(document: Document, joined: bool = True) -> list[Block]:
     return list(_qualified(document, blocks + _prose(document, range(done, document.line_count + 1))))
 
 
+def qualifying_lead_in(prose: str) -> str:
+    """Its last line without markup, if the items below would say something else without that line."""
+    last = prose.rpartition("\n")[2].strip()
+    words = re.sub(r"</?(?:details|summary|b)>", "", last).strip("*_: ")
+    return words if (ends_in_colon(last) or _INTRODUCES.search(last)) and qualifies(words) else ""
+
+
 def qualifies(above: str) -> bool:
     """Whether the items below a heading or an introducing line would say something else without it."""
     return bool(rejects(above) or _NARROWS.search(above))
+
+
+def is_plain_title(document: Document, section: Section) -> bool:
+    """It names the file, as "Learnings: ios" does. "Failed approaches" would say more."""
+    is_title = section is document.sections[0] and (
+        section.level == 1 or "learnings" in section.title.lower()
+    )
+    return is_title and not rejects(section.title)
 
 
 def says_something(heading: str) -> bool:
@@ -103,9 +131,12 @@ def says_something(heading: str) -> bool:
 def _grouped(document: Document, joined: bool) -> list[tuple[Kind | None, list[Node]]]:
     groups: list[tuple[Kind | None, list[Node]]] = []
     nodes = list(_outermost(document))
+    heading = ""
     for node, following in zip_longest(nodes, nodes[1:]):
-        if joined and groups and groups[-1][0] == "entry" and _continues(document, groups[-1][1], node):
-            groups[-1][1].append(node)
+        heading = node.text if node.kind == "Heading" else heading
+        parts = groups[-1][1] if joined and groups and groups[-1][0] == "entry" else []
+        if parts and (_continues(document, parts, node) or _is_next_step(document, heading, parts, node)):
+            parts.append(node)
         elif joined and node.kind == "Paragraph" and _opens_procedure(document, node, following):
             groups.append(("entry", [node]))
         else:
@@ -116,7 +147,6 @@ def _grouped(document: Document, joined: bool) -> list[tuple[Kind | None, list[N
 def _qualified(document: Document, blocks: list[Block]) -> Iterator[Block]:
     sections = {section.heading_line: section for section in document.sections}
     capped = {section.heading_line for _, section in capped_sections(document)}
-    first = min(sections, default=0)
     # By the level of each heading above; an introducing line comes after them all.
     above: dict[int, str] = {}
     title = ""
@@ -125,13 +155,12 @@ def _qualified(document: Document, blocks: list[Block]) -> Iterator[Block]:
             section = sections[block.line]
             title, level, line = section.title, section.level, section.heading_line
             above = {each: text for each, text in above.items() if each < level}
-            if line not in capped and not (level == 1 and line == first) and qualifies(title):
+            if line not in capped and not is_plain_title(document, section) and qualifies(title):
                 above[level] = title
         elif block.kind == "prose":
-            last = block.text.rpartition("\n")[2].strip("*_ ")
             above.pop(_LEAD_IN, None)
-            if (ends_in_colon(last) or block.text.endswith(f"**{last}**")) and qualifies(last):
-                above[_LEAD_IN] = last.rstrip("*_:")
+            if lead_in := qualifying_lead_in(block.text):
+                above[_LEAD_IN] = lead_in
         under = shortened(" / ".join(above.values()), 200) if above else ""
         yield block._replace(under=under, heading=title) if block.kind == "entry" else block
 
@@ -170,12 +199,21 @@ def _block(document: Document, kind: Kind, lines: range) -> Block:
 
 def _opens_procedure(document: Document, paragraph: Node, following: Node | None) -> bool:
     """A line that introduces numbered steps, of which none makes sense alone."""
-    steps = following.parent if following and following.kind == "Item" else None
+    return bool(following and _is_step(document, following)) and ends_in_colon(_source(document, paragraph))
+
+
+def _is_next_step(document: Document, heading: str, parts: list[Node], node: Node) -> bool:
+    """Of a procedure that has only its heading to introduce it."""
+    is_in_same_list = any(part.parent is node.parent for part in parts)
+    return is_in_same_list and bool(_NAMES_PROCEDURE.search(heading)) and _is_step(document, node)
+
+
+def _is_step(document: Document, node: Node) -> bool:
+    steps = node.parent
     if steps is None or not 1 < len(steps.children) <= _MOST_STEPS:
         return False
     text = _source(document, steps).strip()
-    is_one_run = text.startswith(("1.", "1)")) and not _has_own_note(text)
-    return is_one_run and ends_in_colon(_source(document, paragraph))
+    return text.startswith(("1.", "1)")) and not _has_own_note(text)
 
 
 def _continues(document: Document, parts: list[Node], node: Node) -> bool:
@@ -192,7 +230,8 @@ def _continues(document: Document, parts: list[Node], node: Node) -> bool:
     if _has_own_note(text):
         return False
     if first.kind == "Item":
-        return _indent(document, node) > _indent(document, first)
+        follows_on = _FOLLOWS_ON.match(_MARKER.sub("", text.lstrip())) is not None
+        return follows_on or _indent(document, node) > _indent(document, first)
     is_next_step = last.parent is node.parent and text.lstrip()[:1].isdigit()
     return is_adjacent or is_next_step or (is_introduced and last is first)
 
