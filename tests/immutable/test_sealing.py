@@ -179,6 +179,14 @@ def test_a_branch_cannot_name_itself_the_default(branch, name):
     assert branch.problems("immutable", "--all") == BREACH
 
 
+def test_a_branch_cannot_name_a_default_that_lags(repo):
+    repo.git("branch", "old", repo.commit({"a.py": ""}))
+    repo.commit({DOC: TEXT})
+    repo.git("switch", "--quiet", "--create", "feature")
+    repo.commit({DOC: EDITED, ".lorelint.yaml": "default_branch: old\n"})
+    assert repo.problems("immutable", "--all") == BREACH
+
+
 def test_a_default_branch_that_main_has_named_holds(branch):
     config = {".lorelint.yaml": "default_branch: feature\n"}
     branch.commit({DOC: EDITED, **config})

@@ -67,16 +67,17 @@ def sealed_projects(run: Run) -> list[Project]:
 
 
 def _seal_point_evaded(run: Run, configured: str, seal_point: str) -> list[str]:
-    """A branch that names itself the default would be compared with itself, so the real one must agree."""
+    """To name itself the default, or a branch that lags, would unseal docs. So the real one must agree."""
     repo, tips = run.project.repo, run.project.snapshot.commits
     usual, named = repo.default_branch(), repo.default_branch(configured)
     if usual is None or usual == named:
         return []
-    current = repo.run("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1)).strip()
-    if seal_point != tips[0] and not (current and f"/{configured}".endswith(f"/{current}")):
-        return []
     fork_point = repo.merge_base(usual, *tips)
     if fork_point is None or fork_point == seal_point:
+        return []
+    current = repo.run("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1)).strip()
+    names_itself = seal_point == tips[0] or (current and f"/{configured}".endswith(f"/{current}"))
+    if not names_itself and repo.merge_base(seal_point, fork_point) == fork_point:
         return []
     agreed = _config_at(run, CommitSnapshot(repo, repo.commit(usual)), Config()).default_branch
     if agreed == configured:
