@@ -1,7 +1,7 @@
 import pytest
 
 from lorelint.llm.model import ModelError
-from lorelint.llm.replies import json_object
+from lorelint.llm.replies import is_account_spent, json_object
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,18 @@ def test_anything_else_is_a_failure(text):
 def test_an_excerpt_cannot_drive_a_terminal():
     with pytest.raises(ModelError, match=r": a \\x1b\[2J$"):
         json_object("a\n\x1b[2J")
+
+
+@pytest.mark.parametrize(
+    ("said", "is_spent"),
+    [
+        ("Budget has been exceeded! Current cost: 10, Max budget: 10", True),
+        ("You've reached your weekly limit", True),
+        ("Your prepayment credits are depleted.", True),
+        ("billing_not_active", True),
+        ("You have reached your rate limit", False),
+        ("Server is temporarily limiting requests (not your usage limit)", False),
+    ],
+)
+def test_a_spent_account_is_told_from_a_passing_limit(said, is_spent):
+    assert is_account_spent(said) == is_spent

@@ -15,15 +15,18 @@ _EXCERPT_CHARACTERS = 200
 _ACCOUNT_LIMITS = (
     r"credit balance (?:is )?too low",  # Your credit balance is too low to access the Anthropic API.
     r"insufficient[ _](?:quota|credits?|balance|funds)",  # "code": "insufficient_quota"
-    r"(?:spend(?:ing)?|usage|hard)[ _]limit",  # You have reached your specified API usage limits.
-    r"\bhit your (?!rate )(?:[\w.-]+ ){0,3}limit",  # You've hit your session limit · resets 3pm
+    r"(?<!not your )(?:spend(?:ing)?|usage|hard)[ _]limit",  # You have reached your API usage limits.
+    r"\b(?:hit|reached) your (?!rate )(?:[\w.-]+ ){0,3}limit",  # You've hit your session limit · resets 3pm
     r"(?:hour|session|weekly|monthly) limit reached",  # 5-hour limit reached
     r"\bout of (?:extra usage|(?:usage )?credits)",  # You're out of extra usage
+    r"\bno credits (?:left|remaining)|credits are (?:depleted|exhausted)",  # Your credits are depleted.
+    r"budget (?:has been |is )?exceeded",  # Budget has been exceeded! Current cost: 10
+    r"billing_not_active|organization has been disabled",  # This organization has been disabled.
 )
 # "OAuth token has expired", "Not logged in · Please run /login", "Invalid API key"
 _NO_LOGIN = (
-    r"(?:oauth|login)\b.{0,30}\b(?:expired|revoked)|run /login\b|not logged in|invalid api key"
-    r"|failed to authenticate|authentication_error"
+    r"log ?in again|sign in again|(?:oauth|login)\b.{0,30}\b(?:expired|revoked)|run /login\b"
+    r"|not logged in|invalid api key|failed to authenticate|authentication_error"
 )
 
 
