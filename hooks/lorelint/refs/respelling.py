@@ -17,7 +17,11 @@ def respell_path(mention: Mention, past: PastPath, places: Places) -> list[Rewri
     new = _in_same_style(written, mention.doc, past, places)
     if new is None and mention.reference.folder:
         return []
-    return [Rewrite(mention.reference.start, written, (new or place) + "/" * written.endswith("/"))]
+    return [Rewrite(mention.reference.start, written, _ending_like(written, new or place))]
+
+
+def _ending_like(written: str, new: str) -> str:
+    return f"{new}/" if written.endswith("/") else new
 
 
 def respell_link(reference: Reference, bases: list[str], old: str, place: str, text: str) -> list[Rewrite]:
@@ -27,7 +31,9 @@ def respell_link(reference: Reference, bases: list[str], old: str, place: str, t
         return _respell_after_prefix(reference, bases[0], place)
     base = next((each for each in bases if join(each, written) == old), bases[0])
     new = f"/{place}" if written[0] == "/" else _relative(place, base)
-    new = "./" * (written.startswith("./") and not new.startswith("../")) + new + "/" * written.endswith("/")
+    if written.startswith("./") and not new.startswith("../"):
+        new = f"./{new}"
+    new = _ending_like(written, new)
     destination = reference.text.removeprefix("mdc:")
     raw = re.split(r"[#?]|:L?\d", destination)[0]
     rewrites = [Rewrite(reference.end - len(destination), raw, _escaped(new, reference))]

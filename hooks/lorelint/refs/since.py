@@ -79,7 +79,7 @@ class RepoState:
             return []
         return (
             changes_apart(self._project.repo, *earlier, *commits)
-            if len(commits) == len(earlier) == 1
+            if len(commits) == 1 and len(earlier) == 1
             else None
         )
 

@@ -22,7 +22,9 @@ _HTML_LINK = regex(
 def markdown_link(text: str, node: Node) -> Iterator[Reference]:
     start = destination_start(text, node)
     leaf = next((each for each in node.walk() if each.kind in ("Text", "Code")), None)
-    label_start = leaf.start + (leaf.kind == "Code") if leaf and node.start < start < node.end else -1
+    label_start = -1
+    if leaf and node.start < start < node.end:
+        label_start = leaf.start + len("`") if leaf.kind == "Code" else leaf.start
     for link in _link(node.value, start if start >= 0 else node.start):
         yield link._replace(label_start=label_start)
 

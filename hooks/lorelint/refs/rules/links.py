@@ -122,7 +122,8 @@ class LinkRule(ReferenceRule):
         meant = self._meant(mention, origin) if origin else None
         if meant is None and not is_surely_a_file(reference):
             return None
-        message = f"`{'@' * (reference.kind == 'import')}{reference.text}` leads to no file."
+        shown = f"@{reference.text}" if reference.kind == "import" else reference.text
+        message = f"`{shown}` leads to no file."
         stale = Stale(mention, message, "Correct it, or remove it.")
         spellings = self._targets.spellings(mention.doc, reference)
         if origin and meant and self.places.exists(meant):
