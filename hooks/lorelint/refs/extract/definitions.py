@@ -73,7 +73,6 @@ _BUILT = r"(?:^|/)(?:dist|build|out|assets|static|\.next|\.yarn)/.*\.[cm]?js$|[.
 _MAX_LINE = 300
 # Up to this many names, a search for each beats splitting a file into words.
 FEW_NAMES = 12
-_NAMES_ONLY = re.sub(rb"[^\w.-]", b" ", bytes(range(256)))
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 
 NameKind = Literal["symbol", "registered", "variable", "key"]
@@ -137,12 +136,15 @@ class NameFinder:
         """Those that may be there. A name that is taken out of `names` is not looked for."""
         if len(self.names) <= FEW_NAMES:
             return [name for name in self.names if name.encode() in data]
-        data = b" ".join(set(data.translate(_NAMES_ONLY).split()))
         words = self._words.intersection(_words(data))
         likely = (
             name for word in words for name in self._by_longest_word.get(word, ()) if name in self.names
         )
-        return [name for name in likely if self.names[name] <= words and name.encode() in data]
+        return [
+            name
+            for name in likely
+            if name.encode() in words or (self.names[name] <= words and name.encode() in data)
+        ]
 
 
 def _words(data: bytes) -> list[bytes]:

@@ -55,7 +55,6 @@ class History:
         self.gaps: list[Gap] = []
         # The last parts of each path that was followed through a rename, and of where that led.
         self.later_names: set[tuple[str, str]] = set()
-        self._origin_commits: set[str] = set()
 
     @contextmanager
     def read_ahead(self) -> Iterator[None]:
@@ -82,14 +81,13 @@ class History:
         if unknown := [each for each in wanted if each not in self._origins]:
             found = self._date(unknown)
             self._origins.update((each, found.get(each)) for each in unknown)
-            self._origin_commits.update(origin.commit for origin in found.values())
         return {each: origin for each in wanted if (origin := self._origins[each])}
 
     @cached_property
     def timeline(self) -> Timeline:
         if span := self._span:
-            return Timeline(self._snapshot, span.loose, span.log, self._origin_commits, has_renames=True)
-        return Timeline(self._snapshot, self._uncommitted, self._log, self._origin_commits, has_renames=False)
+            return Timeline(self._snapshot, span.loose, span.log, has_renames=True)
+        return Timeline(self._snapshot, self._uncommitted, self._log, has_renames=False)
 
     @cached_property
     def departures(self) -> Departures:

@@ -87,8 +87,9 @@ class LostDefinitions:
             searched: set[bytes] = set()
             names: set[str] = set()
             for age, text in versions:
-                lines = set((text or b"").split(b"\n")) - searched
-                searched |= lines
+                blocks = set((text or b"").split(b"\n\n")) - searched
+                lines = set(b"\n".join(blocks).split(b"\n")) - searched
+                searched.update(blocks, lines)
                 names.update(self._names_in(b"\n".join(lines)))
                 yield age, text or b"", names
 

@@ -25,12 +25,13 @@ from lorelint.refs.reference import Mention, Reference
 
 _MAX_LOGS = 20
 _MAX_TEXTS = 1000
+_MAX_CITATION = 100
 # How many of a commit's other docs are searched for a sentence that is new in one.
 _MAX_SOURCES = 40
 # With fewer words than this, the same sentence in two docs is chance, unless one of them lost it.
 _COPIED_WORDS = 4
 # Up to this many lines, a search for each beats splitting the doc.
-_FEW_LINES = 8
+_FEW_LINES = 20
 
 
 class Origin(NamedTuple):
@@ -64,7 +65,10 @@ class Origins:
         for step in uncommitted:
             self._uncommitted[step.new_path].append(step)
         self._changed_docs: dict[Commit | None, _ChangedDocs] = {None: _ChangedDocs(uncommitted)}
-        self._text = lru_cache(_MAX_TEXTS)(self._read)
+        self._data = lru_cache(_MAX_TEXTS)(self._read)
+        self._text = lru_cache(2 * _MAX_SOURCES)(
+            lambda oid: self._data(oid).decode("utf-8-sig", errors="replace")
+        )
         self._found: dict[Mention, Origin] = {}
 
     def find(self, sentences: Iterable[Surroundings]) -> dict[Mention, Origin]:
@@ -86,7 +90,7 @@ class Origins:
         oids = [oid for step in steps if step.old_path == doc for oid in step.old_oids]
         if len(steps) < len(self._snapshot.commits):
             oids.append(self._snapshot.entries[doc][1])
-        today = next(iter(sought)).document.text
+        today = next(iter(sought)).document.text.encode()
         versions = [
             version for oid in oids if (version := self._take(_Version(doc, oid, sought, None), today))
         ]
@@ -95,7 +99,7 @@ class Origins:
     def _history_of(self, versions: list[_Version]) -> Timeline:
         starts = (each.successor.parents if each.successor else self._snapshot.commits for each in versions)
         log = commits_touching(self._snapshot.repo, set().union(*starts), {each.path for each in versions})
-        return Timeline(self._snapshot, [], log, set(), has_renames=True)
+        return Timeline(self._snapshot, [], log, has_renames=True)
 
     def _follow(self, versions: list[_Version], timeline: Timeline) -> list[_Version]:
         """Dates what it can from one timeline, and returns the versions that go beyond it."""
@@ -122,7 +126,7 @@ class Origins:
                 (each for each in timeline.changes_in(commit) if each.new_path == step.new_path), step
             )
         earlier = (_Version(step.old_path or "", oid, sought, commit) for oid in step.old_oids)
-        later = self._text(step.new_oid) if any(each.mention.reference.lines for each in sought) else ""
+        later = self._data(step.new_oid) if any(each.mention.reference.lines for each in sought) else b""
         versions = [version for each in earlier if (version := self._take(each, later))]
         if sought:
             self._changed_docs[commit] = self._changed_docs.get(commit) or _ChangedDocs(beside)
@@ -131,16 +135,16 @@ class Origins:
         self._found.update((sentence.mention, origin) for sentence in sought)
         return versions
 
-    def _take(self, version: _Version, later: str) -> _Version | None:
+    def _take(self, version: _Version, later: bytes) -> _Version | None:
         """Moves the sentences that the version holds out of `version.sought`, into a version of their own."""
-        text = self._text(version.oid) if version.sought else ""
-        lines = set(text.split("\n")) if len(version.sought) > _FEW_LINES else None
+        data = self._data(version.oid) if version.sought else b""
+        lines = set(data.split(b"\n")) if len(version.sought) > _FEW_LINES else None
         held = {}
         for sentence, line in list(version.sought.items()):
-            if later and _was_renumbered(sentence.mention.reference, text, later):
+            if later and _was_renumbered(sentence.mention.reference, data, later):
                 continue
-            is_unchanged = f"\n{line}\n" in text if lines is None else line in lines
-            if seen := line if is_unchanged else sentence.line_in(text):
+            is_unchanged = f"\n{line}\n".encode() in data if lines is None else line.encode() in lines
+            if seen := line if is_unchanged else self._line_in(version.oid, sentence):
                 held[sentence] = seen
                 del version.sought[sentence]
         return version._replace(sought=held) if held else None
@@ -148,9 +152,11 @@ class Origins:
     def _take_moved(self, step: FileChange, sought: _Sought) -> list[_Version]:
         versions = []
         for source in self._changed_docs[step.commit].sources_of(step):
-            text = self._text(source.old_oids[0]) if sought else ""
+            oid = source.old_oids[0]
             held = {
-                each: line for each in sought if (line := each.line_in(text)) and self._gave(source, each)
+                each: line
+                for each in sought
+                if (line := self._line_in(oid, each)) and self._gave(source, each)
             }
             for sentence in held:
                 del sought[sentence]
@@ -162,11 +168,15 @@ class Origins:
     def _gave(self, source: FileChange, sentence: Surroundings) -> bool:
         if source.new_path != source.old_path or len(sentence.words) >= _COPIED_WORDS:
             return True
-        return sentence.line_in(self._text(source.new_oid)) is None
+        return self._line_in(source.new_oid, sentence) is None
 
-    def _read(self, oid: str) -> str:
+    def _line_in(self, oid: str, sentence: Surroundings) -> str | None:
+        """Most versions lack the reference, or have its very line, and need no decoding."""
+        return sentence.line_in(self._text(oid)) if sentence.reference.encode() in self._data(oid) else None
+
+    def _read(self, oid: str) -> bytes:
         """A version that git cannot read holds nothing. That dates a line too late, which proves less."""
-        return (read_blob(self._snapshot.repo, oid) or b"").decode("utf-8-sig", errors="replace")
+        return read_blob(self._snapshot.repo, oid) or b""
 
 
 class _ChangedDocs:
@@ -191,7 +201,7 @@ def _last_parts(path: str | None) -> str:
     return f"{posixpath.basename(folder)}/{name}" if is_skill(name) else name
 
 
-def _was_renumbered(reference: Reference, earlier: str, later: str) -> bool:
+def _was_renumbered(reference: Reference, earlier: bytes, later: bytes) -> bool:
     """Whether, between two versions of a doc, the citation took the place of another of the same file.
 
     When `a.py:2` and `a.py:4` are mended to `a.py:4` and `a.py:6`, the new `a.py:4` is not the old one.
@@ -201,9 +211,15 @@ def _was_renumbered(reference: Reference, earlier: str, later: str) -> bool:
     return reference.lines in _new_numbers(reference.name, earlier, later)
 
 
-@lru_cache(64)
-def _new_numbers(name: str, earlier: str, later: str) -> set[str]:
-    before, after = (re.findall(re.escape(name) + LINES, text) for text in (earlier, later))
+@lru_cache(256)
+def _cited_lines(name: str, data: bytes) -> list[str]:
+    found = re.finditer(re.escape(name.encode()), data)
+    after = (data[each.end() : each.end() + _MAX_CITATION].decode(errors="replace") for each in found)
+    return [lines[1] for text in after if (lines := re.match(LINES, text))]
+
+
+def _new_numbers(name: str, earlier: bytes, later: bytes) -> set[str]:
+    before, after = _cited_lines(name, earlier), _cited_lines(name, later)
     if len(before) != len(after) or sorted(before) == sorted(after):
         return set()
     return set(after) - {new for old, new in zip(before, after, strict=True) if old == new}

@@ -21,10 +21,9 @@ class Timeline:
         snapshot: Snapshot,
         loose: list[FileChange],
         log: CommitLog,
-        origins: set[str],
         has_renames: bool,
     ) -> None:
-        """`loose` changes belong to no commit, and are the newest. `origins` grows as mentions are dated."""
+        """`loose` changes belong to no commit, and are the newest."""
         self.snapshot = snapshot
         self.by_commit: dict[Commit | None, list[FileChange]] = {None: loose} | log
         # Newest first. Here a commit's rename may be a deletion and an addition, which `step` pairs.
@@ -33,26 +32,21 @@ class Timeline:
         self._by_old_path: dict[Commit | None, dict[str | None, FileChange]] = {}
         self._asked = 0
         self._commits = list(log)
-        self._origins = origins
-        self._bits: dict[str, int] = {}
-        # For each commit, the bits of the origins that already had it.
-        self._seen_by: dict[str, int] = defaultdict(int)
+        self._outside: dict[str, int] = {}
         # For each path, where in `steps` it was changed.
         self.ages: dict[str | None, list[int]] = defaultdict(list)
         for age, step in enumerate(self.steps):
             self.ages[step.old_path].append(age)
 
     def bit(self, origin: str) -> int:
-        """An origin's own bit in what `seen_by` gives."""
-        if origin not in self._bits:
-            self._origins.add(origin)
-            self._mark_origins()
-        return self._bits[origin]
+        """A commit's own bit in what `seen_by` gives. One from before the timeline gets a bit too."""
+        if origin in self._commit_ages:
+            return 1 << self._commit_ages[origin]
+        return 1 << self._outside.setdefault(origin, len(self._commits) + len(self._outside))
 
     def seen_by(self, step: FileChange) -> int:
-        if len(self._bits) < len(self._origins):
-            self._mark_origins()
-        return self._seen_by[step.commit.id] if step.commit else 0
+        """The bits of the commits that already had the step."""
+        return self._descendants[step.commit.id] if step.commit else 0
 
     def is_after(self, step: FileChange, origin: str) -> bool:
         return not self.bit(origin) & self.seen_by(step)
@@ -72,13 +66,14 @@ class Timeline:
                 line.update(commit.parents[:1])
         return line
 
-    def _mark_origins(self) -> None:
-        for origin in sorted(self._origins - self._bits.keys()):
-            self._bits[origin] = 1 << len(self._bits)
-            self._seen_by[origin] |= self._bits[origin]
-        for commit in self._commits:
+    @cached_property
+    def _descendants(self) -> dict[str, int]:
+        descendants = defaultdict[str, int](int)
+        for age, commit in enumerate(self._commits):
+            descendants[commit.id] |= 1 << age
             for parent in commit.parents:
-                self._seen_by[parent] |= self._seen_by[commit.id]
+                descendants[parent] |= descendants[commit.id]
+        return descendants
 
     def step(self, age: int) -> FileChange:
         """One of `steps`. A deletion is given as a rename, if it was one."""
