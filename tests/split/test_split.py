@@ -261,3 +261,49 @@ def test_a_doc_with_nothing_to_move_says_so(repo):
         and "Give its topics headings" in outcome.out
         and "102 lines between" in outcome.out
     )
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("<rules>\n\n", "</rules>\n\nFor all tasks.\n"),
+        ("", "<details>\n<summary>More</summary>\n\n## Rare\n\n</details>\n"),
+        ("", '<a id="style"></a>\n\n## Style\n'),
+        ("", "<!-- lorelint-ignore caps -->\n"),
+    ],
+)
+def test_tags_and_comments_that_belong_to_other_text_stay(repo, above, below):
+    section = SECTION + "\n<details>\n\nIts own.\n\n</details>\n\n```\n</rules>\n```\n"
+    repo.commit({DOC: f"{above}{section}\n{below}"})
+    assert move(repo).code == 0
+    assert (repo.read(NEW), repo.read(DOC)) == (section, f"{above}{POINTER}\n{below}")
+
+
+@pytest.mark.parametrize(
+    ("use", "definition", "mended"),
+    [
+        ("[a]", "[a]:\na.py\n", "[a]:\n../../a.py\n"),
+        ("[a]", "> [a]: a.py\n", "> [a]: ../../a.py\n"),
+        ("[two\nwords]", "[Two words]: a.py\n", "[Two words]: ../../a.py\n"),
+        ("x[^1]", "[^1]: One.\n\n    Two, [a](a.py).\n", "[^1]: One.\n\n    Two, [a](../../a.py).\n"),
+        ("[a]\n\n```\n[a]: a.py\n```", "[a]: a.py\n", "[a]: ../../a.py\n"),
+    ],
+)
+def test_a_definition_in_any_form_serves_both_parts(repo, use, definition, mended):
+    repo.commit({DOC: f"{use}\n\n## Database\n\n{use}\n\n{definition}", "a.py": ""})
+    assert move(repo).code == 0
+    assert repo.read(NEW) == f"## Database\n\n{use}\n\n{mended}"
+    assert repo.read(DOC) == f"{use}\n\n{POINTER}\n{definition}"
+
+
+def test_a_link_to_the_root_still_leads_there(repo):
+    repo.commit({DOC: "## Database\n\n[root](./)\n"})
+    assert "leads to no file" not in move(repo).err
+    assert repo.read(NEW) == "## Database\n\n[root](../../)\n"
+
+
+def test_a_command_in_toml_is_neither_cut_nor_made(repo):
+    command = ".gemini/commands/db.toml"
+    repo.commit({DOC: GUIDE, command: f'prompt = """\n{SECTION}"""\n'})
+    assert move(repo, doc=command).code == move(repo, ".gemini/commands/new.toml").code == 2
+    assert repo.git("status", "--short") == ""

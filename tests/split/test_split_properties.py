@@ -31,6 +31,9 @@ BLOCKS = [
     "@notes.md",
     "For **Old**, read [old.md](notes.md).",
     "---",
+    "<details>\n<summary>More</summary>",
+    "</details>",
+    '<a id="here"></a>',
     "a\u2028b\x0cc",
 ]
 docs = st.builds(

@@ -8,7 +8,7 @@ from lorelint.errors import EXIT_OK, UsageError
 from lorelint.git.repo import Repo
 from lorelint.git.worktree import WorkTree
 from lorelint.knowledge.project import Project
-from lorelint.knowledge.reader import is_markdown
+from lorelint.knowledge.reader import is_prose
 from lorelint.knowledge.writes import apply, render_diff
 from lorelint.markdown.document import Document
 from lorelint.split.destination import Destination
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 def _source(project: Project, tree: WorkTree, typed: str) -> Document:
     """The file behind any symlink."""
     name = typed_path(project, typed)
-    if not os.path.isfile(typed) or not is_markdown(name):
+    if not os.path.isfile(typed) or not is_prose(name):
         raise UsageError(
             f"{typed} is not a Markdown file." if os.path.exists(typed) else f"{typed} does not exist."
         )
@@ -82,6 +82,6 @@ def _move(args: argparse.Namespace, project: Project, source: Document) -> None:
         print("Nothing was written. Add --apply to make this move.", file=sys.stderr)
     elif args.yes or is_confirmed(paths):
         apply(project, move.writes)
-        print(f"Wrote {paths}.", file=sys.stderr)
+        print(f"Wrote {paths}. Commit them together: the first needs `git add`.", file=sys.stderr)
     else:
         print("Nothing was written.", file=sys.stderr)

@@ -26,6 +26,11 @@ def is_markdown(path: str) -> bool:
     return path.startswith(_PLAIN_STARTS) and matches(path, _PLAIN_FILES)
 
 
+def is_prose(path: str) -> bool:
+    """Markdown throughout. A command in TOML only holds some, so its lines cannot be moved about."""
+    return is_markdown(path) and not path.endswith(".toml")
+
+
 def markdown_among(paths: Iterable[str]) -> list[str]:
     """It spares most files of a large repo a call."""
     return [

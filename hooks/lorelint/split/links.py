@@ -15,17 +15,26 @@ from lorelint.refs.reference import Reference
 from lorelint.refs.respelling import respell_link
 from lorelint.refs.rules.links import LinkTargets
 from lorelint.refs.verdict import Rewrite
+from lorelint.split.sections import code_spans
+from lorelint.text import one_line
 
-# `[label]: docs/a.md`, or a footnote with its indented lines.
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:.*(?:\n[ \t]+\S.*)*\n")
+# `[label]: docs/a.md`, also in a quote or with the path on the next line; or a footnote with its paragraphs.
+_DEFINITION = re.compile(
+    r"(?m)^ {0,3}(?:> ?)*\[(?P<label>(?P<footnote>\^)?[^\[\]\n]+)\]:(?: *\n(?=\S))?.*\n"
+    r"(?:[ \t]+\S.*\n)*(?(footnote)(?:(?:[ \t]*\n)*(?: {4}|\t)[ \t]*\S.*\n)*)"
+)
 
 
 def with_definitions(text: str, original: Document) -> str:
     """One part of `original`, with a copy of each definition that it uses and the other part took."""
-    definitions = _definitions(original)
-    lowered = text.casefold()
-    needed = [each[0] for each in definitions if each[0] not in text and f"[{each[1].casefold()}]" in lowered]
-    return text + "\n" + "".join(needed) if needed else text
+    defined = {_label(each) for each in _definitions(Document(original.path, text))}
+    words = one_line(text).casefold()
+    needed: dict[str, str] = {}
+    for each in _definitions(original):
+        if _label(each) not in defined and f"[{_label(each)}]" in words:
+            needed.setdefault(_label(each), each[0])
+    # A line right below a footnote or a quote would be part of it.
+    return "\n".join([text, *needed.values()])
 
 
 class LinkMender:
@@ -54,9 +63,12 @@ class LinkMender:
     def mended(self, document: Document) -> str:
         """The text of either part, or of any other doc."""
         written_in = self._source if document is self._moved else document.path
+        # A reference's link is looked for at the first `]: path`, which may be an example.
+        code = code_spans(document)
+        links = (each for each in DocParts(document).links if not any(each.start in span for span in code))
         rewrites = [
             rewrite
-            for link in (*DocParts(document).links, *_defined_links(document))
+            for link in (*links, *_defined_links(document))
             for rewrite in self._mend_link(link, written_in, document)
         ]
         if document is self._moved:
@@ -88,8 +100,10 @@ class LinkMender:
             self.notes.append(f"The link to `{link.text}` leads to no file, and is left as it is.")
 
     def _spelled_target(self, link: Reference, written_in: str) -> str | None:
-        """The path that the link spells, if something is there or git ignores it."""
+        """The path that the link spells, if something is there or git ignores it. The root is empty."""
         spellings = self._targets.spellings(written_in, link)
+        if spellings[:1] == [""]:
+            return ""
         if target := self._targets.target(written_in, link):
             return next(each for each in spellings if target.startswith(each.removesuffix(".html")))
         is_ignored = spellings and self._project.repo.ignored({spellings[0], spellings[0] + "/"})
@@ -123,13 +137,17 @@ class LinkMender:
 def _definitions(document: Document) -> list[re.Match[str]]:
     code = [range(node.start, node.end) for node in document.nodes if node.kind in ("CodeBlock", "HtmlBlock")]
     found = _DEFINITION.finditer(document.text, document.body_start)
-    return [each for each in found if not any(each.start(1) in span for span in code)]
+    return [each for each in found if not any(each.start("label") in span for span in code)]
+
+
+def _label(definition: re.Match[str]) -> str:
+    return one_line(definition["label"]).casefold()
 
 
 def _defined_links(document: Document) -> Iterator[Reference]:
     """Also those that nothing in this part uses. Each is parsed with a use of its own."""
     for each in _definitions(document):
-        alone = Document(document.path, f"{each[0]}\n[{each[1]}]\n", has_frontmatter=False)
+        alone = Document(document.path, f"{each[0]}\n[{each['label']}]\n", has_frontmatter=False)
         links = (link for link in DocParts(alone).links if link.end < len(each[0]))
         yield from (link._replace(start=link.start + each.start()) for link in links)
 

@@ -12,7 +12,7 @@ from lorelint.knowledge.budget import working_paths
 from lorelint.knowledge.imports import imports_in
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import paths_within
-from lorelint.knowledge.reader import is_markdown
+from lorelint.knowledge.reader import is_markdown, is_prose
 from lorelint.knowledge.writes import Write
 from lorelint.markdown.document import Document
 from lorelint.markdown.outline import Section
@@ -59,7 +59,7 @@ def plan_move(project: Project, source: Document, section: Section, destination:
 
 def _require_free(project: Project, source: str, path: str) -> None:
     on_disk = project.writable_path(path)
-    if not is_markdown(path) or os.path.isdir(on_disk):
+    if not is_prose(path) or os.path.isdir(on_disk):
         raise UsageError(f"--to takes the name of a new Markdown file, and {path or '.'} is none.")
     if path == source or os.path.islink(os.path.join(project.root, path)):
         raise UsageError(f"{path} exists, and nothing is overwritten. Name a new file.")

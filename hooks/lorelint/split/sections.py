@@ -2,6 +2,9 @@
 
 import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import quote
 
 from lorelint.errors import UsageError
@@ -13,6 +16,10 @@ from lorelint.text import did_you_mean, one_line
 _POINTER = re.compile(r"For \*\*.*\*\*, read \[.+\]\(\S+\)\.")
 # `<!-- BEGIN BEADS INTEGRATION -->`, `<!-- nx configuration end-->`: some tool rewrites what lies between.
 MARKER = re.compile(r"(?i) *<!--[^<>]*?\b(?:(begin|start)|end)\b[^<>]*--> *")
+# `<a id="setup"></a>`, `<!-- lorelint-ignore caps -->`: these are for the next heading, or the whole file.
+_FOR_WHAT_FOLLOWS = re.compile(r"(?i) *(?:<a (?:id|name)=[^<>]*>(?:</a>)?|<!--\s*lorelint-ignore\b.*-->) *")
+# A line that starts with `<details open>` or `</rules>`.
+_TAG = re.compile(r"(?m)^ {0,3}<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?(?<!/)>")
 
 
 def pointer_to(title: str, source: str, destination: str) -> str:
@@ -21,16 +28,46 @@ def pointer_to(title: str, source: str, destination: str) -> str:
 
 
 def moved_lines(document: Document, section: Section) -> range:
-    """The heading and all below it, but for the pointers and markers at its end, which are not about it."""
+    """The heading and all below it, but for the pointers, markers and tags that are not about it."""
     stop = section.lines.stop if section.lines else _heading_stop(document, section)
-    for block in reversed(section.blocks[1:]):
+    stop = min([stop, *_lines_of_outer_tags(document, section)])
+    for block in reversed([each for each in section.blocks[1:] if document.line_at(each.start) < stop]):
         text = document.text[block.start : block.end].rstrip("\n")
-        if not (_POINTER.fullmatch(text) or MARKER.fullmatch(text)):
+        if not any(form.fullmatch(text) for form in (_POINTER, MARKER, _FOR_WHAT_FOLLOWS)):
             break
         stop = document.line_at(block.start)
     while not document.lines[stop - 2].strip():
         stop -= 1
     return range(section.heading_line, stop)
+
+
+def _lines_of_outer_tags(document: Document, section: Section) -> Iterator[int]:
+    """Tags whose other half lies outside the section, as when `<details>` holds several headings."""
+    start, end = section.blocks[0].end, section.blocks[-1].end
+    for opening, closing in _tag_pairs(document):
+        inside = [offset for offset in (opening, closing) if start <= offset < end]
+        if len(inside) == 1:
+            yield document.line_at(inside[0])
+
+
+@lru_cache(1)
+def _tag_pairs(document: Document) -> list[tuple[int, int]]:
+    pairs = []
+    opened: dict[str, list[int]] = defaultdict(list)
+    code = code_spans(document)
+    for tag in _TAG.finditer(document.text, document.body_start):
+        is_closing, name = tag[1], tag[2]
+        if any(tag.start(2) in span for span in code):
+            continue
+        if is_closing and opened[name]:
+            pairs.append((opened[name].pop(), tag.start()))
+        elif not is_closing and f"</{name}>" not in document.lines[document.line_at(tag.start()) - 1]:
+            opened[name].append(tag.start())
+    return pairs
+
+
+def code_spans(document: Document) -> list[range]:
+    return [range(node.start, node.end) for node in document.nodes if node.kind in ("CodeBlock", "Code")]
 
 
 def without_section(document: Document, lines: range, pointer: str) -> str:
