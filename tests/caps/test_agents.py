@@ -290,3 +290,18 @@ def test_a_kept_layout_is_equal_to_a_fresh_one(repo, monkeypatch, changes):
         assert found(0) == found(10**6)
     with mock.patch.object(Layout, "_find", side_effect=AssertionError):
         assert found(0)
+
+
+def test_plugin_rules_that_are_set_to_the_usual_glob_are_always_loaded(repo):
+    repo.write({"CLAUDE.md": "x\n", "rules/a.md": "x\n" * 201})
+    assert repo.problems("caps") == []
+    repo.write({".lorelint.yaml": "locations: {plugin_rules: ['rules/*.md']}"})
+    assert repo.problems("caps") == [("caps/always-loaded", "rules/a.md", None)]
+
+
+def test_a_readme_among_sub_agents_is_read_if_it_is_configured_as_instructions(repo):
+    readme = ".claude/agents/README.md"
+    repo.write({readme: "[a](gone.md)\n"})
+    assert repo.problems() == []
+    repo.write({".lorelint.yaml": "locations: {instructions: ['.claude/agents/*.md']}"})
+    assert repo.problems() == [("refs/link", readme, 1)]

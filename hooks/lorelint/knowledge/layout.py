@@ -248,8 +248,9 @@ class Layout:
 
     def _plugin_uses(self, name: str) -> list[Use]:
         rules = self._config.locations.plugin_rules
-        # To configure the key is to say that they are a plugin's rules.
-        if ("" in self.plugins or rules != Locations().plugin_rules) and _matching(rules, [name]):
+        # To set the key, even to its usual glob, is to say that they are a plugin's rules.
+        is_set = rules is not Locations().plugin_rules
+        if ("" in self.plugins or is_set) and _matching(rules, [name]):
             return [Use(HOST, agents.HOST_RULES)]
         root = self.plugin_root(name)
         if root is None:
@@ -299,6 +300,8 @@ def _kind_of(name: str, configured: Kind) -> Kind:
     """The table knows better than the key of `locations` that a file is listed under."""
     if agents.is_skill(name):
         return "skill"
+    if _is_readme(name):
+        return configured
     return next((use.files.kind for use in agents.uses_of(name)), configured)
 
 
