@@ -40,6 +40,13 @@ def matches(path: str, patterns: tuple[str, ...]) -> bool:
     return path in patterns or compile_globs(patterns).fullmatch(path) is not None
 
 
+def literals(pattern: str) -> list[str]:
+    """Pieces of text that are in every match: `src/` and `.` for `src/**/*.{c,h}`."""
+    for sign in "?[{\\":
+        pattern = pattern.partition(sign)[0]
+    return pattern.replace("**/", "*").split("*")
+
+
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. The empty folder is the root."""
     return not folder or path == folder or path.startswith(folder + "/")

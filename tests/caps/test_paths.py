@@ -1,6 +1,10 @@
 """What loads for one path, and what `budget` shows beside the sizes."""
 
+from unittest import mock
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from tests.sandbox import numbered_lines as lines
 
@@ -146,3 +150,42 @@ def test_a_costly_folder_that_moves_is_no_news(repo):
     repo.commit({**CAP, "a/CLAUDE.md": "x" * 8000, "a/x.py": "x = 1\n"})
     repo.git("mv", "a", "b")
     assert repo.problems("caps", "--staged") == []
+
+
+def test_of_many_rules_the_largest_and_the_edited_one_are_named(repo):
+    rules = {f".claude/rules/{size}.md": rule("a/**", size) for size in range(95, 105)}
+    repo.commit({**CAP, **rules, "a/x.py": ""})
+    repo.stage({".claude/rules/new.md": rule("a/**", 20)})
+    [found] = repo.check("caps", "--staged")["diagnostics"]
+    names = [each["path"].removeprefix(".claude/rules/") for each in (found, *found["related"])]
+    assert names == ["104.md", "103.md", "102.md", "new.md"]
+
+
+_FILES = {
+    "CLAUDE.md": [None, "x" * 2000, "@notes.md\n"],
+    "notes.md": [None, "x", "x" * 3000],
+    "a/AGENTS.md": [None, "x" * 3000],
+    "a/AGENTS.override.md": [None, "x"],
+    ".claude/rules/one.md": [
+        None,
+        rule("a/**", 600),
+        rule("'*.py'", 600),
+        rule("b/**") + "@../../notes.md\n",
+    ],
+    ".claude/rules/two.md": [None, rule("a/**", 600), rule("b/**", 1100), "x" * 2000],
+    "a/x.py": [None, "x = 1\n"],
+    "b/x.py": [None, "x = 1\n"],
+}
+_CHOICES = {path: st.sampled_from(texts) for path, texts in _FILES.items()}
+
+
+@settings(max_examples=40, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.fixed_dictionaries(_CHOICES), st.fixed_dictionaries({}, optional=_CHOICES))
+def test_measuring_only_the_paths_that_a_change_concerns_finds_the_same(repo, before, edits):
+    repo.write({**CAP, **dict.fromkeys(_FILES, ""), "a/y.go": "", "b/y.go": ""})
+    repo.stage(before)
+    repo.git("commit", "--allow-empty", "-m", "Before")
+    repo.stage({path: text for path, text in edits.items() if text != before[path]})
+    with mock.patch("lorelint.caps.change._may_cost_more", lambda run, context, paths: paths):
+        expected = repo.check("caps", "--staged")["diagnostics"]
+    assert repo.check("caps", "--staged")["diagnostics"] == expected

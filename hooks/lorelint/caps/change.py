@@ -1,11 +1,11 @@
 """Which of the sizes that are over a cap a change answers for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lorelint.caps import limits
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Parent, Run, total_sizes
-from lorelint.knowledge.agents import Agent
+from lorelint.knowledge.agents import Agent, changes_what_is_read
 from lorelint.knowledge.budget import AgentContext, agent_contexts, costliest, working_paths
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import SAME_DOC_SHARE
@@ -41,7 +41,7 @@ def paths_over_budget(run: Run) -> Iterator[Diagnostic]:
     contexts = [context for context in agent_contexts(project) if context.most_tokens > lowest]
     paths = working_paths(project) if contexts else []
     for context in contexts:
-        tokens = context.tokens_by_path(paths)
+        tokens = context.tokens_by_path(_may_cost_more(run, context, paths))
         caps = {path: config.caps_for(path).path_budget_tokens for path in tokens if tokens[path] > lowest}
         # Where the agent is over the cap before it opens a file, a path that adds little is not at fault.
         always = context.budget().tokens
@@ -50,7 +50,16 @@ def paths_over_budget(run: Run) -> Iterator[Diagnostic]:
             before = _tokens_before(parent, context.agent, over) if over else {}
             over = [path for path in over if _is_pushed_over(before[path], tokens[path], caps[path])]
         if over:
-            yield limits.path_budget(project, context, costliest({path: tokens[path] for path in over}))
+            path = costliest({path: tokens[path] for path in over})
+            yield limits.path_budget(project, context, path, run.touched)
+
+
+def _may_cost_more(run: Run, context: AgentContext, paths: list[str]) -> Sequence[str]:
+    """Those that moved or load an edited file, unless the change alters which files are read."""
+    symlinks = run.project.snapshot.symlinks
+    if run.scope == "all" or any(path in symlinks or changes_what_is_read(path) for path in run.touched):
+        return paths
+    return sorted({*context.paths_that_load(run.touched, paths), *run.touched.intersection(paths)})
 
 
 def _tokens_before(parent: Parent, agent: Agent, paths: list[str]) -> dict[str, int]:

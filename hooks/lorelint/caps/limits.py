@@ -100,8 +100,8 @@ def file_caps(project: Project, doc: LivingDoc, document: Document) -> Iterator[
     yield from _over("bytes", path, size, caps, "living_doc_bytes", "This file", remedy)
 
 
-def path_budget(project: Project, context: AgentContext, path: str) -> Diagnostic:
-    """It is shown on the largest file that `path` brings in."""
+def path_budget(project: Project, context: AgentContext, path: str, touched: Collection[str]) -> Diagnostic:
+    """It is shown on the largest file that `path` brings in, with the next two and those that changed."""
     budget = context.budget([path])
     always = {file.path for file in context.budget().files}
     added = sorted((file for file in budget.files if file.path not in always), key=lambda file: -file.tokens)
@@ -114,7 +114,8 @@ def path_budget(project: Project, context: AgentContext, path: str) -> Diagnosti
     command = f"lorelint budget {printable(shlex.quote(path))}"
     remedy = f"Cut the largest, or narrow their globs: {sizes}. `{command}` lists them all."
     hint = f"{remedy}\nOr allow it in {CONFIG_FILE}:\ncaps: {{path_budget_tokens: {tokens}}}"
-    related = tuple(Place(file.path) for file in added)
+    shown = [*added[1:3], *(file for file in added[3:] if file.path in touched)]
+    related = tuple(Place(file.path) for file in shown)
     return Diagnostic(
         "caps/path-budget", added[0].path, None, message, hint, related, context.agent.name, tokens
     )

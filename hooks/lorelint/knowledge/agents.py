@@ -499,9 +499,8 @@ def folder_of(name: str, glob: str) -> str | None:
 
 
 def longest_literal(glob: str) -> str:
-    """Text that is in every match. Looking for it first spares a commit the compiling of most globs."""
-    is_plain = set(glob).isdisjoint("?[{\\")
-    return max(glob.replace("**/", "*").split("*"), key=len) if is_plain else ""
+    """Looking for it first spares a commit the compiling of most globs."""
+    return max(globs.literals(glob), key=len)
 
 
 def is_match(name: str, glob: str) -> bool:

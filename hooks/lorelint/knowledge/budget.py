@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from collections.abc import Set as AbstractSet
 from functools import cached_property
 from typing import NamedTuple
 
@@ -135,6 +136,13 @@ class AgentContext:
         """What no path can exceed."""
         scoped = {file.path: file for loaded in self._scoped.values() for file in loaded.values()}
         return sum(file.tokens for file in (scoped | self._always).values())
+
+    def paths_that_load(self, files: AbstractSet[str], paths: Sequence[str]) -> Sequence[str]:
+        """Those of the sorted `paths` whose context holds one of the `files`."""
+        if not files.isdisjoint(self._always):
+            return paths
+        scopes = (scope for scope, loaded in self._scoped.items() if not files.isdisjoint(loaded))
+        return sorted({path for scope in scopes for path in paths_within(scope, paths)})
 
     def tokens_by_path(self, paths: Sequence[str]) -> dict[str, int]:
         """The whole context for each of the sorted `paths` that brings in more than what always loads."""

@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
-from lorelint.globs import GlobLimitError, compile_globs, is_inside, matches
-from lorelint.knowledge.agents import HOST, longest_literal
+from lorelint.globs import GlobLimitError, compile_globs, is_inside, literals, matches
+from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.project import Project
 
@@ -72,19 +72,25 @@ def paths_within(scope: Scope, paths: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for glob in scope.globs:
         pattern = _pattern(glob.removeprefix("!"), scope.folder)
-        try:
-            # As in .gitignore, a glob that names a folder covers all that is in it.
-            is_match = compile_globs((pattern, pattern + "/**/*")).fullmatch
-        except GlobLimitError:
-            continue
-        literal = longest_literal(pattern)
-        likely = [path for path in _starting_with(_literal_start(pattern), paths) if literal in path]
-        for path in filter(is_match, likely):
+        for path in _matching(pattern, paths):
             if glob.startswith("!"):
                 found.pop(path, None)
             else:
                 found.setdefault(path, glob)
     return found
+
+
+def _matching(pattern: str, paths: Sequence[str]) -> list[str]:
+    """Plain searches rule out most paths, and often all, before a regex is made."""
+    start, *others = literals(pattern)
+    likely = _starting_with(start, paths)
+    for literal in sorted(filter(None, others), key=len, reverse=True):
+        likely = [path for path in likely if literal in path]
+    try:
+        # As in .gitignore, a glob that names a folder covers all that is in it.
+        return list(filter(compile_globs((pattern, pattern + "/**/*")).fullmatch, likely)) if likely else []
+    except GlobLimitError:
+        return []
 
 
 def _pattern(glob: str, folder: str) -> str:
@@ -95,10 +101,6 @@ def _pattern(glob: str, folder: str) -> str:
 
 def _starting_with(start: str, paths: Sequence[str]) -> Sequence[str]:
     return paths[bisect_left(paths, start) : bisect_left(paths, start + chr(sys.maxunicode))]
-
-
-def _literal_start(pattern: str) -> str:
-    return re.split(r"[*?\[{\\]", pattern)[0]
 
 
 def plain_glob(glob: str) -> str:
@@ -125,7 +127,7 @@ def _within(pattern: str, scope: Scope) -> bool:
     """A pattern is tried as if it were a path, with `**` standing for no folder and for several."""
     if not scope.globs:
         return is_inside(pattern, scope.folder)
-    if not pattern.startswith(tuple(map(_literal_start, patterns_of(scope)))):
+    if not pattern.startswith(tuple(literals(each)[0] for each in patterns_of(scope))):
         return False
     samples = (re.sub(r"\*\*(?:/|$)", folders, pattern) for folders in ("", "*/*/"))
     return pattern in patterns_of(scope) or all(
