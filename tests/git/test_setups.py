@@ -269,3 +269,37 @@ def test_a_partial_clone_keeps_the_baseline_entries_that_it_cannot_prove(cited, 
     clone = offline_clone(cited, tmp_path / "clone", kind)
     assert "no entry was removed" in clone.lorelint("baseline", *flags).err
     assert clone.git("status", "--short") == ""
+
+
+def test_an_index_outside_the_checkout_does_not_stop_the_other_checks(cited):
+    cited.stage({DOC: "# Cache\n"})
+    cited.lorelint("index")
+    cited.commit({f"{RESEARCH}/2026-01-03-queue.md": "# Queue\n", "docs/guide.md": None})
+    leave_out(cited, "cone")
+    link, index = cited.check("--all", "--fix")["diagnostics"]
+    assert (link["rule"], index["rule"]) == ("refs/link", "index/outdated")
+    assert f"git sparse-checkout add {RESEARCH}" in index["hint"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("split", "docs/guide.md"),
+        ("split", "CLAUDE.md", "--section", "Tests", "--to", "docs/guide.md", "--apply", "--yes"),
+        ("verify", "--dismiss", make_id("a"), "--reason", "It holds."),
+        ("baseline",),
+        ("index", "--force"),
+        ("report", "--output", "docs/health.html"),
+        ("curate", "dev", "--apply", "--yes"),
+    ],
+    ids=lambda command: command[0],
+)
+def test_no_writer_replaces_what_a_sparse_checkout_leaves_out(cited, command):
+    kept = dict.fromkeys([LOG, DOC, f"{RESEARCH}/INDEX.md", "docs/health.html"], "# Ours\n")
+    kept[".lorelint-baseline.json"] = '{"version": 1, "problems": []}'
+    kept[".claude/agent-memory/dev/MEMORY.md"] = "- Always run the tests first.\n" * 2
+    cited.commit({**kept, "CLAUDE.md": "# Project\n\n## Tests\n\nRun them.\n\n## Style\n\nBe brief.\n"})
+    leave_out(cited, "no-cone")
+    outcome = cited.lorelint(*command)
+    assert (outcome.code, "git sparse-checkout add" in outcome.err) == (2, True), outcome
+    assert cited.git("status", "--short") == ""

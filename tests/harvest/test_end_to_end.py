@@ -157,3 +157,10 @@ def test_run_asks_nothing_if_it_could_not_use_the_answer(tracker):
     tracker.write({TOOLKIT: b"caf\xe9"})
     with mock.patch("lorelint.llm.providers.connect", side_effect=AssertionError):
         assert "is not UTF-8" in step(tracker, "run", "parcel-tracker", expect=2).err
+
+
+def test_run_leaves_a_toolkit_that_a_sparse_checkout_hides(tracker):
+    tracker.commit({TOOLKIT: "# Ours\n"})
+    tracker.git("sparse-checkout", "set", "--no-cone", "/parcel-tracker/")
+    assert "sparse-checkout add" in step(tracker, "run", "parcel-tracker", "--yes", expect=2).err
+    assert tracker.git("status", "--short") == ""

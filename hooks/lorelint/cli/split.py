@@ -56,11 +56,11 @@ def run(args: argparse.Namespace) -> int:
 def _source(project: Project, tree: WorkTree, typed: str) -> Document:
     """The file behind any symlink."""
     name = typed_path(project, typed)
+    project.writable_path(name)
     if not os.path.isfile(typed) or not is_prose(name):
         raise UsageError(
             f"{typed} is not a Markdown file." if os.path.exists(typed) else f"{typed} does not exist."
         )
-    project.writable_path(name)
     tree.include(name)
     path = tree.resolve(name) or name
     document = project.document(path)

@@ -9,6 +9,7 @@ from lorelint.engine.run import Run
 from lorelint.index import listing
 from lorelint.index.facts import facts_of
 from lorelint.knowledge.collection import Collection
+from lorelint.knowledge.project import AbsentFileError
 from lorelint.markdown.escape import unescape_markdown
 from lorelint.text import one_line, plural
 
@@ -64,8 +65,11 @@ def _outdated(run: Run, collection: Collection, mistakes: dict[str, str], exists
     from lorelint.index.page import is_foreign_on_disk, render_page
     from lorelint.index.scoring import score
 
-    if is_foreign_on_disk(run.project, collection):
-        return _foreign(collection)
+    try:
+        if is_foreign_on_disk(run.project, collection):
+            return _foreign(collection)
+    except AbsentFileError as error:
+        return diagnostic._replace(hint=f"It was not regenerated: {error.reason}")
     if run.scope == "base" and run.project.snapshot.commits != (run.project.repo.head,):
         return diagnostic._replace(
             hint="Check that commit out, and run `lorelint check index --write-index`."
