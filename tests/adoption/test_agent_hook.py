@@ -236,3 +236,11 @@ def test_a_learning_that_repeats_a_rule(project):
 @pytest.mark.parametrize("path", [".cursorrules", ".clinerules/style.txt"])
 def test_instructions_without_a_markdown_suffix_are_heard(project, path):
     assert edit(project, path, "See [the guide](gone.md).\n").code == 2
+
+
+def test_a_hook_whose_script_is_gone_is_heard(project):
+    project.commit({"scripts/stop.sh": "exit 0\n"})
+    project.commit({"scripts/stop.sh": None})
+    settings = json.dumps({"hooks": {"Stop": [{"hooks": [{"command": "sh scripts/stop.sh"}]}]}})
+    assert "refs/hook" in edit(project, ".claude/settings.json", settings).err
+    assert edit(project, ".claude/settings.json", '{"model": "sonnet"}').code == 0

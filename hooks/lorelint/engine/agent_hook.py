@@ -14,9 +14,12 @@ from lorelint.git.log import FileChange, changes_between
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import StagedSnapshot
 from lorelint.git.worktree import WorkTree
+from lorelint.knowledge.agents import AGENTS, PLUGIN_HOOK_FILE
 from lorelint.knowledge.folders import find_repo, relative_to
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
+
+_HOOK_FILES = {PLUGIN_HOOK_FILE, *(path for agent in AGENTS.values() for path in agent.hook_files)}
 
 
 class _AfterEdit(WorkTree):
@@ -86,7 +89,8 @@ def _edited_file(event: str) -> tuple[str, str]:
 def _may_be_knowledge(file: str) -> bool:
     """It spares code the search for its repo. `.clinerules` counts at the root, not yet known here."""
     names = file.split(os.sep)
-    return any(is_markdown("/".join(names[start:])) for start in range(len(names)))
+    endings = ("/".join(names[start:]) for start in range(len(names)))
+    return any(is_markdown(ending) or ending in _HOOK_FILES for ending in endings)
 
 
 def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
