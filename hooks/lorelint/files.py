@@ -1,7 +1,8 @@
-"""Reading and writing files on disk, so that a crash or a full disk loses nothing."""
+"""Finding, reading and writing files on disk, so that a crash or a full disk loses nothing."""
 
 import codecs
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -46,6 +47,22 @@ def relative_path(path: str, start: str = ".") -> str:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:
         return os.path.abspath(path).replace(os.sep, "/")
+
+
+def find_program(name: str) -> str | None:
+    """On PATH, and never in the current folder, which is a repo that may be a stranger's.
+
+    `shutil.which` looks there first on Windows, and an empty or relative entry of PATH leads there too.
+    """
+    suffixes = [""]
+    if sys.platform == "win32":
+        suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep)
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        for suffix in suffixes:
+            path = os.path.join(folder, name + suffix)
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
 
 
 def decode(data: bytes) -> str:

@@ -1,5 +1,6 @@
 """The same verdict, and no lost text, however git is set up."""
 
+import os
 import shlex
 import shutil
 
@@ -303,3 +304,9 @@ def test_no_writer_replaces_what_a_sparse_checkout_leaves_out(cited, command):
     outcome = cited.lorelint(*command)
     assert (outcome.code, "git sparse-checkout add" in outcome.err) == (2, True), outcome
     assert cited.git("status", "--short") == ""
+
+
+def test_a_git_that_lies_in_the_repo_is_not_run(cited):
+    cited.write({"git": "#!/bin/sh\nexit 1\n"})
+    (cited.path / "git").chmod(0o755)
+    assert rules(cited, "refs", "--all", env={"PATH": f".{os.pathsep}{os.environ['PATH']}"}) == []

@@ -11,9 +11,9 @@ from unittest import mock
 import pytest
 from filelock import FileLock
 
+from lorelint.files import find_program
 from lorelint.llm.choice import choose
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
-from lorelint.llm.programs import find_program
 from lorelint.llm.providers import connect
 
 SCHEMA = {"type": "object"}

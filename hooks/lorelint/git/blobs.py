@@ -5,19 +5,26 @@ import weakref
 from collections.abc import Iterator, Sequence
 from typing import IO
 
-from lorelint.errors import UnreadableError
-from lorelint.files import MAX_FILE_BYTES, STAND_INS, TOO_LARGE
+from lorelint.errors import IncompleteError, UnreadableError
+from lorelint.files import MAX_FILE_BYTES, STAND_INS, TOO_LARGE, find_program
 
 MISSING = "is missing from this clone's objects"
 # Reasons for not reading a file that are no fault of the file's.
 NOT_IN_CLONE = (MISSING, *STAND_INS.values())
-_BATCH = ("git", "cat-file", "--batch")
 # The second is for a git that is too old to know the first. LFS has a downloader of its own.
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKIP_SMUDGE": "1"}
 
 
 class MissingObjectError(UnreadableError):
     """git lacks an object and cannot fetch it, as in a partial clone that is offline."""
+
+
+def git_command(*args: str) -> list[str]:
+    """With git's full path, since for a bare name Windows would run a git.exe that lies in the repo."""
+    program = find_program("git")
+    if program is None:
+        raise IncompleteError("git is not on PATH")
+    return [program, *args]
 
 
 class BlobReader:
@@ -74,7 +81,7 @@ class BlobReader:
 
     def _start(self, stdin: int | IO[bytes]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            _BATCH,
+            git_command("cat-file", "--batch"),
             cwd=self._root,
             env=self._env,
             stdin=stdin,
@@ -105,6 +112,6 @@ class BlobReader:
     def _recover(self) -> None:
         self._process = None
         if self._present is None:
-            query = ("git", "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-            listing = subprocess.run(query, cwd=self._root, env=self._env, capture_output=True)
+            query = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+            listing = subprocess.run(git_command(*query), cwd=self._root, env=self._env, capture_output=True)
             self._present = set(listing.stdout.split())

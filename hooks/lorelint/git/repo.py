@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint import files
 from lorelint.errors import IncompleteError, LorelintError, UnreadableError, UsageError
-from lorelint.git.blobs import BlobReader, MissingObjectError
+from lorelint.git.blobs import BlobReader, MissingObjectError, git_command
 
 if TYPE_CHECKING:
     from lorelint.git.cache import Cache
@@ -33,11 +33,8 @@ def run_git(
     args: Iterable[str], cwd: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     """In any folder, and whatever its exit code. Inside a repository, use `Repo.run`."""
-    try:
-        env = env or _git_environment()
-        return subprocess.run(["git", *args], cwd=cwd, input=stdin, env=env, capture_output=True)
-    except FileNotFoundError:
-        raise IncompleteError("git is not on PATH") from None
+    env = env or _git_environment()
+    return subprocess.run(git_command(*args), cwd=cwd, input=stdin, env=env, capture_output=True)
 
 
 def _git_environment() -> dict[str, str]:

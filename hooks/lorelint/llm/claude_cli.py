@@ -5,9 +5,10 @@ import os
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from lorelint.files import find_program
 from lorelint.llm.choice import HOW_TO_CHOOSE, Choice, billing_notes
 from lorelint.llm.model import ModelError, Reply, Request, UnavailableError
-from lorelint.llm.programs import ProgramResult, find_program, run_program
+from lorelint.llm.programs import ProgramResult, run_program
 from lorelint.llm.replies import charged, excerpt, is_account_spent, is_logged_out, json_object, usage
 
 # Plain `-p` would run a project's hooks and MCP servers without asking, and load its CLAUDE.md.

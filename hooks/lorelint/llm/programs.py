@@ -34,22 +34,6 @@ class ProgramResult(NamedTuple):
     err: str
 
 
-def find_program(name: str) -> str | None:
-    """On PATH, and never in the current folder, which is a repo that may be a stranger's.
-
-    `shutil.which` looks there first on Windows, and an empty or relative entry of PATH leads there too.
-    """
-    suffixes = [""]
-    if sys.platform == "win32":
-        suffixes = os.environ.get("PATHEXT", ".EXE").split(os.pathsep)
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        for suffix in suffixes:
-            path = os.path.join(folder, name + suffix)
-            if os.path.isfile(path) and os.access(path, os.X_OK):
-                return path
-    return None
-
-
 def run_program(
     command: str | list[str],
     stdin: str,
