@@ -25,11 +25,7 @@ _HOOK_FILES = {PLUGIN_HOOK_FILE, *(path for agent in AGENTS.values() for path in
 class _AfterEdit(WorkTree):
     def __init__(self, repo: Repo, name: str) -> None:
         super().__init__(repo)
-        self._name = name
-
-    @cached_property
-    def edited(self) -> str | None:
-        return self.resolve(self._name)
+        self.edited = name
 
     def content_id(self, path: str) -> str | None:
         """Other docs count as git has them, which spares comparing every sealed one after every edit."""
@@ -102,7 +98,8 @@ def _locate(file: str, agent_folder: str) -> tuple[Project, str] | None:
             repo.blobs.stay_offline()
             tree = _AfterEdit(repo, name)
             project = Project.on_disk(tree)
-            return (project, tree.edited) if tree.edited and tree.edited in tree.entries else None
+            tree.edited = tree.resolve(name) or ""
+            return (project, tree.edited) if tree.edited in tree.entries else None
     return None
 
 
