@@ -106,10 +106,14 @@ def test_a_long_history_is_sampled(repo, monkeypatch):
     assert found(repo) == WARNING
 
 
-def test_a_later_line_that_tells_of_the_removal(repo):
+@pytest.mark.parametrize(
+    "text",
+    ["We retired the planner. It called\n`load_plan()` twice.", "It replaces `save_plan` and `load_plan`."],
+)
+def test_a_later_line_that_tells_of_the_removal(repo, text):
     repo.commit({DOC: "", "a.py": DEFINITION})
     repo.commit({"a.py": "pass\n"})
-    repo.commit({DOC: "We retired the planner. It called\n`load_plan()` twice.\n"})
+    repo.commit({DOC: text + "\n"})
     assert found(repo) == []
 
 

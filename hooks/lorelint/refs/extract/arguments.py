@@ -18,7 +18,7 @@ _RUNNER = r"sudo|time|exec|if|npx(?: -y)?|bunx|uvx|(?:uv|poetry|bun) run|pnpm ex
 _CALL = regex(
     r"(?:^[ \t>]*+(?:[$%❯] )?|[;&|(][ \t]{0,9}+)"
     rf"(?:(?:\w+=[^\s(]{{0,200}}|{_RUNNER}) +){{0,9}}"
-    r"\"?(?P<program>[\w./${}~-]*[a-z][\w.-]*+)\"?"
+    r"\"?(?P<program>[\w./${}~-]{1,200}+)\"?"
     r"(?P<rest>(?: +|\\\r?\n)(?:\"[^\"]{0,500}+\"|'[^']{0,500}+'|\\\r?\n|[^\n;&|#()\"'`\\]){1,600}+)",
     re.MULTILINE,
 )
@@ -33,7 +33,7 @@ def arguments_in(text: str, start: int, end: int, in_fence: bool) -> Iterator[Re
     """A reference's `tool` is the program's name, and its details are the subcommands before it."""
     for call in _CALL.finditer(text[start:end]):
         program = posixpath.basename(call["program"])
-        if f" {program} " in f" {_COMMON} ":
+        if not program.islower() or f" {program} " in f" {_COMMON} ":
             continue
         subcommands: tuple[str, ...] = ()
         for position, word in enumerate(_WORD.finditer(call["rest"])):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from lorelint.refs.patterns import regex
+
 _SOURCE = (
     "bash c cc cjs clj cpp cs cts dart ex exs go groovy h hpp java js jsx kt kts lua m mjs mts php pl proto "
     "py rb rs scala sh sql svelte swift ts tsx vue zig zsh"
@@ -59,17 +61,19 @@ _READS_KEY = (
 # `retries: z.number()`, `retries?: number`, `retries: int = Field(`.
 _SCHEMA_FIELD = r"\?: \w|: (?:z|Joi|yup|Type)\.|: [^=]+= Field\("
 # `.env.example`, `config/app.yaml`, `settings.toml`, `application.properties`; not `tsconfig.json`.
-_SETTINGS = (
+_SETTINGS = regex(
     r"(?:^|/)\.env[\w.]*$|^(?:\w[^/]*/)*"
     r"(?:config/[^/]+|(?:config|settings|defaults|application)[\w.-]*)\.(?:ya?ml|toml|json|ini|properties)$"
 )
 # `tests/a.py`, `__tests__/a.js`, `a_test.go`, `a.spec.ts`, `test_a.py`, `JobTest.java`.
-_TEST = (
+_TEST = regex(
     r"(?:^|/)(?:__)?(?:tests?|specs?|e2e|mocks?)(?:__)?/|[._-](?:test|spec|stories)\.\w+$"
     r"|(?:^|/)test[_-][^/]*$|[a-z]Tests?\.\w+$"
 )
 # `dist/cli.js`, `public/assets/main-Ck3_t7.js`, `app.bundle.js`.
-_BUILT = r"(?:^|/)(?:dist|build|out|assets|static|\.next|\.yarn)/.*\.[cm]?js$|[.-](?:bundle|chunk)\.js$"
+_BUILT = regex(
+    r"(?:^|/)(?:dist|build|out|assets|static|\.next|\.yarn)/.*\.[cm]?js$|[.-](?:bundle|chunk)\.js$"
+)
 _MAX_LINE = 300
 # Up to this many names, a search for each beats splitting a file into words.
 FEW_NAMES = 12
@@ -111,11 +115,11 @@ def is_code(path: str) -> bool:
 
 def is_built(path: str) -> bool:
     """Such files are large, and their names are often a library's."""
-    return bool(re.search(_BUILT, path))
+    return bool(_BUILT.search(path))
 
 
 def is_test(path: str) -> bool:
-    return bool(re.search(_TEST, path))
+    return bool(_TEST.search(path))
 
 
 def words_in(data: bytes) -> set[bytes]:
@@ -213,7 +217,7 @@ def kind_of_definition(place: Occurrence, name: str) -> NameKind | None:
 
 def is_settings(path: str) -> bool:
     """Whether the file holds the repo's own settings, and not those of some tool."""
-    return bool(re.search(_SETTINGS, path))
+    return bool(_SETTINGS.search(path))
 
 
 def sets(data: bytes, name: str) -> bool:

@@ -10,14 +10,15 @@ from lorelint.refs.extract.uses import readable
 
 PROGRAM_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _EXECUTABLE = "100755"
-_SCRIPT_ENDINGS = ("", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+_SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
 
-# cobra's `Use: "sync [id]"`, commander's `.command("sync")`, argparse's `add_parser("sync")`, click's
+# commander's `.command("sync")`, argparse's `add_parser("sync")`, click's
 # `@cli.command("sync")`, clap's `Command::new("sync")`, picocli's `@Command(name = "sync")`.
 _SUBCOMMAND = (
-    r"""(?:Use: *|\.command\(\s*(?:name *= *)?|add_parser\(\s*|new Command\(|subcommand\(\s*Command::new\("""
+    r"""(?:\.command\(\s*(?:name *= *)?|add_parser\(\s*|new Command\(|subcommand\(\s*Command::new\("""
     r"""|@Command\(\s*name *= *)["'`]([a-z][\w:-]*)"""
 )
+_DECLARING = (".command(", "add_parser(", "new Command(", "subcommand(", "@Command(")
 # A function under click's or Typer's decorator, which takes its name from it.
 _DECORATED = r"@\w+\.(?:command|group)\((?!\s*(?:name *= *)?[\"']).*\n(?:[@ )].*\n)*+(?:async )?def (\w+)"
 _SUBCOMMAND_ENUM = r"(?s)derive\([^)]*Subcommand[^{]*\{(.*?)\n\}"
@@ -35,7 +36,7 @@ class Program(NamedTuple):
     is_script: bool
 
 
-def programs_in(snapshot: Snapshot, paths: list[str]) -> dict[str, list[Program]]:
+def installed_programs(snapshot: Snapshot, paths: list[str]) -> dict[str, list[Program]]:
     """By the names that they are run by. `paths` are the files that are the repo's own."""
     programs: dict[str, list[Program]] = {}
     manifests = [path for path in paths if posixpath.basename(path) in PROGRAM_MANIFESTS]
@@ -46,11 +47,13 @@ def programs_in(snapshot: Snapshot, paths: list[str]) -> dict[str, list[Program]
         folder, _, name = path.rpartition("/")
         if name == "main.go" and posixpath.basename(posixpath.dirname(folder)) == "cmd":
             programs.setdefault(posixpath.basename(folder), []).append(Program(folder, False))
-        ending = posixpath.splitext(name)[1]
-        is_executable = snapshot.entries[path][0] == _EXECUTABLE
-        if ending in _SCRIPT_ENDINGS and (ending or is_executable):
-            programs.setdefault(name, []).append(Program(path, True))
     return programs
+
+
+def is_script(snapshot: Snapshot, path: str) -> bool:
+    if path not in snapshot.entries:
+        return False
+    return path.endswith(_SCRIPT_ENDINGS) or snapshot.entries[path][0] == _EXECUTABLE
 
 
 def _installed_by(path: str, text: str, snapshot: Snapshot) -> Iterator[str]:
@@ -72,10 +75,12 @@ def _installed_by(path: str, text: str, snapshot: Snapshot) -> Iterator[str]:
 
 
 def subcommands_in(path: str, data: bytes) -> set[str]:
+    if path.endswith(".go"):
+        return {name.decode() for name in re.findall(rb'Use: *["`]([a-z][\w:-]*)', data)}
     text = data.decode(errors="replace")
     if is_shell(path, data):
         return {name for arm in re.findall(_CASE_ARM, text) for name in arm.split("|")}
-    names = set(re.findall(_SUBCOMMAND, text)) if "ommand" in text or "add_parser" in text else set()
+    names = set(re.findall(_SUBCOMMAND, text)) if any(each in text for each in _DECLARING) else set()
     if path.endswith(".py"):
         names.update(name.replace("_", "-") for name in re.findall(_DECORATED, text))
     for body in re.findall(_SUBCOMMAND_ENUM, text) if path.endswith(".rs") else ():
@@ -96,6 +101,8 @@ def may_have_subcommand(path: str, data: bytes, name: str) -> bool:
 def declares_flag(path: str, data: bytes, name: str) -> bool:
     """`name` has no dashes before it."""
     wanted = re.escape(name)
+    if max(name.split("-"), key=len).encode() not in data:
+        return False
     if is_shell(path, data):
         pattern = rf"""(?m)^[^#\n]*--{wanted}(?:=?\*?["']? *[|)]|["']? *\]\])"""
     elif path.endswith(".go"):

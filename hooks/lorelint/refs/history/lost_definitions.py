@@ -56,42 +56,35 @@ class LostDefinitions:
     def _homes(self) -> Iterator[tuple[Cited, int]]:
         """The ages of steps that began from a version with the definition."""
         timeline = self._timeline
-        ages = [
-            age
-            for age, step in enumerate(timeline.steps)
-            if step.old_path and step.old_oids and not step.is_submodule and self._is_home(step.old_path)
-        ]
+        paths = (path for path in timeline.ages if path and self._is_home(path))
+        steps = ((age, timeline.steps[age]) for path in paths for age in timeline.ages[path])
+        ages = [age for age, step in steps if step.old_oids and not step.is_submodule]
         current_at, sample = self._current_at(ages), self._sample(ages)
         since = {origin: self._first_day(origin) for own in self._origins.values() for origin in own}
         earliest = min(since.values())
         sample = {age for age in sample if _day(timeline.steps[age]) >= earliest}
         wanted = [age for age in ages if age in sample or current_at[age]]
-        for age, text, names in self._versions(wanted):
-            step = timeline.steps[age]
-            for name in names:
-                origins = [
-                    each
-                    for each in self._origins[name]
-                    if (age in sample and _day(step) >= since[each])
-                    or (each and timeline.bit(each) & current_at[age])
-                ]
-                if origins and self._defines(step.old_path or "", text, name):
-                    yield from (((name, each), age) for each in origins)
+        for age, name in self._definitions(wanted):
+            for origin in self._origins[name]:
+                is_sampled = age in sample and _day(timeline.steps[age]) >= since[origin]
+                if is_sampled or (origin and timeline.bit(origin) & current_at[age]):
+                    yield (name, origin), age
 
-    def _versions(self, ages: list[int]) -> Iterator[tuple[int, bytes, set[str]]]:
-        """Each with the names that it may hold. A line that a file's versions share is searched once."""
+    def _definitions(self, ages: list[int]) -> Iterator[tuple[int, str]]:
+        """`ages` are grouped by file. A line that its versions share is searched once."""
         steps = self._timeline.steps
-        ages = sorted(ages, key=lambda age: steps[age].old_path or "")
         texts = self._timeline.snapshot.repo.blobs.read_each([steps[age].old_oids[0] for age in ages])
-        for _, versions in groupby(zip(ages, texts, strict=True), lambda each: steps[each[0]].old_path):
+        for path, versions in groupby(zip(ages, texts, strict=True), lambda each: steps[each[0]].old_path):
             searched: set[bytes] = set()
-            names: set[str] = set()
+            once_defined: set[str] = set()
             for age, text in versions:
                 blocks = set((text or b"").split(b"\n\n")) - searched
                 lines = set(b"\n".join(blocks).split(b"\n")) - searched
                 searched.update(blocks, lines)
-                names.update(self._names_in(b"\n".join(lines)))
-                yield age, text or b"", names
+                for name in once_defined.union(self._names_in(b"\n".join(lines))):
+                    if self._defines(path or "", text or b"", name):
+                        once_defined.add(name)
+                        yield age, name
 
     def _first_day(self, origin: str) -> date:
         """Nobody cites by mistake what went long before."""
@@ -113,9 +106,9 @@ class LostDefinitions:
         timeline = self._timeline
         origins = {each for own in self._origins.values() for each in own if each}
         wanted = sum(map(timeline.bit, origins))
-        made = {
-            (step.new_path, step.new_oid): timeline.seen_by(step) for step in timeline.steps if step.commit
-        }
+        homes = {timeline.steps[age].old_path for age in ages}
+        makers = (step for step in timeline.steps if step.new_path in homes and step.commit)
+        made = {(step.new_path, step.new_oid): timeline.seen_by(step) for step in makers}
         bits = {}
         for age in ages:
             step = timeline.steps[age]
@@ -131,14 +124,17 @@ class LostDefinitions:
         for age in reversed(ages):
             by_path[steps[age].old_path or ""].append(age)
         stride = 1 if len(ages) <= _SHORT_HISTORY else _STRIDE
-        arrivals = {(step.commit, last_part(step.path)) for step in steps if not step.old_path}
+        arrivals = cache(self._new_file_names)
         sample: set[int] = set()
         for path, own in by_path.items():
             if not is_test(path):
                 last = steps[own[-1]]
-                is_deleted = not last.new_path and (last.commit, last_part(path)) not in arrivals
+                is_deleted = not last.new_path and last_part(path) not in arrivals(last.commit)
                 sample.update(own[::stride], own[-1:] if is_deleted or not last.commit else ())
         return sample
+
+    def _new_file_names(self, commit: Commit | None) -> set[str]:
+        return {last_part(step.path) for step in self._timeline.by_commit[commit] if not step.old_path}
 
     def _removal(self, name: str, age: int) -> FileChange | None:
         """The last step that lost the definition, following it from file to file."""

@@ -16,9 +16,10 @@ from lorelint.refs.extract.programs import (
     Program,
     declares_flag,
     flag_spellings,
+    installed_programs,
+    is_script,
     is_shell,
     may_have_subcommand,
-    programs_in,
     subcommands_in,
 )
 from lorelint.refs.extract.shell import SHELLS
@@ -78,9 +79,8 @@ class ProgramCode:
 
     def declaring(self, flag: str) -> list[str]:
         if flag not in self._declaring:
-            longest = max(flag.split("-"), key=len).encode()
-            likely = (path for path, data in self.files.items() if longest in data)
-            self._declaring[flag] = [path for path in likely if declares_flag(path, self.files[path], flag)]
+            files = self.files.items()
+            self._declaring[flag] = [path for path, data in files if declares_flag(path, data, flag)]
         return self._declaring[flag]
 
     def _is_root(self, path: str) -> bool:
@@ -118,15 +118,17 @@ class CliRule(ReferenceRule):
         return [each for each in mentions if (each.reference.kind, _name(each.reference)) in broken]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        by_program = defaultdict(list)
+        by_name = defaultdict(list)
         for mention in mentions:
-            if program := self._program(mention.reference.tool):
-                by_program[mention.reference.tool, program].append(mention)
-        for (name, program), own in by_program.items():
+            by_name[mention.reference.tool].append(mention)
+        for name, own in by_name.items():
+            program = self._program(name)
+            if program is None:
+                continue
             paths = (
                 [program.place]
                 if program.is_script
-                else [each for each in self._sources if is_inside(each, program.place)]
+                else filter(self._home_test(program, ()), self.snapshot.entries)
             )
             code = ProgramCode(dict(readable(self.snapshot, paths)), name)
             if program.is_script and any(re.search(_HANDS_ON, data) for data in code.files.values()):
@@ -216,8 +218,11 @@ class CliRule(ReferenceRule):
 
     def _program(self, name: str) -> Program | None:
         """What a manifest installs comes before a script of the same name."""
-        programs = self._programs.get(name, [])
-        programs = [each for each in programs if not each.is_script] or programs
+        programs = self._installed.get(name) or [
+            Program(path, is_script=True)
+            for path in self.places.namesakes(name)
+            if is_script(self.snapshot, path) and self._is_own(path)
+        ]
         # Go's program is often installed by a package that only wraps it.
         programs = [each for each in programs if "cmd" in each.place.split("/")] or programs
         return programs[0] if len(programs) == 1 else None
@@ -230,15 +235,11 @@ class CliRule(ReferenceRule):
         )
 
     @cached_property
-    def _sources(self) -> list[str]:
-        return list(filter(self._is_own, self.snapshot.entries))
-
-    @cached_property
-    def _programs(self) -> dict[str, list[Program]]:
+    def _installed(self) -> dict[str, list[Program]]:
         vendored = set(self.project.config.locations.vendored)
-        manifests = (path for path in self.snapshot.entries if path.endswith(PROGRAM_MANIFESTS))
-        own = [path for path in manifests if vendored.isdisjoint(path.split("/")) and not is_test(path)]
-        return programs_in(self.snapshot, own + self._sources)
+        paths = (path for path in self.snapshot.entries if path.endswith((*PROGRAM_MANIFESTS, "/main.go")))
+        own = [path for path in paths if vendored.isdisjoint(path.split("/")) and not is_test(path)]
+        return installed_programs(self.snapshot, own)
 
 
 def _name(reference: Reference) -> str:

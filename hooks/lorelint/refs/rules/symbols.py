@@ -45,6 +45,8 @@ _SETTING = regex(r"(?:export )?\"?([A-Za-z][\w.-]*)\"?(?:: | ?=(?![=>])).*|\$\{(
 _JOINED_WORDS = regex(r"[a-z][a-z_]+(?:[.-][a-z][a-z_]+)+")
 # Such a file exports nothing, so no doc can teach its names.
 _TEST_CASES = regex(r"[.-](?:test|spec)\.\w+$")
+# "Replaces `a` and `b`", "Must remove `a`".
+_TAKES_AWAY = regex(r"(?i)\b(?:replaces?|removes?|drops?|renames?)(?:[\s,*]|`[^`]*`|and\b|or\b|the\b)*`$")
 _MAX_SPAN = 200
 
 
@@ -94,13 +96,13 @@ class SymbolRule(ReferenceRule):
             name = _name(mention)
             if name not in unused:
                 continue
+            around = self.surroundings(mention)
             is_plain = is_later and not traces[name].anywhere
-            if is_plain or not tells_of_the_past(self.surroundings(mention)):
-                definition = definition_in(history.timeline.before(step) or b"", name) or Definition(
-                    "key", name
-                )
-                if not _may_live_on(definition, step, traces[name]):
-                    yield _stale(mention, step, is_later, traces[name])
+            if not is_plain and (tells_of_the_past(around) or _TAKES_AWAY.search(around.before)):
+                continue
+            definition = definition_in(history.timeline.before(step) or b"", name) or Definition("key", name)
+            if not _may_live_on(definition, step, traces[name]):
+                yield _stale(mention, step, is_later, traces[name])
 
     def _removals(self, mentions: list[Mention], history: History) -> dict[Mention, tuple[FileChange, bool]]:
         """Each with whether it came after the line."""
