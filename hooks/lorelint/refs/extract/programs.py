@@ -100,21 +100,23 @@ def may_have_subcommand(path: str, data: bytes, name: str) -> bool:
 
 def declares_flag(path: str, data: bytes, name: str) -> bool:
     """`name` has no dashes before it."""
-    wanted = re.escape(name)
-    if max(name.split("-"), key=len).encode() not in data:
+    field = name.replace("-", "_")
+    spellings = [f'{name}"'] if path.endswith(".go") else [name, field]
+    if not any(each.encode() in data for each in spellings):
         return False
+    wanted = re.escape(name)
     if is_shell(path, data):
-        pattern = rf"""(?m)^[^#\n]*--{wanted}(?:=?\*?["']? *[|)]|["']? *\]\])"""
+        pattern = rf"""--{wanted}(?:=?\*?["']? *[|)]|["']? *\]\])"""
     elif path.endswith(".go"):
         places = (each.end() - len(name) - 1 for each in re.finditer(f'"{wanted}"'.encode(), data))
         if any(re.search(_GO_FLAG.encode(), data[max(place - 120, 0) : place]) for place in places):
             return True
+        if f'--{name}"'.encode() not in data and b"long:" not in data:
+            return False
         pattern = rf'(?:long:"|(?:case .*|== )"--){wanted}"'
     elif path.endswith(".rs"):
-        field = name.replace("-", "_")
         pattern = rf'long(?: *= *|\()"{wanted}"|"--{wanted}"|long\b[^\n]*\]\s+(?:pub )?{field}:'
     else:
-        field = name.replace("-", "_")
         pattern = (
             rf"""["'`/](?:-\w[, |]+)?--{wanted}(?:["'`=,/]| [<\[A-Z])|\.option\(\s*["']{wanted}["']"""
             rf"""|\b{wanted}["']?: *\{{\s*type:|\b{field}: .*Option\("""
