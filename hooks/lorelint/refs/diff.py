@@ -1,6 +1,7 @@
 """What a change did, as the events that rules watch for. Every commit runs this, so it parses nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
@@ -14,6 +15,10 @@ from lorelint.refs.extract.definitions import is_code, words_in
 # In place of a name, for `gone` and `added`: any file at all.
 ANY = "*"
 LOST = "lost "
+# What follows `--`, a quote, `|` or `def`; or starts a line, as in `sync)`, `dry_run:` and `SyncAll {`.
+_DECLARED = (
+    rb"""(?m)(?:--|["'`|]|def |^[ \t]*(?:pub )?(?=[\w.-]+ ?(?:[:=|){,]|\r?$)|[A-Z]\w*\())([A-Za-z][\w.-]*)"""
+)
 
 
 def gone(name: str) -> str:
@@ -57,6 +62,27 @@ def lost(text: str) -> str:
     return LOST + _longest_word(text)
 
 
+def undeclared(name: str) -> str:
+    """Code or configuration lost this flag, subcommand or key, in any spelling.
+
+    Such a name is often a common word, for which `lost` would fire on most commits.
+    """
+    return LOST + "=" + name.lower().replace("-", "").replace("_", "")
+
+
+def _undeclared_in(text: bytes) -> set[str]:
+    """The event for each word of the text, and for each run of words that is joined by dots or dashes."""
+    runs = set(re.findall(rb"[\w.-]+", text))
+    parts = b" ".join(runs).replace(b".", b" ")
+    return {
+        undeclared(each.decode()) for each in runs.union(parts.split(), parts.replace(b"-", b" ").split())
+    }
+
+
+def _declared_in(lines: Iterable[bytes]) -> Counter[bytes]:
+    return Counter(re.findall(_DECLARED, b"\n".join(lines)))
+
+
 class Diff:
     """From one or more parents to `snapshot`."""
 
@@ -71,6 +97,7 @@ class Diff:
             events |= {added(last_part(path)), added_to(last_part(path.rpartition("/")[0]))}
         events |= {edited(last_part(each.path)) for each in self.changes if each.old_path == each.new_path}
         events |= {LOST + word for word in self.lost_words} | _record_events(self.changes)
+        events |= self._undeclared
         if self.gone_paths:
             events.add(gone(ANY))
         if self.added_paths:
@@ -96,11 +123,12 @@ class Diff:
         # The plain words of a path, such as `src` and `py`, name nothing that code defines.
         outside_paths = re.sub(r"\b[a-z]+(?:[/.][a-z]+)*/[a-z./]*\b", " ", text) if self.lost_words else ""
         cited = (last_part(change.path) + mark for change in self.changes for mark in ":#")
-        # Code may spell `--dry-run` as `dry_run` or `DryRun`.
-        flags = " ".join(re.findall(r"(?:(?<=--)|(?<=[a-z] ))[a-z][a-z-]+", outside_paths))
-        spelled = f"{outside_paths} {flags.replace('-', '_')} {flags.title().replace('-', '')}"
-        words = {word.decode() for word in words_in(spelled.encode(errors="replace"))}
-        return not self.lost_words.isdisjoint(words) or any(each in text for each in cited)
+        data = outside_paths.encode(errors="replace")
+        if any(word.decode() in self.lost_words for word in words_in(data)) or any(
+            each in text for each in cited
+        ):
+            return True
+        return bool(self._undeclared) and not self._undeclared.isdisjoint(_undeclared_in(data))
 
     @cached_property
     def may_move_anything(self) -> bool:
@@ -126,6 +154,15 @@ class Diff:
         if folders:
             folders -= folders_of(self.snapshot.entries.keys() - files)
         return files | folders
+
+    @cached_property
+    def _undeclared(self) -> set[str]:
+        """A commit can break only what it leaves on fewer of the lines that may declare it."""
+        names: set[bytes] = set()
+        for _, old, new in self.versions:
+            if lines := lines_lost(old, new):
+                names.update(_declared_in(lines) - _declared_in(lines_lost(new, old)))
+        return {undeclared(name.decode()) for name in names}
 
     @cached_property
     def lost_words(self) -> set[str]:
@@ -158,6 +195,7 @@ def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]
             old, new = text_before(snapshot, change) or b"", text_after(snapshot, change) or b""
             lines = b"\n".join(lines_lost(old, new) | lines_lost(new, old))
             events.update(LOST + word.decode() for word in words_in(lines))
+            events |= _undeclared_in(lines)
     return events
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lorelint.git.log import FileChange
 from lorelint.globs import is_inside
-from lorelint.refs.diff import Diff, edited, gone, lost
+from lorelint.refs.diff import Diff, edited, gone, undeclared
 from lorelint.refs.extract.arguments import arguments_in
 from lorelint.refs.extract.definitions import NameFinder, is_built, is_source, is_test, occurrences
 from lorelint.refs.extract.parts import DocParts
@@ -103,7 +103,7 @@ class CliRule(ReferenceRule):
     def watches(self, mention: Mention) -> Iterator[str]:
         reference = mention.reference
         name = _name(reference)
-        yield from map(lost, {name, name.replace("-", "_"), name.title().replace("-", ""), reference.tool})
+        yield from map(undeclared, {name, name.removeprefix("no-"), reference.tool})
         yield from (gone(reference.tool), edited(reference.tool))
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:

@@ -10,7 +10,7 @@ from lorelint.git.contents import files_with_text
 from lorelint.git.log import FileChange
 from lorelint.knowledge.agents import SKILL_FILE, is_skill
 from lorelint.knowledge.reader import is_markdown
-from lorelint.refs.diff import ANY, Diff, edited, gone, lost
+from lorelint.refs.diff import ANY, Diff, edited, gone, undeclared
 from lorelint.refs.extract.definitions import is_source, is_test
 from lorelint.refs.extract.invocations import invocations_in
 from lorelint.refs.extract.parts import DocParts
@@ -45,7 +45,7 @@ class SkillRule(ReferenceRule):
             gone(SKILL_FILE),
         )
         if mention.reference.text == f"/{name}" and name.isalpha():
-            yield lost(name)
+            yield undeclared(name)
         if ":" in mention.reference.target:
             yield from (edited("plugin.json"), gone("plugin.json"))
         # A sub-agent's file may have any name.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from lorelint.git.log import FileChange
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
-from lorelint.refs.diff import Diff, gone, lost
+from lorelint.refs.diff import Diff, gone, lines_lost, lost, undeclared
 from lorelint.refs.extract.definitions import (
     Definition,
     NameFinder,
@@ -71,7 +71,8 @@ class SymbolRule(ReferenceRule):
 
     def watches(self, mention: Mention) -> Iterable[str]:
         name = _name(mention)
-        return [lost(name), gone(name)] if _may_name_a_file(name) else [lost(name)]
+        event = undeclared(name) if _JOINED_WORDS.fullmatch(name) else lost(name)
+        return [event, gone(name)] if _may_name_a_file(name) else [event]
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         names = NameFinder(map(_name, mentions))
@@ -79,7 +80,7 @@ class SymbolRule(ReferenceRule):
             name
             for path, old, new in diff.versions
             if self._is_home(path)
-            for name in names.in_text(old)
+            for name in names.in_text(b"\n".join(lines_lost(old, new)))
             if _defines(path, old, name) and not _defines(path, new, name)
         }
         return [each for each in mentions if _name(each) in lost_names]
