@@ -81,6 +81,7 @@ SILENT = {
     ),
     "the copy deleted": (BOTH, {"CLAUDE.md": PNPM, "AGENTS.md": None}),
     "the agent's name": (dict.fromkeys(BOTH, NAMED), {"AGENTS.md": NAMED.replace("Claude Code", "Codex")}),
+    "the name cut short": (dict.fromkeys(BOTH, NAMED), {"CLAUDE.md": NAMED.replace("Claude Code", "Claude")}),
     "the name taken out": (dict.fromkeys(BOTH, NAMED), {"AGENTS.md": NAMED.replace("Claude Code", "agents")}),
     "never the same": ({"CLAUDE.md": NPM, "AGENTS.md": NPM.replace("only", "first")}, {"CLAUDE.md": PNPM}),
     "copied in the same change": ({"CLAUDE.md": NPM}, {"CLAUDE.md": PNPM, "AGENTS.md": NPM}),
@@ -156,3 +157,14 @@ def test_a_shallow_clone_says_what_it_could_not_see(repo, tmp_path):
     repo.commit({"CLAUDE.md": PNPM + REST})
     found = repo.clone(tmp_path / "clone", "--depth=1").check("duplicates", "--all")
     assert found["diagnostics"] == [] and "lacks part of the history" in found["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [{}, {"CLAUDE.md": "@AGENTS.md\n"}],
+)
+def test_no_way_to_share_is_advised_by_which_an_agent_would_lose_the_text(repo, others):
+    repo.commit({"AGENTS.md": NPM, CURSOR: f"---\nalwaysApply: true\n---\n{NPM}", **others})
+    repo.stage({"AGENTS.md": PNPM})
+    [found] = repo.check("duplicates", "--staged")["diagnostics"]
+    assert found["hint"] == "Make the same edit there."

@@ -21,6 +21,10 @@ SIMILAR, _SIMILAR_IN_PLACE = 80, 65
 # Where one passage took the place of one, this share of the shorter's words is enough.
 _SHARED_ONE_FOR_ONE = 0.3
 _AGENT_NAMES = {words(name)[0] for name in AGENTS}
+# `Claude Code` or `Claude`, `GitHub Copilot` or `Copilot`.
+_AGENT = re.compile(
+    "|".join(rf"\b(?:{re.escape(each.title)}|{each.name.title()})\b" for each in AGENTS.values())
+)
 
 
 class Wording(NamedTuple):
@@ -126,7 +130,8 @@ def _lines_of_code(document: Document) -> Iterator[Wording]:
 
 
 def _unstyled(wording: Wording) -> str:
-    return _STYLE.sub(lambda each: each[0].lower() if each[0].isalpha() else "", wording.key)
+    key = _AGENT.sub("", wording.key)
+    return _STYLE.sub(lambda each: each[0].lower() if each[0].isalpha() else "", key)
 
 
 def _agent_words(text: str) -> set[str]:

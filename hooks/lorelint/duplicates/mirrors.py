@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from lorelint import files
@@ -18,6 +19,7 @@ from lorelint.git.log import RAW, Commit, literal_pathspec, read_log
 from lorelint.knowledge.agents import AGENTS, CALLED_KINDS
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import loads_unasked, overlap
+from lorelint.knowledge.reader import is_prose
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import shortened
 from lorelint.markdown.sentences import sentences
@@ -253,7 +255,7 @@ def _diagnostic(project: Project, drifts: list[_Drift]) -> Diagnostic:
         path,
         edited.line,
         f"This was edited{when} and says “{now}”, but its copy at {places} still says “{still}”",
-        f"Make the same edit there, or keep one copy: {_way_to_share(project, path, copy_path)}.",
+        _remedy(project, path, copy_path),
         tuple(Place(each.copy_path, each.copy.line) for each in drifts),
         subject=shortened(copy.key, 120),
         cause=f"mirror:{path}:{copy_path}",
@@ -273,15 +275,24 @@ def _around_the_difference(edited: str, copy: str) -> tuple[str, str]:
     return opening + shortened(edited[start:], _QUOTE_WIDTH), opening + shortened(copy[start:], _QUOTE_WIDTH)
 
 
-def _way_to_share(project: Project, path: str, other: str) -> str:
-    docs = project.living_docs
+def _remedy(project: Project, path: str, other: str) -> str:
+    """It names no way to share the text by which an agent would lose it."""
+    ways = [*islice(_ways_to_import(project, path, other), 1)]
+    # One file cannot have the frontmatter, or the format, of both.
+    heads = {each.text[: each.body_start] for each in project.documents([path, other])}
+    if len(heads) == 1 and is_prose(path) == is_prose(other):
+        ways.append("make one file a symlink to the other")
+    sharing = f", or keep one copy: {', or '.join(ways)}" if ways else ""
+    return f"Make the same edit there{sharing}."
+
+
+def _ways_to_import(project: Project, path: str, other: str) -> Iterator[str]:
     for importer, imported in ((other, path), (path, other)):
-        ways = (AGENTS[scope.agent].imports for scope in docs[importer].scopes if scope.agent)
-        if any(way and way.syntax != "brackets" for way in ways):
-            if any(
-                imported in closure for found, closure in project.imports.items() if found.path == importer
-            ):
-                return f"{importer} imports {imported} already"
+        ways = [AGENTS[scope.agent].imports for scope in project.living_docs[importer].scopes if scope.agent]
+        if not ways or not all(way and way.syntax != "brackets" for way in ways):
+            continue
+        if any(imported in closure for found, closure in project.imports.items() if found.path == importer):
+            yield f"{importer} imports {imported} already"
+        else:
             target = posixpath.relpath(imported, posixpath.dirname(importer) or ".")
-            return f"import it with `@{target}` in {importer}, or make one file a symlink to the other"
-    return "make one file a symlink to the other"
+            yield f"import it with `@{target}` in {importer}"
