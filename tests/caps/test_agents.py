@@ -305,3 +305,18 @@ def test_a_readme_among_sub_agents_is_read_if_it_is_configured_as_instructions(r
     assert repo.problems() == []
     repo.write({".lorelint.yaml": "locations: {instructions: ['.claude/agents/*.md']}"})
     assert repo.problems() == [("refs/link", readme, 1)]
+
+
+def test_codex_stops_where_its_own_settings_say(repo):
+    repo.write({"AGENTS.md": ("x" * 999 + "\n") * 40})
+    for size, expected in ((65536, []), (10_000, [("caps/cut-off", "AGENTS.md", 11)])):
+        repo.write({".codex/config.toml": f"project_doc_max_bytes = {size}\n"})
+        assert repo.problems("caps") == expected
+    repo.write({".lorelint.yaml": "caps: {codex_chain_bytes: 40000}"})
+    assert repo.problems("caps") == []
+
+
+def test_a_kiro_pattern_without_its_mode_scopes_nothing(repo):
+    repo.write({".kiro/steering/a.md": "---\nfileMatchPattern: web/**\n---\n"})
+    [kiro] = repo.lorelint("budget", "--format", "json").json["agents"]
+    assert kiro["lines"] == 3

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from lorelint import files
 from lorelint.errors import UnreadableError
@@ -14,6 +15,7 @@ from lorelint.knowledge.agents import AGENTS, MANIFESTS, Agent, Files, Kind, Set
 # A string, which is kept, or else what strict JSON lacks: `// this`, `/* this */` and the comma in `[1,]`.
 _JSON_EXTRAS = r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*\n)*+[\]}])'
 _MANIFEST_KEYS: dict[Kind, str] = {"command": "commands", "sub-agent": "agents"}
+_Value = TypeVar("_Value")
 
 
 class AgentSettings:
@@ -32,9 +34,21 @@ class AgentSettings:
             (agent, each)
             for agent in AGENTS.values()
             for setting in agent.settings
-            if setting.gives != "excludes"
+            if setting.gives in ("names", "fallback-names", "files")
             for each in _files_of(agent, setting, self._paths(setting.path, setting.key))
         ]
+
+    @cached_property
+    def chain_limits(self) -> dict[str, int]:
+        """By the agent's name, where its settings move the point at which it stops reading."""
+        return {
+            agent.name: size
+            for agent in AGENTS.values()
+            for setting in agent.settings
+            if setting.gives == "chain-limit"
+            for size in self._values(setting.path, setting.key, int)
+            if size > 0
+        }
 
     def has_renamed_instructions(self, agent: Agent) -> bool:
         return any(each.gives == "names" and self._paths(each.path, each.key) for each in agent.settings)
@@ -61,14 +75,14 @@ class AgentSettings:
                     self._manifests.setdefault(root, path)
                     plugins.setdefault(root, agent)
                     continue
-                for source in self._values(path, "plugins.source"):
+                for source in self._values(path, "plugins.source", str):
                     if source.startswith("./") or source == ".":
                         plugins.setdefault(posixpath.normpath(f"/{root}/{source}").strip("/"), agent)
         return plugins
 
     def plugin_names(self) -> dict[str, str]:
         manifests = {root: self._manifests[root] for root in self.plugins if root in self._manifests}
-        return {name: root for root, path in manifests.items() for name in self._values(path, "name")}
+        return {name: root for root, path in manifests.items() for name in self._values(path, "name", str)}
 
     def plugin_files(self, root: str) -> list[Files]:
         """From the plugin's root: its usual files, and those that its manifest names."""
@@ -92,7 +106,7 @@ class AgentSettings:
         return self.texts[path]
 
     def _paths(self, path: str, key: str) -> tuple[str, ...]:
-        paths = tuple(posixpath.normpath(each) for each in self._values(path, key) if each)
+        paths = tuple(posixpath.normpath(each) for each in self._values(path, key, str) if each)
         try:
             compile_globs(tuple(each for each in paths if "{" in each or len(each) > MAX_LENGTH))
         except GlobLimitError as error:
@@ -100,8 +114,8 @@ class AgentSettings:
             return ()
         return paths
 
-    def _values(self, path: str, key: str) -> list[str]:
-        """The strings under a dotted key. Lists on the way are flattened."""
+    def _values(self, path: str, key: str, kind: type[_Value]) -> list[_Value]:
+        """Those of one kind under a dotted key. Lists on the way are flattened."""
         if not self._snapshot.is_file(path):
             return []
         try:
@@ -115,7 +129,7 @@ class AgentSettings:
         for part in key.split("."):
             inner = (each.get(part) for each in found if isinstance(each, dict))
             found = [item for each in inner for item in (each if isinstance(each, list) else [each])]
-        return [each for each in found if isinstance(each, str)]
+        return [each for each in found if isinstance(each, kind)]
 
     def _load(self, path: str, key: str) -> object:
         """Most commits find that the key is not there, and need no parser."""

@@ -24,6 +24,8 @@ class Scoping(NamedTuple):
     # The modes that settle it. Under any other, the rule loads with the files that its globs match.
     always: tuple[str, ...] = ()
     on_demand: tuple[str, ...] = ()
+    # The mode of a rule that names none.
+    default_mode: str = ""
     # With neither mode nor globs.
     otherwise: When = "always"
     # Globs that make it load always.
@@ -74,8 +76,9 @@ class Setting(NamedTuple):
 
     path: str
     key: str
-    # Names in place of its instruction files; names for folders with none; more files; or files to drop.
-    gives: Literal["names", "fallback-names", "files", "excludes"]
+    # Names in place of its instruction files; names for folders with none; more files; files to drop;
+    # or the size at which it cuts a chain off.
+    gives: Literal["names", "fallback-names", "files", "excludes", "chain-limit"]
 
 
 class Agent(NamedTuple):
@@ -180,7 +183,10 @@ _TABLE = (
         ),
         borrowed=(_SHARED_SKILLS._replace(is_sure=False),),
         home=".codex",
-        settings=(Setting(".codex/config.toml", "project_doc_fallback_filenames", "fallback-names"),),
+        settings=(
+            Setting(".codex/config.toml", "project_doc_fallback_filenames", "fallback-names"),
+            Setting(".codex/config.toml", "project_doc_max_bytes", "chain-limit"),
+        ),
         is_generic=True,
         plugin_folder=".codex-plugin",
     ),
@@ -310,6 +316,7 @@ _TABLE = (
                     ("inclusion",),
                     ("always",),
                     ("manual", "auto"),
+                    default_mode="always",
                     scoped_form="inclusion: fileMatch\nfileMatchPattern: {list}",
                 ),
             ),
@@ -410,6 +417,8 @@ SHARED_FILES = (
 # How to read a rule that configuration names in a folder of no known agent.
 ANY_SCOPING = _BY_TRIGGER
 MANIFESTS = ("plugin.json", "marketplace.json")
+# The folders of a plugin that hold what is called for.
+PLUGIN_FOLDERS = ("agents", "commands", "skills")
 PLUGIN_HOOK_FILE = "hooks/hooks.json"
 _GLOB_SIGNS = frozenset("*?[{\\")
 

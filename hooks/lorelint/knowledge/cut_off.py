@@ -52,6 +52,8 @@ def _cut(project: Project, document: Document, use: Use, limit: Limit, used: int
     else:
         lines = loaded_lines(document, use.agent.drops_comments, body_only=limit.of == "body")
     cap: int = getattr(project.config.caps_for(document.path), limit.key) if limit.key else limit.size
+    if limit.of == "chain" and cap == limit.size:
+        cap = project.layout.chain_limits.get(use.agent.name, cap)
     totals = [used + total for total in accumulate(_size(line, limit) for line in lines.values())]
     line = next((number for number, total in zip(lines, totals, strict=True) if total > cap), None)
     return Cut(document.path, line, totals[-1], cap, limit, use) if line else None

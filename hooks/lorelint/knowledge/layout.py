@@ -70,6 +70,10 @@ class Layout:
         """Each plugin's root, which is empty for the repo's own, and the agent that it is written for."""
         return self._settings.plugins
 
+    @property
+    def chain_limits(self) -> dict[str, int]:
+        return self._settings.chain_limits
+
     @cached_property
     def refused(self) -> dict[str, str]:
         """Why a settings file, or a file that configuration names, is not read. The words follow "it"."""

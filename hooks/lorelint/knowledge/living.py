@@ -92,7 +92,7 @@ def scope_in(document: Document | None, use: Use) -> Scope:
 
 def _by_frontmatter(document: Document, scoping: Scoping) -> Scope:
     modes = (document.field(key.lower()).lower() for key in scoping.mode_keys)
-    mode = next(filter(None, modes), "")
+    mode = next(filter(None, modes), scoping.default_mode)
     if mode in scoping.always:
         return Scope(None, "always")
     if mode in scoping.on_demand:

@@ -103,9 +103,8 @@ class Project:
             for found in layout.found
             if found.kind not in CALLED_KINDS
         ]
-        return fingerprint(
-            self.config, uses, [agent.name for agent in layout.agents_in_use], sorted(layout.plugins)
-        )
+        in_use = [agent.name for agent in layout.agents_in_use]
+        return fingerprint(self.config, uses, in_use, sorted(layout.plugins), layout.chain_limits)
 
     def document(self, path: str) -> Document | None:
         return self.reader.document(path)

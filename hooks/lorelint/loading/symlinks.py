@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lorelint.diagnostic import Diagnostic
 from lorelint.git.snapshot import SUBMODULE, Snapshot
 from lorelint.globs import is_inside
-from lorelint.knowledge.agents import listed_globs
+from lorelint.knowledge.agents import PLUGIN_FOLDERS, listed_globs
 from lorelint.knowledge.layout import is_left_out
 from lorelint.knowledge.project import Project
 from lorelint.markdown.escape import truncated
@@ -55,7 +55,7 @@ def _is_agents_folder(project: Project, link: str) -> bool:
     if posixpath.splitext(link)[1]:
         return False
     root = project.layout.plugin_root(link)
-    if root is not None and link[len(root) :].lstrip("/").split("/")[0] in ("agents", "commands", "skills"):
+    if root is not None and link[len(root) :].lstrip("/").split("/")[0] in PLUGIN_FOLDERS:
         return True
     for glob in listed_globs():
         folder = posixpath.dirname(glob.removeprefix("**/").partition("*")[0])

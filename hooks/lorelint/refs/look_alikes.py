@@ -3,7 +3,7 @@
 import re
 
 from lorelint.globs import is_inside
-from lorelint.knowledge.agents import instruction_stems
+from lorelint.knowledge.agents import PLUGIN_FOLDERS, instruction_stems
 from lorelint.knowledge.layout import Layout
 from lorelint.refs.extract.paths import HOME
 from lorelint.refs.patterns import regex
@@ -17,7 +17,7 @@ _GENERIC = regex(
     r"|\.(?:env|gitignore)",
     re.IGNORECASE,
 )
-_PLUGIN_PARTS = ("agents", "commands", "hooks", "rules", "skills")
+_PLUGIN_PARTS = (*PLUGIN_FOLDERS, "hooks", "rules")
 _GENERIC_FOLDERS = (
     "api app bin build components config dist docs lib public scripts src test tests types utils"
 )
