@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from lorelint.git.contents import existed
-from lorelint.knowledge.agents import MDC_AGENT
+from lorelint.knowledge.agents import MDC_AGENT, is_skill
 from lorelint.knowledge.citations import COMMON_EXTENSIONS, is_placeholder
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
@@ -243,7 +243,7 @@ class LinkTargets:
             return [f"/{doc}".rpartition(f"/{MDC_AGENT.home}/")[0][1:], *above]
         # Rules and skills are read as if from the project's or the skill's root. Other docs are pages.
         is_page = not any(
-            re.search(r"(?:^|/)(?:\.\w|(?:skills|rules|memory)/)|SKILL\.md$", name) for name in names
+            is_skill(name) or re.search(r"(?:^|/)(?:\.\w|(?:skills|rules|memory)/)", name) for name in names
         )
         return [posixpath.dirname(name) for name in names] if is_page else above
 
