@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--tasks", metavar="FILE", help="upcoming work, as text or JSON; - reads standard input"
     )
     basis = parser.add_mutually_exclusive_group()
-    basis.add_argument("--judge", action="store_true", help="act on relevance as a model scores it")
-    basis.add_argument("--prune", action="store_true", help="act on relevance as shared wording shows it")
+    basis.add_argument("--judge", action="store_true", help="also archive what a model finds irrelevant")
+    basis.add_argument("--prune", action="store_true", help="the same by shared words, with no model")
     parser.add_argument("--apply", action="store_true", help="show the diff, ask, and write")
     parser.add_argument("--yes", action="store_true", help="with --apply, do not ask")
     parser.add_argument("--keep-headings", action="store_true", help="drop no heading, and sort no entry")

@@ -16,13 +16,13 @@ _NAME_HELP = "an entry's title or id, or its file's name"
 def configure(parser: argparse.ArgumentParser) -> None:
     steps = parser.add_subparsers(dest="step", metavar="STEP", required=True)
     for name, add_flags, summary in (
-        ("run", _run, "Go from extraction to placement, stopping once for review"),
-        ("extract", _extract, "Ask a model for the reusable knowledge in a folder"),
-        ("classify", _add_file, "Give findings a category, and set them against the toolkit"),
+        ("run", _run, "Do a whole harvest, and stop once for your review"),
+        ("extract", _extract, "Ask a model for the lessons in a folder, which are called findings"),
+        ("classify", _add_file, "Give each finding a category, and compare it with what you have"),
         ("review", _review, "List the findings; remove, reclassify or merge some"),
-        ("gate", _gate, "Put the findings through the eight quality gates"),
+        ("gate", _gate, "Put the findings through eight quality tests, the gates"),
         ("override", _override, "Overrule a gate that blocked a finding"),
-        ("integrate", _integrate, "Place the approved findings as cards"),
+        ("integrate", _integrate, "Write the findings that passed into this repo"),
         ("promote", _promote, "Raise an entry's maturity by one level"),
         ("demote", _demote, "Lower an entry's maturity by one level"),
     ):
@@ -106,7 +106,7 @@ def _promote(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--used-in", action="append", default=[], metavar="PROJECT,…", help="more projects")
     parser.add_argument("--evidence", type=_some_words, metavar="TEXT", help="for beta: how one used it")
     stable = parser.add_argument_group("for stable, at least one of")
-    stable.add_argument("--score", type=float, metavar="SCORE", help="a /bto-test score of 7 or more")
+    stable.add_argument("--score", type=float, metavar="SCORE", help="a review's score, from 7 to 10")
     stable.add_argument("--test-case", metavar="PATH", help="a file in a references/ or examples/ folder")
     stable.add_argument(
         "--reviewer", type=_some_words, metavar="NAME", help="a second person who approved it"

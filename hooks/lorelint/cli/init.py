@@ -17,7 +17,7 @@ from lorelint.knowledge.project import Project
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--yes", action="store_true", help="accept the folders offered as collections")
+    parser.add_argument("--yes", action="store_true", help="guard every folder of records that is offered")
     parser.add_argument("--github", action="store_true", help="add the GitHub workflows too")
     parser.add_argument("--repo-url", metavar="URL", help="lorelint's git URL; default: as installed")
     parser.add_argument("--rev", help="its tag or commit; default: as installed")

@@ -13,18 +13,18 @@ from lorelint.text import printable
 
 # Each has a module in this package with `configure(parser)` and `run(args) -> int`. Only one is imported.
 COMMANDS = {
-    "check": "Check agent knowledge: the staged change, a branch, or everything",
-    "index": "Score source docs and rewrite INDEX.md",
-    "budget": "Show what each agent loads, always or for certain files",
-    "verify": "Ask a model whether the docs are true of the code",
-    "split": "Move sections out of a doc that is too long",
-    "contradictions": "Ask a model for contradictions between docs",
-    "research": "Run index, then contradictions",
-    "curate": "Decide which learnings or rules still earn their place",
-    "harvest": "Classify, gate and place reusable knowledge",
-    "report": "Write a health report as one HTML file",
-    "baseline": "Record today's problems, so that only new ones fail",
+    "check": "Find problems in CLAUDE.md, AGENTS.md and the other docs that agents read",
     "init": "Set lorelint up in this repo",
+    "baseline": "Record today's problems, so that only new ones fail",
+    "verify": "Ask a model whether the docs are true of the code",
+    "contradictions": "Ask a model for contradictions between docs",
+    "budget": "Show what each agent loads, always or for certain files",
+    "split": "Move sections out of a doc that is too long",
+    "curate": "Make room in an agent's own notes, or review the rule files",
+    "index": "List research and plans in INDEX.md, by how far they can be trusted",
+    "research": "Run index, then contradictions",
+    "harvest": "Carry one project's lessons to the next",
+    "report": "Write a health report as one HTML file",
 }
 _AGENT_HOOK = "--agent-hook"
 _EXIT_HOOK_FAILED = 1
