@@ -88,3 +88,9 @@ def test_a_rename_and_a_shift_are_mended_together(repo):
     repo.commit({"src/start.py": "new\n" + OLD})
     fix(repo)
     assert repo.read(DOC) == "See `src/start.py:4` for that.\n"
+
+
+def test_a_citation_that_is_given_as_an_example_is_silent(repo):
+    cite(repo, "the lines, e.g. `src/run.py:3`,")
+    repo.commit({"src/run.py": "import a\n" + OLD})
+    assert found(repo) == []

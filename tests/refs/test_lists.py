@@ -47,6 +47,14 @@ def test_a_first_run_on_a_branch_sees_it(repo, doc):
     assert len(found(repo, "--base", base)) == 1
 
 
+def test_lists_that_share_a_folder_out_are_silent(repo):
+    others = ("backup", "prune", "report")
+    doc = FULL[DOC] + listing("\nNightly:", "- `src/jobs/{}.py`", others)[DOC]
+    repo.commit({**files(*PATHS, *(f"src/jobs/{name}.py" for name in others)), DOC: doc})
+    repo.commit(files(NEW))
+    assert found(repo) == []
+
+
 def test_a_list_of_skills(repo):
     skills = {f".claude/skills/{name}/SKILL.md": "Work.\n" for name in NAMES}
     repo.commit({**skills, **listing("## Skills", "- `/{}` works")})

@@ -180,6 +180,16 @@ def test_a_plugins_rule_may_mean_the_repo_that_installs_it(repo):
     assert found(repo) == ["warning path rules/log.md:1", "error path rules/log.md:3"]
 
 
+def test_docs_that_are_put_away_or_are_test_input_are_not_read(repo):
+    names = ["docs/adr/README.md", "plans/queue.md", "archive/CLAUDE.md"]
+    names += ["skills-deprecated/go/SKILL.md", ".claude/skills/go/evals/input.md"]
+    skill = ".claude/skills/go/SKILL.md"
+    docs = dict.fromkeys([*names, skill], "See `src/a.py`.\n")
+    repo.commit({**files("src/a.py"), DOC: "".join(f"- `{name}`\n" for name in names), **docs})
+    repo.commit(gone("src/a.py"))
+    assert found(repo) == [f"error path {skill}:1"]
+
+
 def test_a_doc_that_instructions_name_gets_warnings_and_other_docs_nothing(repo):
     names = ["docs/linked.md", "docs/named.md", "docs/imported.md", "docs/other.md", "CHANGELOG.md"]
     guide = "[A](docs/linked.md), `docs/named.md`, `CHANGELOG.md` and @docs/imported.md\n"

@@ -46,6 +46,10 @@ def test_the_messages_give_the_evidence(aged):
         "Send <path>data/models.json</path> to the tool.",
         "Create a file at `data/models.json`.",
         "Create `data/models.json`.",
+        "Save the output as: data/models.json",
+        "Run `app task edit 42 --ref data/models.json`.",
+        "Run `bin/check all lib/models.json`.",
+        "There is a queue and no `src/run.py`.",
         "`src/run.py` ran the jobs. It was deleted in spring.",
         "| Old | New |\n|---|---|\n| `src/run.py` | `keep.py` |",
         "# Guide\n\n## Example session\n\nOpen `src/run.py`.",
@@ -64,6 +68,15 @@ def test_silent(aged, text):
 def test_words_that_doubt_something_else_do_not_silence_it(aged, text):
     aged.commit({DOC: text + "\n"})
     assert found(aged) == ["warning path CLAUDE.md:1"]
+
+
+@pytest.mark.parametrize("path", ["projects/", "notes.md", ".app/config.yml"])
+def test_a_name_that_anyones_file_may_have_needs_a_date(repo, path):
+    paths = ("projects/a.txt", "notes.md", ".app/config.yml")
+    repo.commit({**files(*paths), DOC: "# Guide\n"})
+    repo.commit(gone(*paths))
+    repo.commit({DOC: f"Users keep their work in `{path}`.\n"})
+    assert found(repo) == []
 
 
 def test_a_namesake_among_examples_shows_nothing(aged):

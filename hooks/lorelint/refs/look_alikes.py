@@ -14,7 +14,7 @@ _GENERIC = regex(
     rf"|{'|'.join(instruction_stems())}"
     r"|contributing|skill|package|package-lock|pnpm-lock|tsconfig|pyproject|cargo|go"
     r"|requirements|yarn|bun|uv|poetry|pom|docker-compose|compose|node|next|vue)\.(?:local\.)?\w+"
-    r"|\.(?:env|gitignore)",
+    r"|\.(?:env|gitignore|mcp\.json)",
     re.IGNORECASE,
 )
 _PLUGIN_PARTS = (*PLUGIN_FOLDERS, "hooks", "rules")

@@ -50,7 +50,8 @@ def _verdict(project: Project, places: Places, mention: Mention) -> Iterator[Sta
 def _may_be_a_slip_for(project: Project, places: Places, mention: Mention, namesake: str) -> bool:
     written, name = mention.reference.target, mention.reference.name
     folders = set(written.lower().split("/")[:-1]) - {".", ".."}
-    if not folders or written[0] in "/~@" or is_generic(name):
+    # With a space it may be a command, as `bin/test spec/a.rb` is.
+    if not folders or written[0] in "/~@" or " " in written or is_generic(name):
         return False
     if written.endswith(f"/{namesake}") or places.by_suffix(written, mention.doc):
         return False

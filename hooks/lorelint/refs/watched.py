@@ -16,8 +16,11 @@ _REVERSED_NAME = r"[\w./%-]*"
 _REVERSED_IN_BRACKETS = r"[\w./ -]*(?=<\(|`)"
 # These tell of the past on purpose.
 _RECORD = (
-    r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migration)\b|\d{4}-\d\d-\d\d"
+    r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migration)\b"
+    r"|(?:^|/)(?:adrs?|plans)/|\d{4}-\d\d-\d\d"
 )
+# What is put away, and the inputs on which a skill is tried.
+_SHELVED = r"^archived?/|(?:^|/)(?:skills[-_](?:deprecated|archived?)|skills/(?:[^/]+/)+(?:evals|fixtures))/"
 _MAX_NAME = 200
 # A rule that picks its own files picks among these.
 _MAY_BE_READ = (".md", ".mdc", ".mdx", ".markdown", ".json", ".toml", ".yaml", ".yml")
@@ -114,6 +117,7 @@ class Watched:
         is_own = path not in project.layout.source_docs and not is_left_out(path, project.config)
         # An index and a log of contradictions quote dead references on purpose.
         is_own = is_own and not project.is_generated(path)
+        is_own = is_own and not re.search(_SHELVED, path)
         return is_own and is_markdown(path) and project.snapshot.resolve(path) == path
 
     def _named_by(self, doc: str) -> Iterator[str]:

@@ -20,7 +20,8 @@ _SAYS_GONE = regex(
 )
 _GONE_BEFORE = regex(
     rf"\b(?:{_ENDED}|removal of|replaces|supersedes|formerly|former|previously|originally|old|legacy|was"
-    r"|(?:migrated|extracted|ported|split|converted) (?:out )?(?:of|from)|there is no)"
+    r"|(?:migrated|extracted|ported|split|converted) (?:out )?(?:of|from)|née"
+    r"|(?:there is|and|has|have|with) no)"
     r"(?: (?:the|from|in|at|as|called|named))*[ :*_`\[(]*$",
     re.IGNORECASE,
 )
@@ -44,7 +45,7 @@ _EXAMPLE = regex(
 _UP_TO_PLACE = r"(?: (?:the|a|an|new|file|folder|directory|called|named))*[ :*_`]*$"
 _WRITES_FILE = regex(
     r"\b(?:(?:create|generate|write|produce|output|emit)s?"
-    rf"|(?:writes?|written|save[sd]?|outputs?|dump(?:s|ed)?)\b[^,;]{{0,40}} (?:to|into)){_UP_TO_PLACE}",
+    rf"|(?:writes?|written|save[sd]?|outputs?|dump(?:s|ed)?)\b[^,;]{{0,40}} (?:to|into|as)){_UP_TO_PLACE}",
     re.IGNORECASE,
 )
 _FILLS_FOLDER = regex(
@@ -80,6 +81,8 @@ _DOUBTED_BEFORE = regex(
     r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
     re.IGNORECASE,
 )
+# Far into a command, as in `app task edit 42 --ref src/api.ts`, a path is often a made-up value.
+_LATE_ARGUMENT = regex(r"(?:^|[\s(])`[^`\s]+ (?:[^`\s]+ ){2,}$")
 _PAST_TENSE_AFTER = regex(r"[`*_]* (?:was|were|had|used to)\b")
 _PAST = regex(r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly)\b", re.I)
 _NEAR_LINES = 4
@@ -133,7 +136,10 @@ def tells_of_the_past(sentence: Surroundings) -> bool:
 
 
 def _is_doubted(sentence: Surroundings) -> bool:
-    return bool(_DOUBTED_BEFORE.search(_flowed(sentence.before)) or _PAST_TENSE_AFTER.match(sentence.after))
+    before = _flowed(sentence.before)
+    if _DOUBTED_BEFORE.search(before) or _LATE_ARGUMENT.search(before):
+        return True
+    return _PAST_TENSE_AFTER.match(sentence.after) is not None
 
 
 def _paragraph(sentence: Surroundings) -> str:

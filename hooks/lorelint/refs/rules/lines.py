@@ -10,7 +10,7 @@ from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
 from lorelint.refs.diff import Diff, edited, gone, last_part, text_after, text_before
 from lorelint.refs.extract.parts import DocParts
-from lorelint.refs.extract.wording import says_it_is_gone
+from lorelint.refs.extract.wording import is_example, says_it_is_gone
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.history.past_paths import PastPaths
@@ -52,7 +52,8 @@ class LineRule(ReferenceRule):
         # Citations of one file compare the same versions of it.
         for then, now, mention, origin in sorted(located, key=lambda each: each[0]):
             for stale in self._compare(mention, origin, then, now, history):
-                if not says_it_is_gone(self.surroundings(mention)):
+                around = self.surroundings(mention)
+                if not (says_it_is_gone(around) or is_example(around)):
                     yield stale._replace(aspect="lines")
 
     def _file_then_and_now(self, mention: Mention, origin: Origin, past: PastPaths) -> tuple[str, str] | None:

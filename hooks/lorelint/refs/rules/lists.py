@@ -76,8 +76,11 @@ class ListRule(ReferenceRule):
                 # A list of both files and folders is a tour, which need not stop everywhere.
                 if "/" in kinds and len(kinds) > 1:
                     return []
-                others = (each for each in children if each not in listed and self._kind(each) in kinds)
+                others = [each for each in children if each not in listed and self._kind(each) in kinds]
                 words = _words(self.project.reader.text(mention.doc) or "")
+                # One of several lists that share the folder out. Nothing says which should take a newcomer.
+                if sum(1 for path in others if _is_among(words, path)) >= len(listed):
+                    return []
                 left_out = [
                     path
                     for path in others

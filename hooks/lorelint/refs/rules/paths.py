@@ -126,11 +126,10 @@ class PathRule(ReferenceRule):
         written = mention.reference.target
         if past[1:] or ".local." in written or self._is_shipped(mention, past[0].path):
             return False
-        if not self._rooted(mention):
-            is_common = is_generic_folder(written) or written[0] == "." or past[0].base is None
-            is_bare_folder = _is_bare(written) and written.endswith("/")
-            if (is_bare_folder and is_common) or self.places.by_suffix(written, mention.doc):
-                return False
+        if not self._rooted(mention) and (
+            _may_be_anyones(mention) or self.places.by_suffix(written, mention.doc)
+        ):
+            return False
         return self._is_lost(mention, past) and history.past_paths.was_ever_merged(past[0])
 
     def _is_shipped(self, mention: Mention, path: str) -> bool:
@@ -200,6 +199,14 @@ def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:
 
 def _is_bare(written: str) -> bool:
     return "/" not in written.rstrip("/")
+
+
+def _may_be_anyones(mention: Mention) -> bool:
+    """A bare name, unless a shell block runs it, or a program's own file such as `.app/config.yml`."""
+    reference = mention.reference
+    if _is_bare(reference.target):
+        return not reference.in_fence
+    return re.match(r"\.\w", reference.target) is not None and is_generic(reference.name)
 
 
 def _forms(mention: Mention, past: PastPath) -> tuple[str, ...]:
