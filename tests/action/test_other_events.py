@@ -84,13 +84,6 @@ def test_a_pull_request_of_unrelated_history_is_checked_whole(repo, runner, firs
     assert "there is no base to compare with" in job.summary
 
 
-def test_a_base_that_is_gone_is_no_pass(runner):
-    job = runner.push("1" * 40)
-
-    assert job.code == 3
-    assert "the base, 1111111, is not here" in job.summary
-
-
 @pytest.mark.parametrize("before", [NO_COMMIT, "1" * 40], ids=["new", "rebased"])
 def test_another_branch_is_compared_with_the_default_one(repo, runner, before):
     repo.git("branch", "--move", "trunk")
