@@ -307,3 +307,15 @@ def test_a_command_in_toml_is_neither_cut_nor_made(repo):
     repo.commit({DOC: GUIDE, command: f'prompt = """\n{SECTION}"""\n'})
     assert move(repo, doc=command).code == move(repo, ".gemini/commands/new.toml").code == 2
     assert repo.git("status", "--short") == ""
+
+
+def test_links_start_from_the_real_place_of_a_folder_that_is_a_symlink(repo):
+    repo.symlink(".claude/rules", "../shared")
+    text = (
+        f"[db](#database)\n\n## Database\n\n`db/a.sql` [b](db/b.sql)\n\n@terms.md\n\n{lines(200)}\n## End\n"
+    )
+    repo.commit({DOC: text, "shared/old.md": "x\n", "terms.md": "x\n", "db/a.sql": "", "db/b.sql": ""})
+    [command] = commands(repo)
+    assert ".claude/rules/database.md" in command and repo.lorelint(*command, "--yes").code == 0
+    assert "[b](../db/b.sql)\n\n@../terms.md\n" in repo.read("shared/database.md")
+    assert repo.read(DOC).startswith("[db](shared/database.md#database)")

@@ -29,7 +29,7 @@ class Move(NamedTuple):
 
 
 def plan_move(project: Project, source: Document, section: Section, destination: Destination) -> Move:
-    path = destination.path
+    path = _real_path(project, destination.path)
     _require_free(project, source.path, path)
     readers = readers_of(project, source.path)
     pointer = pointer_to(section.title, source.path, path) if destination.needs_pointer(readers) else ""
@@ -54,7 +54,16 @@ def plan_move(project: Project, source: Document, section: Section, destination:
             writes.append(_rewrite(project, document, mended))
     writes.append(_rewrite(project, source, mender.mended(kept)))
     notes += _what_changes(project, source, destination, text)
+    if project.repo.ignored({source.path, path}) == {source.path}:
+        notes.append(f"git ignores {source.path} but not {path}, so the section may get committed.")
     return Move(writes, list(dict.fromkeys([*mender.notes, *notes])))
+
+
+def _real_path(project: Project, path: str) -> str:
+    """A folder of rules may be a symlink. Links and imports start from where the file really lies."""
+    folder, name = posixpath.split(path)
+    real = project.snapshot.resolve(folder) if folder else None
+    return posixpath.normpath(posixpath.join(real, name)) if real else path
 
 
 def _require_free(project: Project, source: str, path: str) -> None:
@@ -99,8 +108,6 @@ def _what_changes(project: Project, source: Document, destination: Destination, 
         yield f"{destination.path} loads in every session too, so this makes no budget smaller."
     elif scopes and not any(paths_within(scope, working_paths(project)) for scope in scopes):
         yield f"No file of this repo makes {destination.path} load."
-    if project.repo.ignored({source.path, destination.path}) == {source.path}:
-        yield f"git ignores {source.path} but not {destination.path}, so the section may get committed."
     pulled_in = {
         path for closure in project.imports.values() for path, by in closure.items() if by == source.path
     }
