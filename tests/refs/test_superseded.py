@@ -27,6 +27,7 @@ def test_a_record_is_superseded(repo, citation):
     [
         ("Follow ADR-7.", "Accepted. Amended by ADR-12"),
         ("Follow ADR-7.", "Superseded in part by ADR-12"),
+        ("Follow ADR-7.", 'Accepted\n\nSuperseded." is what the old header said.'),
         ("Follow ADR-12.", SUPERSEDED),
         ("Follow ADR-70.", SUPERSEDED),
         ("ADR-7 (superseded) explains the queue.", SUPERSEDED),

@@ -132,6 +132,7 @@ def test_a_later_line_that_tells_of_the_removal(repo, text):
         ({"b.py": 'run("SELECT load_plan FROM jobs")\n'}, []),
         ({"b.py": 'url = "https://a.test/b"; load_plan(url)\n'}, []),
         ({"tests/helpers.py": DEFINITION}, []),
+        ({"tests/test_b.py": "from planner import (\n    Plan,\n    load_plan,\n)\n"}, []),
     ],
 )
 def test_what_keeps_a_name_alive(repo, left, expected):

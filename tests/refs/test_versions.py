@@ -47,6 +47,7 @@ def test_a_raised_version(repo, text, manifest, before, after):
         ("Write unions with a bar, as Python 3.10+ lets you do.", PYTHON, "3.12"),
         ("```\nPython 3.10\n```", PYTHON, "3.12"),
         ("Requires Node 18+.", NVM, "22"),
+        ("Requires React 18+.", REACT, "19.2.1"),
         ("The UI is React 19.0.", REACT, "19.2.1"),
         ("The UI is React 18.", ("package.json", "{{ broken {}"), "19"),
         ("The UI is React 18.", ("package.json", '{{"dependencies": ["{}"]}}'), "19"),

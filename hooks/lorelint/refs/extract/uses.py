@@ -1,5 +1,6 @@
 """Whether code uses a name, or only speaks of it in a comment, a message or a test's title."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
@@ -16,6 +17,9 @@ _COMMENT_LINE = regex(r"\s*(?://|/\*|\*(?:\s|$)|#+(?:\s|$)|-- |<!--|\{/\*)")
 # The strings that are closed, and then whatever is still open.
 _OPEN = regex(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(["'`]|\s//|\s# |/\*(?!.*\*/))""")
 _QUERY = regex(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|FROM|WHERE)\b")
+# `from lib import a, `, `import {⏎ a,⏎`, `use lib::{a, `.
+_IMPORT = rb"\b(?:import|use) [\w ,.:]*(?:[({][\w\s,]*)?\Z"
+_MAX_IMPORT = 2000
 _MIN_MESSAGE_WORDS = 3
 
 
@@ -36,6 +40,11 @@ def role_of(place: Occurrence, path: str, data: bytes) -> Role:
     is_filled_in = head.endswith("$") or head.count("{") > head.count("}") or "$(" in head or tail[:1] == "="
     is_prose = len(f"{head}x{tail}".split()) >= _MIN_MESSAGE_WORDS and not _QUERY.search(head + tail)
     return "message" if closer and is_prose and not is_filled_in else "code"
+
+
+def is_imported(place: Occurrence, data: bytes) -> bool:
+    """Then something still provides it, such as a library that it moved to."""
+    return re.search(_IMPORT, data[max(place.offset - _MAX_IMPORT, 0) : place.offset]) is not None
 
 
 def code_that_may_hold(

@@ -75,7 +75,9 @@ class SupersededRule(ReferenceRule):
     def _standing(self, path: str) -> Standing | None:
         may_say_so = re.search(r"(?i)super[sc]eded|replaced", self.project.reader.text(path) or "")
         document = self.project.document(path) if may_say_so else None
-        return standing(document) if document else None
+        found = standing(document) if document else None
+        # Against its own status, a record must name a successor.
+        return None if found and found.status == "accepted" and not found.successors else found
 
     @cached_property
     def _records(self) -> dict[str, list[str]]:

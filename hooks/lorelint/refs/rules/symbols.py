@@ -24,7 +24,7 @@ from lorelint.refs.extract.definitions import (
 )
 from lorelint.refs.extract.examples import imported_names
 from lorelint.refs.extract.parts import NAME_IN_CODE, DocParts
-from lorelint.refs.extract.uses import code_that_may_hold, role_of
+from lorelint.refs.extract.uses import code_that_may_hold, is_imported, role_of
 from lorelint.refs.extract.wording import (
     is_example,
     is_marked_wrong,
@@ -179,7 +179,7 @@ def _is_used(name: str, path: str, data: bytes, traces: Traces) -> bool:
     for place in occurrences(data, name):
         role = role_of(place, path, data)
         if role == "code" and is_test(path):
-            if kind_of_definition(place, name) == "symbol":
+            if kind_of_definition(place, name) == "symbol" or is_imported(place, data):
                 return True
             traces.in_tests = True
         elif role == "code":

@@ -120,8 +120,8 @@ def _rules_out(requirement: Requirement, reference: Reference) -> bool:
     stated, required = stated[:depth], requirement.version[:depth]
     if requirement.kind == "least":
         return stated < required
-    # A pinned runtime is what the team uses, and older ones may work too.
-    return stated > required if allows_later and is_runtime else stated != required
+    # "18+" holds for a pin of 22.
+    return stated > required if allows_later else stated != required
 
 
 def _is_about_the_repo(around: Surroundings) -> bool:
