@@ -15,6 +15,7 @@ from lorelint.engine.run import Parent, Run
 from lorelint.errors import UnreadableError
 from lorelint.git.cache import fingerprint
 from lorelint.git.contents import read_at
+from lorelint.git.history import graft_stamp
 from lorelint.git.log import RAW, Commit, literal_pathspec, read_log
 from lorelint.knowledge.agents import AGENTS, CALLED_KINDS
 from lorelint.knowledge.project import Project
@@ -51,12 +52,15 @@ def find(run: Run) -> list[Diagnostic]:
 
 
 def _in_all(run: Run, mirrors: "_Mirrors") -> list[Diagnostic]:
-    """What a whole history proved is kept until a commit is made or one of the files changes."""
+    """What a whole history proved is kept until one of the files changes, in a commit or on disk."""
     from lorelint.engine.remembered import from_json
 
     project, repo = run.project, run.project.repo
     texts = [(path, project.reader.content_id(path)) for path in mirrors.counterparts]
-    table, key = project.cache.table("mirrors"), fingerprint(repo.head, project.loading_id, texts, run.paths)
+    pathspecs = list(map(literal_pathspec, mirrors.counterparts))
+    latest = read_log(repo, [repo.head], "--max-count=1", pathspecs=pathspecs) if repo.head else {}
+    table = project.cache.table("mirrors")
+    key = fingerprint([each.id for each in latest], graft_stamp(repo), project.loading_id, texts, run.paths)
     if key in table:
         return list(map(from_json, table.get(key)))
     found = _diagnostics(project, _in_history(run, mirrors))

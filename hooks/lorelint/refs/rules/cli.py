@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lorelint.git.log import FileChange
 from lorelint.globs import is_inside
-from lorelint.refs.diff import Diff, edited, gone, undeclared
+from lorelint.refs.diff import Diff, edited, gone, lines_lost, undeclared
 from lorelint.refs.extract.arguments import arguments_in
 from lorelint.refs.extract.definitions import NameFinder, is_built, is_source, is_test, occurrences
 from lorelint.refs.extract.parts import DocParts
@@ -108,13 +108,17 @@ class CliRule(ReferenceRule):
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         claims = {(each.reference.kind, _name(each.reference)) for each in mentions}
-        broken = {
-            (kind, name)
-            for path, old, new in diff.versions
-            if self._is_own(path)
-            for kind, name in claims
-            if _DECLARES[kind](path, old, name) and not _DECLARES[kind](path, new, name)
-        }
+        broken = set()
+        for path, old, new in diff.versions:
+            removed = b"\n".join(lines_lost(old, new)).lower() if self._is_own(path) else b""
+            for kind, name in claims:
+                is_on_a_lost_line = all(word in removed for word in name.encode().split(b"-"))
+                if (
+                    is_on_a_lost_line
+                    and _DECLARES[kind](path, old, name)
+                    and not _DECLARES[kind](path, new, name)
+                ):
+                    broken.add((kind, name))
         return [each for each in mentions if (each.reference.kind, _name(each.reference)) in broken]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
