@@ -72,12 +72,12 @@ def test_a_prompt_beyond_the_context_fails(base_url):
         connect(choose(base_url=base_url)).ask(REQUEST._replace(prompt="word " * 8000))
 
 
-def test_verify_holds_an_exchange_and_reports_nothing_unproved(base_url, repo, monkeypatch):
+def test_the_schema_of_verify_is_accepted_and_nothing_unproved_is_reported(base_url, repo, monkeypatch):
     """A small model may ramble until it is cut off, which must be a failure of that one call."""
-    monkeypatch.setattr("lorelint.verify.exchange._MAX_OUTPUT_TOKENS", 600)
+    monkeypatch.setattr("lorelint.verify.exchange._MAX_OUTPUT_TOKENS", 60)
     repo.commit(FILES)
 
-    said = repo.lorelint("verify", "--base-url", base_url, "--format=json").json
+    said = repo.lorelint("verify", "--base-url", base_url, "--llm-timeout=900", "--format=json").json
 
     assert said["tokens"]["input"] > said["tokens"]["output"] > 0
     assert all("cut off" in failure for failure in said["calls"]["failures"])

@@ -80,7 +80,12 @@ def summary(done: Verification) -> list[str]:
         return [_cost_line(done), _share_line(done)]
     lines = [*_found_lines(done), *_call_lines(done), _share_line(done)]
     if len(done.verified) < len(done.sections) and not done.is_incomplete:
-        lines.append("The next run goes on from there; `--max-tokens` takes it further.")
+        remedy = (
+            ", and asks again where a finding was dropped"
+            if done.dropped
+            else "; `--max-tokens` takes it further"
+        )
+        lines.append(f"The next run goes on from there{remedy}.")
     return lines
 
 
