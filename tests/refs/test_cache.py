@@ -41,6 +41,7 @@ def stale(repo):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LORELINT_TEST_SEEDS", "6"))))
 def test_warm_is_equal_to_cold(repo, seed):
+    """With no cache, a commit to code also takes the shortcut of searching a few docs as plain text."""
     changing = RandomRepo(repo, random.Random(seed))
     verdicts = set()
     for _ in range(12):
@@ -53,7 +54,7 @@ def test_warm_is_equal_to_cold(repo, seed):
     assert len(verdicts) > 3
 
 
-def test_a_commit_that_concerns_no_reference_is_not_judged_again(stale, tmp_path):
+def test_a_commit_that_concerns_no_reference_is_not_judged_again(stale):
     stale.commit({"src/b.py": code("src/b.py") + "more = 1\n"})
     loaded = modules_loaded(stale, "refs", "--all")
     assert "lorelint.refs.recheck" in loaded

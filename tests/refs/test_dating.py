@@ -122,3 +122,13 @@ def test_users_git_settings_change_nothing(stale):
 def test_a_repo_with_no_commit(repo):
     repo.stage({DOC: "See `src/a.py`, `parse_line`, `make all` and [b](b.md).\n"})
     assert found(repo) == found(repo, "--staged") == ["error link CLAUDE.md:1"]
+
+
+def test_a_history_over_the_limit_still_proves_what_its_latest_commits_did(repo, monkeypatch):
+    monkeypatch.setattr("lorelint.refs.history.history.MAX_COMMITS", 2)
+    repo.commit({**files("src/old.py", "src/run.py"), DOC: f"See `src/old.py`.\n\n{LINE}"})
+    for change in (gone("src/old.py"), {}, gone("src/run.py")):
+        repo.commit(change)
+    report = repo.check("refs", "--all")
+    assert [each["line"] for each in report["diagnostics"]] == [3]
+    assert [note[:15] for note in report["notes"]] == ["Only the latest"]
