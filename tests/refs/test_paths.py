@@ -181,7 +181,7 @@ def test_a_plugins_rule_may_mean_the_repo_that_installs_it(repo):
 
 
 def test_docs_that_are_put_away_or_are_test_input_are_not_read(repo):
-    names = ["docs/adr/README.md", "plans/queue.md", "archive/CLAUDE.md"]
+    names = ["docs/adr/README.md", "plans/queue.md", "archive/CLAUDE.md", "skills/go/templates/a.md"]
     names += ["skills-deprecated/go/SKILL.md", ".claude/skills/go/evals/input.md"]
     skill = ".claude/skills/go/SKILL.md"
     docs = dict.fromkeys([*names, skill], "See `src/a.py`.\n")
