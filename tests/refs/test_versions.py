@@ -52,6 +52,7 @@ def test_a_raised_version(repo, text, manifest, before, after):
         ("The UI is React 18.", ("package.json", "{{ broken {}"), "19"),
         ("The UI is React 18.", ("package.json", '{{"dependencies": ["{}"]}}'), "19"),
         ("The UI is React 18.", ("examples/a/package.json", REACT[1]), "19"),
+        ("The cache is Redis 7.", ("requirements.txt", "redis=={}\n"), "5.1.0"),
         ("Next 3 steps are manual.", ("package.json", '{{"dependencies": {{"next": "{}"}}}}'), "15"),
     ],
 )

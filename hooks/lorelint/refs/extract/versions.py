@@ -47,6 +47,10 @@ _COUNTED = regex(
     r"(?i)step|phase|stage|wave|tier|level|line|part|option|rule|example|round|issue|task|exit|code|port|section"
     r"|pattern|layer|check|gate|priority|the|and|for|of|to|is|in|at|with|max|top|last|first|than|or|default"
 )
+# "Redis 7" is a server's version. The package of that name is its client, which is numbered apart.
+_SERVER = regex(
+    r"redis|valkey|mongodb|mysql|mariadb|postgres|sqlite3?|elasticsearch|neo4j|kafka|nats|docker|kubernetes"
+)
 
 
 class Requirement(NamedTuple):
@@ -62,7 +66,7 @@ def stated_versions(text: str, start: int, end: int) -> Iterator[Reference]:
     for match in _STATED.finditer(text, start, end):
         name, version = usual_name(match["name"]), match["version"]
         is_named = match["name"][0].isupper() or "." in version or text[match.end("name")] in "@`"
-        if is_named and not _COUNTED.fullmatch(name):
+        if is_named and not _COUNTED.fullmatch(name) and not _SERVER.fullmatch(name):
             more = "+" if match["least"] or match["more"] else ""
             yield Reference("version", match[0], name, match.start(), details=(version, more))
 
