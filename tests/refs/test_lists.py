@@ -55,6 +55,13 @@ def test_lists_that_share_a_folder_out_are_silent(repo):
     assert found(repo) == []
 
 
+def test_a_sub_agent_need_not_name_all_its_peers(repo):
+    peers = {f".claude/agents/{name}.md": name for name in NAMES}
+    repo.commit({**peers, ".claude/agents/lead.md": listing("## Other agents", "- **{}**: asks")[DOC]})
+    repo.commit({".claude/agents/export.md": "Export.\n"})
+    assert found(repo) == []
+
+
 def test_a_list_of_skills(repo):
     skills = {f".claude/skills/{name}/SKILL.md": "Work.\n" for name in NAMES}
     repo.commit({**skills, **listing("## Skills", "- `/{}` works")})

@@ -49,6 +49,12 @@ def test_silent(repo, text, after):
     assert found(repo) == []
 
 
+def test_a_skill_that_gave_way_to_an_installed_one(repo):
+    repo.commit({SKILL: TEXT, DOC: "Run `/ship`.\n"})
+    repo.commit(gone(SKILL), "Drop our copy\n\nThe company's plugin has this skill.")
+    assert found(repo) == []
+
+
 def test_a_skill_that_moved_to_another_plugin(repo):
     repo.commit({**PLUGINS, "dev/skills/ship/SKILL.md": TEXT, DOC: "Run `/team-dev:ship`.\n\nRun `/ship`.\n"})
     move(repo, "dev/skills/ship/SKILL.md", "ops/skills/ship/SKILL.md")

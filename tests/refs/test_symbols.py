@@ -215,3 +215,10 @@ def test_a_large_repo_is_still_judged_by_what_is_staged(repo, monkeypatch, unsta
     repo.stage({"a.py": ""})
     repo.write(unstaged)
     assert found(repo, "--staged") == WARNING
+
+
+def test_a_name_that_was_gone_before_the_line_and_that_tests_call_is_a_librarys(repo):
+    repo.commit({"log.go": "func Fatal(text string) {\n}\n", "a_test.go": "t.Fatal(err)\n", DOC: "\n"})
+    repo.commit(gone("log.go"))
+    repo.commit({DOC: "Stop a test with `t.Fatal`.\n"})
+    assert found(repo) == []

@@ -70,6 +70,9 @@ class ListRule(ReferenceRule):
         members = set(mention.reference.details)
         for folder in self._candidates(mention):
             children = self._children.get(folder, [])
+            # A sub-agent or a command names those of its peers that it works with.
+            if mention.doc in children and mention.doc in self.project.layout.called_paths:
+                continue
             listed = {each for each in children if not members.isdisjoint(_spellings(each))}
             if members.issubset(name for each in listed for name in _spellings(each)):
                 kinds = set(map(self._kind, listed))

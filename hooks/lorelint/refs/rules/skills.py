@@ -28,6 +28,7 @@ _BUILT_IN = (
     "simplify status tests"
 )
 _PLACEHOLDER = regex(r"(?:^|[_-])(?:name|foo|bar|xxx?|my|your|example)(?:$|[_-])|^(?:skill|command|agent|x)$")
+_FROM_ELSEWHERE = regex(r"(?i)\b(?:plugins?|marketplace|bundled|user-level)\b")
 _NAME_FIELD = regex(r"\A\ufeff?---\s*\n(?:(?!---).*\n){0,40}?name: *[\"']?([\w:-]+)")
 
 
@@ -76,6 +77,8 @@ class SkillRule(ReferenceRule):
         if plugin is not None and elsewhere:
             message = f"`{reference.text}` is not in that plugin. The repo has it in {elsewhere[0]}."
             return Stale(mention, message, "Name the plugin that has it.", new_place=elsewhere[0])
+        if step and _gave_way_to_a_plugin(step):
+            return None
         if step and not self.places.generated([step.old_path or ""]) and not self._is_in_the_code(reference):
             moved = step.new_path if step.new_path and self.snapshot.is_file(step.new_path) else ""
             fate = f"was renamed to {moved}" if moved else "was removed"
@@ -165,6 +168,12 @@ class SkillRule(ReferenceRule):
     def _plugins(self) -> dict[str, str]:
         """Each plugin's name, with its root."""
         return self.project.layout.plugin_names()
+
+
+def _gave_way_to_a_plugin(step: FileChange) -> bool:
+    """A repo often drops its own copy of a skill for one that is installed from elsewhere, and says so."""
+    is_for_this_repo = (step.old_path or "").startswith(".") and not step.new_path
+    return bool(is_for_this_repo and step.commit and _FROM_ELSEWHERE.search(step.commit.message))
 
 
 def _last(name: str) -> str:

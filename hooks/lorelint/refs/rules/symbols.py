@@ -98,6 +98,9 @@ class SymbolRule(ReferenceRule):
             if name not in unused:
                 continue
             around = self.surroundings(mention)
+            # `t.Fatal` is a library's, though the repo had a `Fatal` before the line was written.
+            if not is_later and traces[name].in_tests:
+                continue
             is_plain = is_later and not traces[name].anywhere
             if not is_plain and (tells_of_the_past(around) or _TAKES_AWAY.search(around.before)):
                 continue
