@@ -41,6 +41,7 @@ def test_one_that_is_gone(repo, text, path):
         ("`/ship` was removed.", {}),
         ("Ask the `ship` agent.", {}),
         ("Run `/other:ship`.", {}),
+        ("See the bundled `ship` skill.", {}),
     ],
 )
 def test_silent(repo, text, after):

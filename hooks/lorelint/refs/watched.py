@@ -20,7 +20,10 @@ _RECORD = (
     r"|(?:^|/)(?:adrs?|plans)/|\d{4}-\d\d-\d\d"
 )
 # What is put away, the inputs on which a skill is tried, and what it copies to other places.
-_SHELVED = r"^archived?/|(?:^|/)(?:skills[-_](?:deprecated|archived?)|skills/(?:[^/]+/)+(?:evals|fixtures|templates))/"
+_SHELVED = (
+    r"^archived?/|(?:^|/)skills[-_](?:deprecated|archived?)/"
+    r"|(?:^|/)skills/(?:[^/]+/)+(?:evals|fixtures|templates)/"
+)
 _MAX_NAME = 200
 # A rule that picks its own files picks among these.
 _MAY_BE_READ = (".md", ".mdc", ".mdx", ".markdown", ".json", ".toml", ".yaml", ".yml")

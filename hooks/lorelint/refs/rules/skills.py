@@ -28,7 +28,9 @@ _BUILT_IN = (
     "simplify status tests"
 )
 _PLACEHOLDER = regex(r"(?:^|[_-])(?:name|foo|bar|xxx?|my|your|example)(?:$|[_-])|^(?:skill|command|agent|x)$")
-_FROM_ELSEWHERE = regex(r"(?i)\b(?:plugins?|marketplace|bundled|user-level)\b")
+_PLUGIN_WORD = regex(r"(?i)\b(?:plugins?|marketplace)\b")
+# "the bundled `ship` skill" comes from outside the repo.
+_FROM_OUTSIDE = regex(r"(?i)\b(?:bundled|built-?in|global|external|upstream|user-level)\W+\Z")
 _NAME_FIELD = regex(r"\A\ufeff?---\s*\n(?:(?!---).*\n){0,40}?name: *[\"']?([\w:-]+)")
 
 
@@ -108,7 +110,7 @@ class SkillRule(ReferenceRule):
         around = self.surroundings(mention)
         if says_it_is_gone(around) or is_example(around) or is_marked_wrong(around):
             return False
-        return not tells_of_the_past(around)
+        return not (tells_of_the_past(around) or _FROM_OUTSIDE.search(around.before))
 
     def _split(self, written: str) -> tuple[str | None, str]:
         """The root of the repo's plugin that it names, if any, and the rest."""
@@ -173,7 +175,7 @@ class SkillRule(ReferenceRule):
 def _gave_way_to_a_plugin(step: FileChange) -> bool:
     """A repo often drops its own copy of a skill for one that is installed from elsewhere, and says so."""
     is_for_this_repo = (step.old_path or "").startswith(".") and not step.new_path
-    return bool(is_for_this_repo and step.commit and _FROM_ELSEWHERE.search(step.commit.message))
+    return bool(is_for_this_repo and step.commit and _PLUGIN_WORD.search(step.commit.message))
 
 
 def _last(name: str) -> str:
