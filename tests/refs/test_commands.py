@@ -135,3 +135,9 @@ def test_a_plugin_names_the_commands_of_other_repos(repo):
     plugin = {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/commands/go.md": "`npm run verify`\n"}
     repo.commit({"package.json": NODE[1], **plugin})
     assert found(repo) == []
+
+
+def test_a_recipe_of_a_module_is_known_by_the_module(repo):
+    doc = "Run `just docs::build`.\n\nRun `just site::build`.\n"
+    repo.commit({"justfile": "mod docs\n", "docs/justfile": "build:\n  true\n", DOC: doc})
+    assert found(repo) == ["warning command CLAUDE.md:3"]

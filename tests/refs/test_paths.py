@@ -229,3 +229,10 @@ def test_a_doc_that_was_untracked_and_ignored_is_a_warning_where_it_is_missing(r
     assert found(repo) == ["warning path CLAUDE.md:1"]
     repo.write(docs)
     assert found(repo) == []
+
+
+@pytest.mark.parametrize("text", ["Add helpers under `scripts/`.", "For example, to edit `tools.adoc`, ask."])
+def test_a_bare_name_that_only_illustrates_is_silent(repo, text):
+    repo.commit({**files("scripts/a.sh", "tools.adoc"), DOC: text + "\n"})
+    repo.commit(gone("scripts/a.sh", "tools.adoc"))
+    assert found(repo) == []

@@ -49,6 +49,7 @@ def test_the_messages_give_the_evidence(aged):
         "Save the output as: data/models.json",
         "Run `app task edit 42 --ref data/models.json`.",
         "Run `bin/check all lib/models.json`.",
+        "To port historical code, find a tag with `src/run.py`.",
         "There is a queue and no `src/run.py`.",
         "`src/run.py` ran the jobs. It was deleted in spring.",
         "| Old | New |\n|---|---|\n| `src/run.py` | `keep.py` |",

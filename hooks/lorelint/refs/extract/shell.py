@@ -67,7 +67,9 @@ def commands_in(text: str, start: int, end: int, in_fence: bool = False) -> Iter
         for name in _names(tool, arguments):
             written = match.string[match.start(1) : match.start(2) + name.end()]
             place = start + match.start(1)
-            yield Reference("command", written, name[0], place, tool=tool, folder=where, in_fence=in_fence)
+            # `just docs::build` runs a recipe of the module `docs`, and the justfile names only the module.
+            target = name[0].partition("::")[0] if tool == "just" else name[0]
+            yield Reference("command", written, target, place, tool=tool, folder=where, in_fence=in_fence)
 
 
 def _split_flags(tool: str, words: list[re.Match[str]]) -> tuple[str, list[re.Match[str]]]:

@@ -84,7 +84,9 @@ _DOUBTED_BEFORE = regex(
 # Far into a command, as in `app task edit 42 --ref src/api.ts`, a path is often a made-up value.
 _LATE_ARGUMENT = regex(r"(?:^|[\s(])`[^`\s]+ (?:[^`\s]+ ){2,}$")
 _PAST_TENSE_AFTER = regex(r"[`*_]* (?:was|were|had|used to)\b")
-_PAST = regex(r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly)\b", re.I)
+_PAST = regex(
+    r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly|historical)\b", re.I
+)
 _NEAR_LINES = 4
 _COMMENT_REACH = 40
 _SAMPLE_FOLLOWS = regex(
@@ -111,6 +113,10 @@ def says_it_is_gone(sentence: Surroundings) -> bool:
 def is_example(sentence: Surroundings) -> bool:
     before = _flowed(sentence.before)
     return bool(_EXAMPLE.search(before) or _QUOTED_EXAMPLE.search(before) or _SLASH_COMMAND.search(before))
+
+
+def opens_an_example(sentence: Surroundings) -> bool:
+    return re.match(r"\W*For (?:example|instance)\b", sentence.before) is not None
 
 
 def is_quoted_example(sentence: Surroundings) -> bool:

@@ -11,11 +11,13 @@ from lorelint.refs.diff import gone
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import HOME, has_extension
+from lorelint.refs.extract.surroundings import Surroundings
 from lorelint.refs.extract.wording import (
     claims_it_exists,
     is_example,
     is_marked_wrong,
     is_to_be_written,
+    opens_an_example,
     says_it_is_gone,
 )
 from lorelint.refs.history.history import History
@@ -61,6 +63,8 @@ class PathRule(ReferenceRule):
         for stale in found:
             around = self.surroundings(stale.mention)
             if says_it_is_gone(around) or is_example(around) or is_marked_wrong(around):
+                continue
+            if _is_only_a_name(around):
                 continue
             if proved.get(stale.mention):
                 is_unsure = not stale.new_place and is_to_be_written(around)
@@ -199,6 +203,13 @@ def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:
 
 def _is_bare(written: str) -> bool:
     return "/" not in written.rstrip("/")
+
+
+def _is_only_a_name(around: Surroundings) -> bool:
+    """As in "For example, to edit `a.md`" and "Put them in `scripts/`", which hold with nothing there."""
+    written = around.mention.reference.target
+    is_convention = is_generic_folder(written) and is_to_be_written(around)
+    return _is_bare(written) and (is_convention or opens_an_example(around))
 
 
 def _may_be_anyones(mention: Mention) -> bool:
