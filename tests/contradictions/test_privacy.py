@@ -128,3 +128,10 @@ def test_a_tracked_link_out_of_the_repo_is_named_and_never_read(repo, tmp_path):
     repo.commit({"CLAUDE.md": PNPM})
     run = Pass(repo, "--include-ignored")
     assert run.prompts == [] and run.json["notes"][0].startswith("AGENTS.md was not read")
+
+
+def test_a_link_does_not_make_a_doc_of_a_secret(repo):
+    repo.symlink("AGENTS.md", ".env")
+    repo.commit({".env": "API_KEY=hunter2\n", "CLAUDE.md": f"{NPM}\n\n{PNPM}\n"})
+    (prompt,) = Pass(repo).prompts
+    assert NPM in prompt and "hunter2" not in prompt

@@ -127,3 +127,10 @@ def test_a_failed_round_does_not_send_a_section_to_the_back(repo):
     repo.commit(FILES | {"CLAUDE.md": DOC + filler(8)})
     Verified(repo, "--max-tokens=12000", answer=script({"lookups": [search("x")]}, "Sorry."))
     assert Verified(repo, "--max-tokens=12000").places == ["CLAUDE.md:5"]
+
+
+def test_a_servers_error_in_json_is_no_verdict(repo):
+    repo.commit(FILES)
+    run = Verified(repo, answer=script({"error": {"message": "Overloaded"}}))
+    assert (run.code, run.share) == (3, (0, 1)) and "Overloaded" in run.json["calls"]["failures"][0]
+    assert Verified(repo).places == ["CLAUDE.md:5"]

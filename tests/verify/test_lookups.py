@@ -121,3 +121,11 @@ def test_uncommitted_edits_are_what_is_verified(repo):
     repo.commit(FILES)
     repo.write({"src/jobs.py": "RETRY_LIMIT = 9\n"})
     assert "RETRY_LIMIT = 9" in answer_to(repo, search("retry_limit"))
+
+
+def test_a_search_does_not_pass_over_another_doc_under_review_in_silence(repo):
+    repo.commit(FILES | {".claude/commands/ship.md": "Run the canary first.\n"})
+    assert answer_to(repo, search("canary")).split("\n") == [
+        "No hits in any other file's text.",
+        "Docs under review that hold it: .claude/commands/ship.md.",
+    ]

@@ -59,3 +59,21 @@ def test_a_doc_that_a_sparse_checkout_left_out_is_verified_and_never_written_ove
     outcome = say(repo, "docs/jobs.md", answer=reporting(finding(doc="docs/jobs.md")))
     assert "docs/jobs.md:5: false statement" in outcome.out
     assert say(repo, "--patch=docs/jobs.md").code == 2 and not (repo.path / "docs").exists()
+
+
+@pytest.mark.parametrize(
+    ("saved", "quote", "replacement"),
+    [
+        ("- See [the guide](g.md): three tries.\n", "- See the guide: three tries.", None),
+        ("**Jobs** get `three` tries.\n", "Jobs get three tries", None),
+        ("> Jobs get three\n> tries.\n", "Jobs get three tries.", None),
+        ("| tries   | three |\n", "| tries | three |", None),
+        ("Jobs get [three tries](g.md) each.\n", "Jobs get three tries each.", "Jobs get no limit at all."),
+    ],
+)
+def test_what_the_model_left_out_of_its_quote_is_not_lost(repo, saved, quote, replacement):
+    repo.commit(FILES | {"CLAUDE.md": saved, "g.md": ""})
+    answer = reporting(finding(quote=quote, replacement=replacement or quote.replace("three", "seven")))
+    assert "Found 1 false statement" in say(repo, "--patch=fix.patch", answer=answer).out
+    repo.git("apply", "--allow-empty", "fix.patch")
+    assert repo.read("CLAUDE.md") == (saved if replacement else saved.replace("three", "seven"))

@@ -117,3 +117,29 @@ def test_names_like_secrets_are_told_from_code_about_secrets():
     secrets = ".envrc prod.env .env-ci a/credentials secrets.prod.yaml client_secret_4.json a.tfvars a.JKS"
     code = "secrets.py credentials.ts env.go environment.yml secretary.json docs/secrets.md keys.py"
     assert list(filter(is_named_like_secret, f"{secrets} {code}".split())) == secrets.split()
+
+
+def test_copies_of_secrets_and_data_in_a_folder_of_secrets_are_secrets():
+    secrets = "secrets/db.txt a/.secrets/prod/token .ssh/config key.pem.bak a.tfstate.backup .dev.vars"
+    code = "secrets/vault.go secrets/CLAUDE.md no-secrets/a.json secrets.d/a.py jobs.py.bak"
+    assert list(filter(is_named_like_secret, f"{secrets} {code}".split())) == secrets.split()
+
+
+def test_a_secret_that_a_folder_took_the_place_of_is_not_shown(repo):
+    repo.commit(FILES | {"secrets": SECRET})
+    repo.git("rm", "secrets")
+    repo.commit({"secrets/vault.py": "JOBS = 1\n"})
+    assert SECRET not in Verified(repo, "--base=HEAD~").sent
+    assert answer_to(repo, {"kind": "list", "path": "secrets"}) == "1 entry: vault.py"
+
+
+def test_a_name_in_the_doc_is_not_absent_if_a_withheld_file_has_it(repo):
+    claim = "Set `API_KEY` and `OLD_KEY`."
+    repo.commit(FILES | {"CLAUDE.md": claim, ".env.example": f"API_KEY={SECRET}\n"})
+
+    def holds(text):
+        answer = reporting(finding({"kind": "absent", "text": text}, quote=claim))
+        return bool(Verified(repo, f"--cache-dir=.git/{text}", answer=answer).findings)
+
+    assert (holds("API_KEY"), holds("OLD_KEY")) == (False, True)
+    assert holds(SECRET) == holds("a-wrong-guess")

@@ -11,7 +11,7 @@ from lorelint.contradictions import render as contradictions
 from lorelint.contradictions.contradiction import Contradiction
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.formats import annotations
-from lorelint.formats.text import format_place
+from lorelint.formats.text import format_place, render_lines
 from lorelint.formats.text import render as render_checks
 from lorelint.markdown.escape import code_span, escape_for_github, escape_markdown, fenced, truncated
 from lorelint.text import plural, printable
@@ -185,5 +185,5 @@ def _log_text(job: Job) -> str:
     checks = render_checks(job.checks._replace(notes=[])) if job.checks else ""
     asked = contradictions.render_text(job.outcome) if job.outcome else ""
     verified = verify.render_text(job.verification) if job.verification else ""
-    closing = contradictions.render_lines([*job.index_lines, f"lorelint: {_headline(job)}"])
+    closing = render_lines([*job.index_lines, f"lorelint: {_headline(job)}"])
     return checks + asked + verified + closing

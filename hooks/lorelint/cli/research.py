@@ -5,7 +5,8 @@ from lorelint.cli import index
 from lorelint.cli.contradictions import add_pass_options, pass_options
 from lorelint.cli.model_options import deferred_model
 from lorelint.cli.options import print_notes, unreadable_notes
-from lorelint.contradictions.render import render_lines, render_text
+from lorelint.contradictions.render import render_text
+from lorelint.formats.text import render_lines
 from lorelint.research.render import summary_lines
 from lorelint.research.run import research
 

@@ -1,7 +1,7 @@
 """What `lorelint contradictions` prints."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lorelint.contradictions.asking import was_too_long
 from lorelint.contradictions.calls import Call
@@ -10,8 +10,9 @@ from lorelint.contradictions.plan import Coverage, total_tokens
 from lorelint.contradictions.run import PassResult
 from lorelint.formats.annotations import annotation
 from lorelint.formats.json_format import dumps
+from lorelint.formats.text import render_lines
 from lorelint.knowledge import source_doc
-from lorelint.text import plural, printable
+from lorelint.text import plural
 
 
 def render_text(outcome: PassResult) -> str:
@@ -19,10 +20,6 @@ def render_text(outcome: PassResult) -> str:
     if outcome.options.dry_run:
         lines += _plan_lines(outcome)
     return render_lines([*lines, *summary(outcome)])
-
-
-def render_lines(lines: Iterable[str]) -> str:
-    return "".join(printable(line) + "\n" for line in lines)
 
 
 def render_annotations(outcome: PassResult, level: str = "warning") -> str:

@@ -12,6 +12,7 @@ from lorelint.knowledge.agents import AGENTS
 from lorelint.knowledge.card_lines import is_bookkeeping
 from lorelint.knowledge.collection import Collection
 from lorelint.knowledge.living import LivingDoc, Scope
+from lorelint.knowledge.privacy import is_named_like_secret
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.prose import statements_in
@@ -82,7 +83,12 @@ def homes(project: Project, collections: Iterable[Collection]) -> dict[str, Coll
     by_depth = sorted(collections, key=lambda collection: len(collection.path))
     found: dict[str, Collection | None] = {doc: each for each in by_depth for doc in each.docs}
     found |= dict.fromkeys(project.living_docs)
-    return {path: found[path] for path in sorted(found) if not project.is_generated(path)}
+    # A link named AGENTS.md makes a living doc of any file.
+    return {
+        path: found[path]
+        for path in sorted(found)
+        if not (project.is_generated(path) or is_named_like_secret(path))
+    }
 
 
 def read_sources(project: Project, docs: dict[str, Collection | None]) -> Iterator[Source]:

@@ -8,20 +8,25 @@ from lorelint.git.snapshot import Snapshot
 from lorelint.text import plural
 
 _SECRET_NAMES = (
-    # .env, .env.local, .envrc, production.env
-    r"\.env(?:rc|[._-].*)?|.*\.env",
+    # .env, .env.local, .envrc, production.env, .dev.vars
+    r"\.env(?:rc|[._-].*)?|.*\.env(?:\.local)?|\.dev\.vars",
     r"\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)",
     # id_rsa, server.pem, prod.tfvars
-    r"id_[a-z\d]+|.*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate)",
+    r"id_[a-z\d]+|.*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars(?:\.json)?|tfstate)",
     # credentials, secrets.prod.yaml, client_secret_42.json; not code such as secrets.py
     r"\.?(?:secrets?|credentials)",
     r"(?:.*[._-])?(?:secrets?|credentials|service[_-]?account)(?:[._-].*)?\.(?:json|ya?ml|toml|ini|txt)",
 )
-_SECRET = re.compile("|".join(_SECRET_NAMES), re.IGNORECASE)
+# server.pem.bak, terraform.tfstate.backup
+_SECRET = re.compile(rf"(?i)(?:{'|'.join(_SECRET_NAMES)})(?:\.(?:bak|backup|old|orig))?")
+# secrets/db_password.txt, .secrets/prod/token; not code or docs such as secrets/vault.go
+_IN_SECRET_FOLDER = re.compile(
+    r"(?i)(?:^|/)(?:\.?secrets?|\.?credentials|\.ssh)/(?:.*/)?(?:[^./]+|[^/]*\.(?:json|ya?ml|toml|ini|txt))$"
+)
 
 
 def is_named_like_secret(path: str) -> bool:
-    return _SECRET.fullmatch(posixpath.basename(path)) is not None
+    return bool(_SECRET.fullmatch(posixpath.basename(path)) or _IN_SECRET_FOLDER.search(path))
 
 
 def is_private(snapshot: Snapshot, path: str) -> bool:

@@ -77,15 +77,16 @@ class Codebase:
         real = None if is_outside else self._snapshot.resolve(path)
         if real is None:
             raise UnreadableError("is outside the repo")
-        if reason := self.why_withheld(path) or self.why_withheld(real):
+        is_folder = real in self.folders
+        if reason := self.why_withheld(path, is_folder) or self.why_withheld(real, is_folder):
             raise UnreadableError(reason)
         if not self.exists(real) and (reason := self._why_unknown(real)):
             raise UnreadableError(reason)
         return real
 
-    def why_withheld(self, path: str) -> str:
+    def why_withheld(self, path: str, is_folder: bool = False) -> str:
         """Empty if the name alone is no reason to keep the file from a model."""
-        if is_named_like_secret(path) and path not in self.folders:
+        if is_named_like_secret(path) and not is_folder:
             return "is named like a secret"
         return "is excluded by the configuration" if self.project.config.excludes(path) else ""
 
@@ -127,6 +128,11 @@ class Codebase:
         wanted = _folded(text)
         contents = (self._unseen[path] for path in self.below(place, self._unseen))
         return any(data is None or wanted in data for data in contents)
+
+    def withheld_file_holds(self, text: str, place: str) -> bool:
+        """Never ask this of text that a model chose freely, or it could guess a secret piece by piece."""
+        wanted = _folded(text)
+        return any(wanted in data.lower() for _, data in self._read_all(self.below(place, self._withheld)))
 
     @cached_property
     def _withheld(self) -> list[str]:

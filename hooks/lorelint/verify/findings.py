@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -88,8 +89,6 @@ def check(allegation: Allegation, section: DocSection, codebase: Codebase) -> Fa
     places = [_checked(proof, section, codebase) for proof in dict.fromkeys(allegation.evidence)]
     if None in places or not any(_is_telling(place, document) for place in filter(None, places)):
         return None
-    quote = document.text[span.start : span.stop]
-    replacement = _clean(allegation.replacement)
     return FalseStatement(
         make_id(document.path, _first_sentence(document, span)),
         document,
@@ -97,7 +96,7 @@ def check(allegation: Allegation, section: DocSection, codebase: Codebase) -> Fa
         span.stop,
         truncated(one_line(allegation.why), _MAX_WHY_CHARACTERS),
         tuple(filter(None, places)),
-        "" if one_line(replacement) == one_line(quote) else replacement,
+        _replacement(allegation, document.text[span.start : span.stop]),
     )
 
 
@@ -174,6 +173,9 @@ def _is_absent(text: str, place: str, section: DocSection, codebase: Codebase) -
     if place in codebase.paths:
         # Raises for a file that a search would pass over.
         codebase.text(place)
+    # A variable that the doc names may be in `.env.example` alone.
+    if text.lower() in section.text.lower() and codebase.withheld_file_holds(text, place):
+        return False
     named = (
         path for path in codebase.below(place, codebase.paths) if text.lower() in path[len(place) :].lower()
     )
@@ -194,6 +196,32 @@ def _first_sentence(document: Document, span: range) -> str:
     return fold(line[start : min((end for end in ends if end > column), default=len(line))])
 
 
-def _clean(replacement: str) -> str:
-    lines = replacement.replace(NEW_MARK, "").strip().splitlines()
+def _replacement(allegation: Allegation, written: str) -> str:
+    """`written` is the quote as the doc has it. What a model left out of it, such as a link, stays."""
+    quote, replacement = _clean(allegation.quote), _clean(allegation.replacement)
+    if not replacement or one_line(replacement) in (one_line(quote), one_line(written)):
+        return ""
+    if quote == written:
+        return replacement
+    old, new = _changed_parts(quote, replacement)
+    if len(spans := _occurrences(written, old)) == 1 and old == old.strip():
+        return written[: spans[0].start] + new + written[spans[0].stop :]
+    # Otherwise it can take the quote's place only if that differs in nothing but white space.
+    return replacement if range(len(written)) in _occurrences(written, quote) else ""
+
+
+def _changed_parts(before: str, after: str) -> tuple[str, str]:
+    """Each without the words and signs that both start and end with."""
+    old, new = (deque(re.findall(r"\w+|\W", text)) for text in (before, after))
+    while old and new and old[0] == new[0]:
+        old.popleft()
+        new.popleft()
+    while old and new and old[-1] == new[-1]:
+        old.pop()
+        new.pop()
+    return "".join(old), "".join(new)
+
+
+def _clean(text: str) -> str:
+    lines = text.replace(NEW_MARK, "").strip().splitlines()
     return "\n".join("".join(each for each in line if printable(each) == each) for line in lines)

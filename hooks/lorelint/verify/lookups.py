@@ -34,7 +34,7 @@ class Lookups:
         self._answers: dict[tuple[Lookup, frozenset[str]], str] = {}
 
     def answer(self, lookup: Lookup, docs: frozenset[str]) -> str:
-        """`docs` are those under review. They are left out of searches, since they prove nothing."""
+        """`docs` are those under review. A search does not show their lines, which the model has."""
         if (lookup, docs) not in self._answers:
             self._answers[lookup, docs] = _cut(self._answer(lookup, docs))
         return self._answers[lookup, docs]
@@ -81,14 +81,19 @@ class Lookups:
         if not text or "\n" in text:
             return "Malformed: a search needs one line of `text`."
         codebase = self._codebase
-        counts = {path: count for path, count in codebase.holders(text, place).items() if path not in docs}
+        holders = codebase.holders(text, place)
+        counts = {path: count for path, count in holders.items() if path not in docs}
         named = [path for path in codebase.below(place, codebase.paths) if text.lower() in path.lower()]
         lines = [f"Paths that hold it: {_some(sorted(named, key=codebase.role))}."] if named else []
+        # Among several docs, one may be the skill or command that another describes.
+        reviewed = [path for path in holders if path in docs] if len(docs) > 1 else []
+        if reviewed:
+            lines.append(f"Docs under review that hold it: {_some(reviewed)}.")
         if not counts:
             remark = " It was taken literally, not as a pattern." if REGEX_SIGNS.search(text) else ""
             if unsearched := codebase.unsearched(place):
                 remark += f" Not searched: {_some(unsearched, 3)}."
-            return "\n".join([f"No hits in any file's text.{remark}", *lines])
+            return "\n".join([f"No hits in any {'other ' if reviewed else ''}file's text.{remark}", *lines])
         files = self._best_first(counts, text)
         a_file = max(_HITS_A_FILE, _HITS_SHOWN // len(files))
         hits = ((path, hit) for path in files for hit in islice(self._hits(path, text), a_file))

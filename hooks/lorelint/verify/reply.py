@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from lorelint.llm.model import ModelError
+from lorelint.llm.replies import excerpt
 from lorelint.llm.schema import parse_reply, schema_of
 
 _Item = TypeVar("_Item", bound=msgspec.Struct)
@@ -47,6 +48,8 @@ class _LastReply(msgspec.Struct):
 class _Lists(msgspec.Struct):
     lookups: list[Any] | None = None
     findings: list[Any] | None = None
+    # What a command prints that passes on a server's refusal.
+    error: Any = None
 
 
 SCHEMA = schema_of(_OpenReply)
@@ -59,6 +62,8 @@ def read_reply(data: dict[str, Any]) -> tuple[list[Lookup | str], list[Allegatio
         lists = msgspec.convert(data, _Lists)
     except msgspec.ValidationError as error:
         raise ModelError(f"the reply does not fit its schema: {error}") from None
+    if lists.error and lists.lookups is None and lists.findings is None:
+        raise ModelError(f"the reply is an error: {excerpt(str(lists.error))}")
     return (
         [_item(each, Lookup) for each in lists.lookups or ()],
         [_item(each, Allegation) for each in lists.findings or ()],
