@@ -162,3 +162,22 @@ def test_no_text_in_a_reply_can_end_the_run(repo):
         findings = [*map(finding, proofs), finding(quote=text), finding(why=text, replacement=text)]
         answer = script({"lookups": lookups}, {"findings": findings})
         assert say(repo, f"--model=m{number}", "--patch=fix.patch", answer=answer).code == 0, ascii(text)
+
+
+def test_text_in_another_letter_case_is_not_absent_in_any_alphabet(repo):
+    repo.commit(FILES | {"src/labels.py": "TITLE = 'Повтор'\n"})
+    run = Verified(repo, answer=reporting(finding({"kind": "absent", "text": "повтор"})))
+    assert (run.findings, run.json["dropped"]) == ([], 1)
+
+
+def test_a_section_that_repeats_a_false_statement_is_not_cached_as_clean(repo):
+    repo.commit(FILES | {"CLAUDE.md": f"## Jobs\n\n{CLAIM}\n\n## Mail\n\n{CLAIM}\n"})
+    assert Verified(repo).share == (1, 2)
+    again = Verified(repo)
+    assert (again.places, again.share) == (["CLAUDE.md:3", "CLAUDE.md:7"], (2, 2))
+
+
+def test_a_finding_goes_to_the_doc_that_it_names_and_not_to_one_of_that_name_below(repo):
+    repo.commit(FILES)
+    repo.commit({"web/CLAUDE.md": f"Here too. {CLAIM}\n", "src/jobs.py": "RETRY_LIMIT = 7\n"})
+    assert Verified(repo, "--base=HEAD~", answer=reporting(finding())).places == ["CLAUDE.md:5"]

@@ -105,9 +105,8 @@ class Codebase:
 
     def holders(self, text: str, place: str) -> dict[str, int]:
         """The files that hold `text` in any letter case, best first, and how often each does."""
-        wanted = _folded(text)
         counts = (
-            (path, self._searchable[path].count(wanted)) for path in self.below(place, self._searchable)
+            (path, _count(text, self._searchable[path])) for path in self.below(place, self._searchable)
         )
         return {path: count for path, count in counts if count}
 
@@ -125,14 +124,14 @@ class Codebase:
 
     def may_hold_unseen(self, text: str, place: str) -> bool:
         """Whether source code that a model may not search holds `text`, or cannot be read."""
-        wanted = _folded(text)
         contents = (self._unseen[path] for path in self.below(place, self._unseen))
-        return any(data is None or wanted in data for data in contents)
+        return any(data is None or _count(text, data) for data in contents)
 
     def withheld_file_holds(self, text: str, place: str) -> bool:
         """Never ask this of text that a model chose freely, or it could guess a secret piece by piece."""
-        wanted = _folded(text)
-        return any(wanted in data.lower() for _, data in self._read_all(self.below(place, self._withheld)))
+        return any(
+            _count(text, data.lower()) for _, data in self._read_all(self.below(place, self._withheld))
+        )
 
     @cached_property
     def _withheld(self) -> list[str]:
@@ -233,6 +232,13 @@ def as_text(data: bytes) -> str:
     if b"\0" in data:
         raise UnreadableError("is binary")
     return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _count(text: str, lowered: bytes) -> int:
+    """`bytes.lower` knows only ASCII, so other text is looked for the slower way."""
+    if text.isascii():
+        return lowered.count(_folded(text))
+    return lowered.decode(errors="replace").lower().count(text.lower())
 
 
 def _folded(text: str) -> bytes:

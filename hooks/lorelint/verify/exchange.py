@@ -105,6 +105,9 @@ class Exchange:
             self._drop(self._shown.values())
         elif found := check(allegation, located[0], self._review.codebase):
             self.upheld[located[0]][found.id] = allegation
+            # Where the doc says the same in another section, the model may have meant that one too.
+            others = (each for each in self.sections if each.path == found.path and each != located[0])
+            self.doubted.update(each for each in others if found.quote in each.text)
         else:
             self._drop([located[0]])
 

@@ -73,9 +73,10 @@ def locate(allegation: Allegation, sections: Sequence[DocSection]) -> tuple[DocS
     spans = {document: _spans(document, quote) for document in {section.document for section in named}}
     found = [(section, span) for section in named for span in spans[section.document]]
 
-    def closeness(each: tuple[DocSection, range]) -> tuple[bool, bool]:
-        line = each[0].document.line_at(each[1].start)
-        return line in each[0].lines, line in each[0].new_lines
+    def closeness(each: tuple[DocSection, range]) -> tuple[bool, bool, bool]:
+        section, span = each
+        line = section.document.line_at(span.start)
+        return line in section.lines, section.path == allegation.doc, line in section.new_lines
 
     return max(found, key=closeness, default=None)
 
