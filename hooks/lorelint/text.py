@@ -1,9 +1,10 @@
-"""Wording for messages, in which other people's text must not act as terminal commands."""
+"""Small helpers for plain text: safe printing, plurals, suggestions and its cost in tokens."""
 
 import re
 from collections.abc import Iterable
 
 _CONTROL = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+BYTES_PER_TOKEN = 4
 
 
 def printable(text: str) -> str:
@@ -15,6 +16,11 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def tokens_in(size: int) -> int:
+    """An estimate, from a size in bytes."""
+    return -(-size // BYTES_PER_TOKEN)
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

@@ -9,7 +9,7 @@ from lorelint.contradictions.corpus import Corpus
 from lorelint.contradictions.parts import DocPart, RelatedParts, living_parts
 from lorelint.contradictions.sources import Source
 from lorelint.ids import digest
-from lorelint.knowledge.budget import BYTES_PER_TOKEN
+from lorelint.text import BYTES_PER_TOKEN
 
 # The share of a call that goes to what is being checked. The rest is what that might contradict.
 _OWN_SHARE = 0.6

@@ -15,12 +15,7 @@ from lorelint.knowledge.project import Project
 from lorelint.knowledge.reach import paths_within
 from lorelint.knowledge.reader import is_markdown
 from lorelint.markdown.document import Document
-
-BYTES_PER_TOKEN = 4
-
-
-def tokens_in(size: int) -> int:
-    return -(-size // BYTES_PER_TOKEN)
+from lorelint.text import tokens_in
 
 
 def loaded_lines(document: Document, drops_comments: bool, body_only: bool = False) -> dict[int, str]:

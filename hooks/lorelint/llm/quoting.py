@@ -2,7 +2,7 @@
 
 import re
 
-_BYTES_PER_TOKEN = 4
+from lorelint.text import tokens_in
 
 
 def framed(tag: str, text: str) -> str:
@@ -12,4 +12,4 @@ def framed(tag: str, text: str) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    return -(-len(text.encode(errors="replace")) // _BYTES_PER_TOKEN)
+    return tokens_in(len(text.encode(errors="replace")))

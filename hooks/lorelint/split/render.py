@@ -3,10 +3,9 @@
 import shlex
 from collections.abc import Callable, Iterator
 
-from lorelint.knowledge.budget import tokens_in
 from lorelint.split.proposals import Length, Planner, Proposal
 from lorelint.split.sections import moved_lines, name_of
-from lorelint.text import plural, printable
+from lorelint.text import plural, printable, tokens_in
 
 
 def render_plan(planner: Planner, typed: Callable[[str], str]) -> str:
