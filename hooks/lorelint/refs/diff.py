@@ -12,8 +12,9 @@ from lorelint.git.snapshot import Snapshot
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.extract.definitions import is_code, words_in
 
-# In place of a name, for `gone` and `added`: any file at all.
+# In place of a name: any file at all, for `gone` and `added`, and any Markdown file, for `gone`.
 ANY = "*"
+ANY_DOC = "*.md"
 LOST = "lost "
 # What follows `--`, a quote, `|` or `def`; or starts a line, as in `sync)`, `dry_run:` and `SyncAll {`.
 _DECLARED = (
@@ -100,6 +101,8 @@ class Diff:
         events |= self._undeclared
         if self.gone_paths:
             events.add(gone(ANY))
+        if any(map(is_markdown, self.gone_paths)):
+            events.add(gone(ANY_DOC))
         if self.added_paths:
             events.add(added(ANY))
         return events
@@ -201,7 +204,7 @@ def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]
 
 def path_events(path: str) -> set[str]:
     """All that may follow when a file comes, goes or changes."""
-    names = (ANY, "", *path.split("/"))
+    names = [ANY, "", *path.split("/"), *([ANY_DOC] if is_markdown(path) else [])]
     own = {edited(last_part(path)), numbered(record_number(path))}
     return own | {event(name) for name in names for event in (gone, added, added_to)}
 

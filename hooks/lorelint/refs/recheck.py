@@ -79,7 +79,7 @@ class _Verdicts:
     def take_concerned(self, rules: RuleSet, files: Files) -> list[Mention]:
         """The mentions whose events have happened. Their verdicts are dropped."""
         since = self._since
-        spots = {_spot(each.mention) for each in self.stale if since.among(_events_of_verdict(each))}
+        spots = {_spot(each.mention) for each in self.stale if _names_a_changed_file(each, since)}
         woken = rules.woken(files, since.among)
         for doc, name, _ in spots:
             woken.setdefault(doc, set()).add(name)
@@ -116,9 +116,12 @@ def _are_the_same(project: Project, on_disk: dict[str, bool]) -> bool:
     return all(os.path.exists(os.path.join(project.root, path)) == was for path, was in on_disk.items())
 
 
-def _events_of_verdict(stale: Stale) -> list[str]:
-    paths = (stale.step.old_path, stale.step.new_path, stale.new_place) if stale.step else (stale.new_place,)
-    return [event(last_part(path)) for path in paths if path for event in (gone, edited)]
+def _names_a_changed_file(stale: Stale, since: Since) -> bool:
+    if stale.step and not since.paths.isdisjoint((stale.step.old_path, stale.step.new_path)):
+        return True
+    return bool(
+        stale.new_place and since.among(event(last_part(stale.new_place)) for event in (gone, edited))
+    )
 
 
 def _spot(mention: Mention) -> _Spot:

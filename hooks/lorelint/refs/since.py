@@ -22,6 +22,7 @@ _DELETED = "deleted"
 class Since:
     def __init__(self) -> None:
         self.events: set[str] = set()
+        self.paths: set[str] = set()
         # Docs whose lines may have other dates than they had.
         self.redated: set[str] = set()
         # Code changed from a version that git never had, so it may have lost or gained any word.
@@ -63,6 +64,7 @@ class RepoState:
         if len(changes) + len(again) > _MAX_CHANGES or any(path.endswith(".gitignore") for path in paths):
             return None
         since = Since()
+        since.paths = paths | {path for path in then if paths and then[path] == _DELETED}
         since.events = events_either_way(self._snapshot, changes).union(*map(path_events, again))
         # A deletion that is not committed may since have become half of a rename.
         since.events.update(*(path_events(path) for path in then if paths and then[path] == _DELETED))

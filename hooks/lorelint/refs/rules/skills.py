@@ -10,7 +10,7 @@ from lorelint.git.contents import files_with_text
 from lorelint.git.log import FileChange
 from lorelint.knowledge.agents import SKILL_FILE, is_skill
 from lorelint.knowledge.reader import is_markdown
-from lorelint.refs.diff import ANY, Diff, edited, gone, undeclared
+from lorelint.refs.diff import ANY_DOC, Diff, edited, gone, undeclared
 from lorelint.refs.extract.definitions import is_source, is_test
 from lorelint.refs.extract.invocations import invocations_in
 from lorelint.refs.extract.parts import DocParts
@@ -53,7 +53,7 @@ class SkillRule(ReferenceRule):
             yield from (edited("plugin.json"), gone("plugin.json"))
         # A sub-agent's file may have any name.
         if mention.reference.kind == "sub-agent":
-            yield gone(ANY)
+            yield gone(ANY_DOC)
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         paths = filter(is_markdown, diff.gone_paths)
