@@ -1,5 +1,6 @@
 """`check --all` beside two other linters, with and without its cache, and what a commit pays for refs."""
 
+import posixpath
 import re
 import shutil
 from collections.abc import Iterator
@@ -42,7 +43,8 @@ def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
 
     limit = skillsaw and round(max(skillsaw / 4, 15), 1)
     code = next(path for path in git(repo, "ls-files").split("\n") if path.endswith(_CODE_ENDINGS))
-    edits = {code: (repo / code).read_text(encoding="utf-8") + "\nadded_line = 1\n", _MODULE: _CODE}
+    beside = posixpath.join(posixpath.dirname(code), "added.py")
+    edits = {code: (repo / code).read_text(encoding="utf-8") + "\nadded_line = 1\n", beside: _CODE}
     yield _after_commit(bench, repo, edits).row(f"`check --all` after one more commit, {name}", limit)
     if doc := next((each for each in ("AGENTS.md", "CLAUDE.md") if _is_plain_file(repo / each)), None):
         edits = {doc: (repo / doc).read_text(encoding="utf-8") + f"\nRead `{code}` first.\n"}

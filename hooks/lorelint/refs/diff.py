@@ -188,12 +188,14 @@ class Diff:
         return path in self.snapshot.entries or path in self.snapshot.folders
 
 
-def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]:
+def events_either_way(snapshot: Snapshot, changes: list[FileChange], lasting: Collection[str]) -> set[str]:
     """The events of the changes and of their reverse, and some more."""
     events = {edited(last_part(change.path)) for change in changes} | _record_events(changes)
     for change in changes:
         if change.old_path != change.new_path:
-            events.update(*(path_events(path) for path in (change.old_path, change.new_path) if path))
+            events.update(
+                *(path_events(path, lasting) for path in (change.old_path, change.new_path) if path)
+            )
         if _holds_code(change.path):
             old, new = text_before(snapshot, change) or b"", text_after(snapshot, change) or b""
             lines = b"\n".join(lines_lost(old, new) | lines_lost(new, old))
@@ -202,11 +204,17 @@ def events_either_way(snapshot: Snapshot, changes: list[FileChange]) -> set[str]
     return events
 
 
-def path_events(path: str) -> set[str]:
-    """All that may follow when a file comes, goes or changes."""
-    names = [ANY, "", *path.split("/"), *([ANY_DOC] if is_markdown(path) else [])]
-    own = {edited(last_part(path)), numbered(record_number(path))}
-    return own | {event(name) for name in names for event in (gone, added, added_to)}
+def path_events(path: str, lasting: Collection[str] = ()) -> set[str]:
+    """All that may follow when a file comes, goes or changes. The `lasting` folders were there throughout."""
+    folders = folders_of([path])
+    names = [
+        ANY,
+        *([ANY_DOC] if is_markdown(path) else []),
+        *map(last_part, {path} | {each for each in folders if each not in lasting}),
+    ]
+    events = {edited(last_part(path)), numbered(record_number(path)), added_to("")}
+    events.update(added_to(last_part(each)) for each in (path, *folders))
+    return events | {event(name) for name in names for event in (gone, added)}
 
 
 def _holds_code(path: str) -> bool:

@@ -12,7 +12,7 @@ from lorelint.git.log import FileChange
 from lorelint.git.snapshot import SUBMODULE
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
-from lorelint.refs.diff import LOST, events_either_way, path_events
+from lorelint.refs.diff import LOST, events_either_way, folders_of, path_events
 
 # Past this many changed files, it is as quick to judge everything again.
 _MAX_CHANGES = 300
@@ -65,7 +65,11 @@ class RepoState:
             return None
         since = Since()
         since.paths = paths | {path for path in then if paths and then[path] == _DELETED}
-        since.events = events_either_way(self._snapshot, changes).union(*map(path_events, again))
+        lasting = (
+            folders_of(self._snapshot.entries.keys() - paths - then.keys() - now.keys()) if paths else set()
+        )
+        since.events = events_either_way(self._snapshot, changes, lasting)
+        since.events.update(*(path_events(path, lasting) for path in again))
         # A deletion that is not committed may since have become half of a rename.
         since.events.update(*(path_events(path) for path in then if paths and then[path] == _DELETED))
         since.is_any_word = not all(map(is_markdown, again))
