@@ -96,3 +96,9 @@ def test_silent(repo, command, files, after):
     repo.commit({**files, DOC: f"Run `{command}`.\n"})
     repo.commit({**after, "note.txt": "A note\n"})
     assert found(repo) == []
+
+
+def test_an_unheard_of_flag_after_an_unknown_subcommand_may_be_another_programs(repo):
+    doc = "Run `jobs start --quantize`.\n\nRun `jobs --quantize`.\n"
+    repo.commit({**NODE, "src/cli.js": "program.option('--dry-run');\n", DOC: doc})
+    assert found(repo) == ["warning cli CLAUDE.md:3"]

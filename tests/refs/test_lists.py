@@ -62,6 +62,12 @@ def test_a_sub_agent_need_not_name_all_its_peers(repo):
     assert found(repo) == []
 
 
+def test_a_new_picture_need_not_be_listed(repo):
+    repo.commit({**files(*(f"art/{name}.png" for name in NAMES)), **listing("Icons:", "- `art/{}.png`")})
+    repo.commit(files("art/wand.png"))
+    assert found(repo) == []
+
+
 def test_a_list_of_skills(repo):
     skills = {f".claude/skills/{name}/SKILL.md": "Work.\n" for name in NAMES}
     repo.commit({**skills, **listing("## Skills", "- `/{}` works")})

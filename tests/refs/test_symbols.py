@@ -222,3 +222,14 @@ def test_a_name_that_was_gone_before_the_line_and_that_tests_call_is_a_librarys(
     repo.commit(gone("log.go"))
     repo.commit({DOC: "Stop a test with `t.Fatal`.\n"})
     assert found(repo) == []
+
+
+def test_a_variable_that_tests_still_set_may_be_put_together(repo):
+    test = "process.env.APP_HOME_DIR = folder;\n"
+    repo.commit(
+        {"a.js": "open(process.env.APP_HOME_DIR);\n", "a.test.js": test, DOC: "Set `APP_HOME_DIR`.\n"}
+    )
+    repo.commit({"a.js": "open(process.env[prefix + suffix]);\n"})
+    assert found(repo) == []
+    repo.commit(gone("a.test.js"))
+    assert found(repo) == WARNING

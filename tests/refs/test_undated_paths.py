@@ -50,6 +50,7 @@ def test_the_messages_give_the_evidence(aged):
         "Run `app task edit 42 --ref data/models.json`.",
         "Run `bin/check all lib/models.json`.",
         "To port historical code, find a tag with `src/run.py`.",
+        "- **REMOVE:** `keep.py`, `src/run.py`",
         "There is a queue and no `src/run.py`.",
         "`src/run.py` ran the jobs. It was deleted in spring.",
         "| Old | New |\n|---|---|\n| `src/run.py` | `keep.py` |",
@@ -71,9 +72,9 @@ def test_words_that_doubt_something_else_do_not_silence_it(aged, text):
     assert found(aged) == ["warning path CLAUDE.md:1"]
 
 
-@pytest.mark.parametrize("path", ["projects/", "notes.md", ".app/config.yml"])
+@pytest.mark.parametrize("path", ["projects/", "notes.md", ".app/config.yml", ".app/themes/"])
 def test_a_name_that_anyones_file_may_have_needs_a_date(repo, path):
-    paths = ("projects/a.txt", "notes.md", ".app/config.yml")
+    paths = ("projects/a.txt", "notes.md", ".app/config.yml", ".app/themes/a.css")
     repo.commit({**files(*paths), DOC: "# Guide\n"})
     repo.commit(gone(*paths))
     repo.commit({DOC: f"Users keep their work in `{path}`.\n"})

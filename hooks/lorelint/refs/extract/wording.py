@@ -29,6 +29,8 @@ _GONE_AFTER = regex(
     rf"^[`*_)\]]*(?: \w+)?[ *_:(|—–-]+(?:{_ENDED}|obsolete)\b(?: *[).,;|*]| *$| (?:in|to|by|on)\b)",
     re.IGNORECASE,
 )
+# An item of work, which is done once the thing has gone: `- **Remove:** ...`.
+_TO_REMOVE = regex(r"\W*(?:remove|delete|drop)d?\W{0,2}:", re.IGNORECASE)
 _GONE_HEADING = regex(r"^\W*(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b", re.I)
 _EXAMPLE_CUE = (
     r"(?:\be\.g\.?|\beg\b|\blike|\bsuch as|\bfor (?:example|instance)|\bexamples?(?: \w+){0,2}\W{0,2}:"
@@ -106,6 +108,8 @@ def says_it_is_gone(sentence: Surroundings) -> bool:
     before, after = _flowed(sentence.before), _flowed(sentence.after)
     clause = f"{before.rpartition('; ')[2]}/{after.partition('; ')[0]}"
     if _GONE_BEFORE.search(before) or _GONE_AFTER.match(after) or _SAYS_GONE.search(clause):
+        return True
+    if _TO_REMOVE.match(sentence.line):
         return True
     return any(sentence.mention.line in lines for lines in _sections_on_the_past(sentence.document))
 

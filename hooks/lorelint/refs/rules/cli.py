@@ -164,6 +164,8 @@ class CliRule(ReferenceRule):
             elif (
                 reference.kind == "flag"
                 and _name(reference) in unheard_of
+                # After a subcommand that is not known, this may be another program of the same name.
+                and (program.is_script or not reference.details or code.files_of(reference))
                 and claims_it_exists(self.surroundings(mention))
             ):
                 yield Stale(

@@ -26,7 +26,8 @@ _WORD = regex(r"[\w-]+")
 _FOLDER = regex(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
 # What a folder holds beside the things that a list is of.
 _INCIDENTAL = regex(
-    r"^[._]|^(?:index|mod|readme|types|doc|conftest|tests?|shared|claude|agents)(?:\.|$)|^test_|[._](?:test|spec|d)\.",
+    r"^[._]|^(?:index|mod|readme|types|doc|conftest|tests?|shared|claude|agents)(?:\.|$)|^test_"
+    r"|[._](?:test|spec|d)\.|\.(?:png|jpe?g|gif|svg|ico)$",
     re.IGNORECASE,
 )
 

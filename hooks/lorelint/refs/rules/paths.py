@@ -213,11 +213,12 @@ def _is_only_a_name(around: Surroundings) -> bool:
 
 
 def _may_be_anyones(mention: Mention) -> bool:
-    """A bare name, unless a shell block runs it, or a program's own file such as `.app/config.yml`."""
+    """A bare name, unless a shell block runs it, or a program's own `.app/config.yml` or `.app/themes/`."""
     reference = mention.reference
     if _is_bare(reference.target):
         return not reference.in_fence
-    return re.match(r"\.\w", reference.target) is not None and is_generic(reference.name)
+    is_hidden = re.match(r"\.\w", reference.target) is not None
+    return is_hidden and (is_generic(reference.name) or reference.target.endswith("/"))
 
 
 def _forms(mention: Mention, past: PastPath) -> tuple[str, ...]:

@@ -197,8 +197,10 @@ def _is_used(name: str, path: str, data: bytes, traces: Traces) -> bool:
 
 def _may_live_on(definition: Definition, step: FileChange, traces: Traces) -> bool:
     home = step.old_path or ""
-    # A program may put the name of a variable or a key together, and spell it out only to the user.
+    # A program may put the name of a variable or a key together, and spell it out only to users or in tests.
     if definition.kind in ("variable", "key") and traces.in_messages:
+        return True
+    if definition.kind == "variable" and traces.in_tests:
         return True
     if is_test(home):
         return definition.kind != "symbol" or traces.in_tests
