@@ -66,8 +66,8 @@ class _Verdicts:
         self._on_disk: dict[str, bool] = kept.get("on_disk", {})
         self._later_names: set[tuple[str, str]] = set(map(tuple, kept.get("later_names", ())))
         # What happens to a file under its later name happens to a mention of its old one.
-        followed = [old for old, later in self._later_names if since.among([gone(later), edited(later)])]
-        since.events.update(event(old) for old in followed for event in (gone, edited))
+        pairs = ((event(old), event(later)) for old, later in self._later_names for event in (gone, edited))
+        since.events.update([of_old for of_old, of_later in pairs if of_later in since.events])
 
     def holds_for(self, path: str, key: str) -> bool:
         return self._keys.get(path) == key and path not in self._since.redated
