@@ -236,3 +236,10 @@ def test_a_bare_name_that_only_illustrates_is_silent(repo, text):
     repo.commit({**files("scripts/a.sh", "tools.adoc"), DOC: text + "\n"})
     repo.commit(gone("scripts/a.sh", "tools.adoc"))
     assert found(repo) == []
+
+
+def test_the_repos_own_name_is_no_path(repo):
+    repo.git("remote", "add", "origin", "https://github.com/team/Board.md.git")
+    repo.commit({**files("board.md"), DOC: "Install `board.md` first.\n"})
+    repo.commit(gone("board.md"))
+    assert found(repo) == []

@@ -64,7 +64,8 @@ class PathRule(ReferenceRule):
             around = self.surroundings(stale.mention)
             if says_it_is_gone(around) or is_example(around) or is_marked_wrong(around):
                 continue
-            if _is_only_a_name(around):
+            # A product may be named like a file, as Chart.js is.
+            if _is_only_a_name(around) or stale.mention.reference.target.lower() in self.places.repo_names:
                 continue
             if proved.get(stale.mention):
                 is_unsure = not stale.new_place and is_to_be_written(around)
