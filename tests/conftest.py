@@ -2,9 +2,14 @@ import os
 
 import pytest
 from filelock import FileLock
+from hypothesis import settings
 
 from tests.hook_repo import HookRepo
 from tests.sandbox import Sandbox
+
+# The same code gives the same examples on every machine.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

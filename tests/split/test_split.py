@@ -319,3 +319,12 @@ def test_links_start_from_the_real_place_of_a_folder_that_is_a_symlink(repo):
     assert ".claude/rules/database.md" in command and repo.lorelint(*command, "--yes").code == 0
     assert "[b](../db/b.sql)\n\n@../terms.md\n" in repo.read("shared/database.md")
     assert repo.read(DOC).startswith("[db](shared/database.md#database)")
+
+
+def test_a_heading_with_a_control_character_can_be_pasted(repo):
+    steps = "".join(f"{number}. Step {number}.\n" for number in range(1, 30))
+    settings = "caps: {always_loaded_lines: 12}"
+    repo.commit({DOC: f"# App\n\n## Release\x0csteps\n\n{steps}", ".lorelint.yaml": settings})
+    (command,) = commands(repo)
+    assert repo.lorelint(*command, "--yes").code == 0
+    assert "Step 1." not in repo.read(DOC)

@@ -11,7 +11,7 @@ from lorelint.errors import UsageError
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import escape_for_agents
 from lorelint.markdown.outline import Section
-from lorelint.text import did_you_mean, one_line
+from lorelint.text import did_you_mean, one_line, printable
 
 _POINTER = re.compile(r"For \*\*.*\*\*, read \[.+\]\(\S+\)\.")
 # `<!-- BEGIN BEADS INTEGRATION -->`, `<!-- nx configuration end-->`: some tool rewrites what lies between.
@@ -108,7 +108,8 @@ def _names(document: Document, section: Section) -> set[str]:
     written = document.lines[section.heading_line - 1]
     trails = (" > ".join(section.titles[start:]) for start in range(len(section.titles)))
     names = (*trails, written, written.strip().strip("#"), f"{section.title}:{section.heading_line}")
-    return {one_line(name).casefold() for name in names}
+    # A proposal spells control characters out.
+    return {one_line(form).casefold() for name in names for form in (name, printable(name))}
 
 
 def _heading_stop(document: Document, section: Section) -> int:
