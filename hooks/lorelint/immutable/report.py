@@ -85,7 +85,7 @@ def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
         run.note("immutable had nothing to compare: the default branch has no source doc in its collections.")
     elif audit.docs and not found_any and sealed.snapshot.commits == run.project.snapshot.commits:
         run.note(
-            "immutable had nothing to compare but uncommitted edits, as HEAD is the seal point. "
+            "immutable had nothing to compare but uncommitted edits, as all that is committed is sealed. "
             "`--base REF` checks the commits since REF."
         )
 
