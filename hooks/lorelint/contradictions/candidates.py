@@ -28,7 +28,7 @@ _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
 # With more pairs than this to rank, weak ones crowd out the nearest.
 _NEIGHBOURS_A_CHANGE = 1500
 # Of those, a change keeps the best: the larger of these two counts. Further ones cost much and find little.
-_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 280, 3
+_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 280, 10
 _PAIRS_BESIDE_DOCS = 25
 # Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
 MAX_QUERIES = 50_000
