@@ -221,6 +221,23 @@ def test_a_table_of_other_things_gives_no_status(head):
         ("Status: Accepted; section 2 is superseded by ADR-7", False, [("ADR-7", True)]),
         ("## Status\n\nAccepted\nSuperseded by ADR-7", True, [("ADR-7", False)]),
         ("Status: ~~Superseded by ADR-7~~ Accepted", False, []),
+        ("Status: Amended by ADR-7 and ADR-8", False, [("ADR-7", True), ("ADR-8", True)]),
+        (
+            "Amended by [7](7.md), [8](8.md), and 0009.md",
+            False,
+            [("7", True), ("8", True), ("0009.md", True)],
+        ),
+        ("Superseded by ADR 7 (2026-01-02) and ADR 8", True, [("ADR 7", False), ("ADR 8", False)]),
+        ("Superseded by ADR-7, 2026-01-02", True, [("ADR-7", False)]),
+        ("Superseded by ADR-7 and kept for reference", True, [("ADR-7", False)]),
+        (
+            f"Status: Accepted\n\n{'When a newer record replaces an older, ' * 2}mark it\nSuperseded.",
+            False,
+            [],
+        ),
+        ('Status: Accepted\n\nIt said "Now\nSuperseded." by mistake.', False, []),
+        ("Status: Accepted\n\n> **Superseded.** We no longer send mail.", True, []),
+        ("## Status\n\nAccepted\nSuperseded", True, []),
     ],
 )
 def test_standing(head, is_superseded, successors):

@@ -53,7 +53,7 @@ _LABEL = re.compile(r"[\s>*_]*+[A-Za-z][\w /()-]{0,30}[*_]*:(?!//)")
 _BLOCK_START = re.compile(r"[\s>]*+(?:[-*+] |\d+[.)] |#{1,6} |\||```|~~~|[-=*_]{3,}\s*$|$)")
 # A line that breaks off, as `Amended by` and `Accepted;` do.
 _UNFINISHED = re.compile(r"(?:[,;:(—–-]|\b(?:by|and|in|see|of|the|with))[*_ ]*$", re.IGNORECASE)
-_WRAPPED_LENGTH = 60
+WRAPPED_LENGTH = 60
 # HTML that only lays a field out.
 _LAYOUT_TAG = re.compile(r"</?(?:b|strong|em|i|p|li|tr)>", re.IGNORECASE)
 _CELL_TAG = re.compile(r"</?t[dh]>", re.IGNORECASE)
@@ -211,7 +211,7 @@ def _continues(first: str, above: str, line: str) -> bool:
         return not _LABEL.match(line) or not above.rstrip("*_ ").endswith(":")
     if line.lstrip("> ")[0] in "[(" or (line.lstrip("> ")[0].islower() and not _LABEL.match(line)):
         return True
-    return len(above) >= _WRAPPED_LENGTH and not _is_next_field(first, line)
+    return len(above) >= WRAPPED_LENGTH and not _is_next_field(first, line)
 
 
 def _is_next_field(first: str, line: str) -> bool:

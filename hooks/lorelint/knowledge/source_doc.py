@@ -2,11 +2,19 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from lorelint.knowledge.dates import date_problem, parse_date
-from lorelint.knowledge.record_header import HeaderItem, RecordHeader, is_table_rule, items_in, status_section
+from lorelint.knowledge.record_header import (
+    WRAPPED_LENGTH,
+    HeaderItem,
+    RecordHeader,
+    is_table_rule,
+    items_in,
+    status_section,
+)
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import parse
 from lorelint.text import one_line
@@ -24,6 +32,15 @@ _SUCCESSION = re.compile(
     r"(?:\[+(?P<label>[^\]]+)\]+(?:\(<?(?P<link>[^)>]+)>?\))?|(?P<name>(?:adr[ #]*)?[\w#./-]*[^\W_]))?)?",
     re.IGNORECASE,
 )
+# After a successor: `, ADR-8`, ` and [8](0008.md)`, ` (2026-01-02) and 0008-bus.md`.
+_NEXT_SUCCESSOR = re.compile(
+    r"[*_`]*(?: \([^()]*\))?(?:,? and|,| &) [*_`]*+"
+    r"(?:\[+(?P<label>(?:adr[-_ #]*)?\d[^\]]*)\]+(?:\(<?(?P<link>[^)>]+)>?\))?"
+    r"|(?P<name>[\w./-]+\.md|adr[-_ #]*\d+|0\d{2,})\b)",
+    re.IGNORECASE,
+)
+# The word with no markup before it and no successor after it.
+_BARE_SUPERSEDED = re.compile(r"super[sc]eded\b(?![ ,:-]*by\b)(?P<closing_quote>[.,]?[\"”`])?", re.IGNORECASE)
 # What may precede `superseded` when the whole record is meant: markup, a date, `This ADR is`.
 _WHOLE = re.compile(
     r"[\W\d_]*+(?:(?:note|warning|important|caution|status|deprecated|obsolete)\b[\W\d_]*+)*+"
@@ -31,7 +48,7 @@ _WHOLE = re.compile(
     re.IGNORECASE,
 )
 # What templates leave after `Superseded by`.
-_NO_SUCCESSOR = re.compile(r"|none|no|nothing|false|n/?a|tbd|.*(?:xxx|nnn).*", re.IGNORECASE)
+_NO_SUCCESSOR = re.compile(r"none|no|nothing|false|n/?a|tbd|.*(?:xxx|nnn).*", re.IGNORECASE)
 
 
 class Successor(NamedTuple):
@@ -118,10 +135,12 @@ def standing(document: Document) -> Standing:
     successors: dict[str, Successor] = {}
     is_superseded = False
     for claim in claims:
+        if _is_mid_sentence(document, claim.lines.start):
+            continue
         text = _without_struck(claim.text)
         for found in _SUCCESSION.finditer(text):
-            name, link = found["label"] or found["name"] or "", found["link"] or ""
-            if found["by"] and _NO_SUCCESSOR.fullmatch(name):
+            named = list(_successors_named(found))
+            if found["by"] and (not named or _NO_SUCCESSOR.fullmatch(named[0][0])):
                 continue
             # After `Accepted;` or `Section 2 is`, only a part is meant.
             is_whole = (
@@ -129,7 +148,7 @@ def standing(document: Document) -> Standing:
             )
             is_whole = is_whole and found["verb"].lower() != "amended"
             is_superseded = is_superseded or is_whole
-            if name:
+            for name, link in named:
                 successors.setdefault(name, Successor(name, link, not is_whole, claim.lines.start))
     return Standing(status(document), is_superseded, tuple(successors.values()))
 
@@ -146,6 +165,24 @@ def normalise_status(text: str) -> str:
 def has_status(written: str, statuses: tuple[str, ...]) -> bool:
     """`Draft (second pass)` is a draft."""
     return any(f"{written}-".startswith(f"{normalise_status(each)}-") for each in statuses)
+
+
+def _successors_named(succession: re.Match[str]) -> Iterator[tuple[str, str]]:
+    """Each one's name and link."""
+    found: re.Match[str] | None = succession
+    while found and (name := found["label"] or found["name"]):
+        yield name, found["link"] or ""
+        found = _NEXT_SUCCESSOR.match(found.string, found.end())
+
+
+def _is_mid_sentence(document: Document, number: int) -> bool:
+    """Whether the line starts with `Superseded` only because prose was wrapped there."""
+    word = _BARE_SUPERSEDED.match(document.lines[number - 1])
+    if not word or number == 1:
+        return False
+    above = document.lines[number - 2].rstrip()
+    breaks_off = len(above) >= WRAPPED_LENGTH and above[0] not in "#|=-" and not above.endswith(".")
+    return breaks_off or bool(word["closing_quote"])
 
 
 def _statuses(document: Document) -> list[HeaderItem]:

@@ -75,9 +75,7 @@ class SupersededRule(ReferenceRule):
     def _standing(self, path: str) -> Standing | None:
         may_say_so = re.search(r"(?i)super[sc]eded|replaced", self.project.reader.text(path) or "")
         document = self.project.document(path) if may_say_so else None
-        found = standing(document) if document else None
-        # Against its own status, a record must name a successor.
-        return None if found and found.status == "accepted" and not found.successors else found
+        return standing(document) if document else None
 
     @cached_property
     def _records(self) -> dict[str, list[str]]:
