@@ -243,3 +243,11 @@ def test_the_repos_own_name_is_no_path(repo):
     repo.commit({**files("board.md"), DOC: "Install `board.md` first.\n"})
     repo.commit(gone("board.md"))
     assert found(repo) == []
+
+
+def test_a_system_path_that_ends_like_one_of_ours(repo):
+    repo.commit({**files("conf.d/site.conf"), DOC: "The server reads `/etc/nginx/conf.d/site.conf`.\n"})
+    repo.stage(gone("conf.d/site.conf"))
+    assert found(repo, "--staged") == []
+    repo.commit()
+    assert found(repo) == []

@@ -167,3 +167,18 @@ def test_a_bare_name_in_a_doc_that_has_since_moved_into_a_shipped_skill(repo):
     move(repo, "agents/search.md", "skills/go/SKILL.md")
     repo.commit(gone("agents/workflow/a.txt"))
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Add new jobs to `src/jobs.py`.", ["warning path CLAUDE.md:1"]),
+        ("Add a new module, `src/jobs.py`.", []),
+        ("Add a new module at `src/jobs.py`.", []),
+    ],
+)
+def test_to_add_to_a_file_is_to_claim_that_it_exists(repo, text, expected):
+    repo.commit({**files("src/jobs.py", "src/app.py"), DOC: "\n"})
+    repo.commit(gone("src/jobs.py"))
+    repo.stage({DOC: text + "\n"})
+    assert found(repo, "--staged") == expected

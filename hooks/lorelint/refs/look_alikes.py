@@ -17,6 +17,7 @@ _GENERIC = regex(
     r"|\.(?:env|gitignore|mcp\.json)",
     re.IGNORECASE,
 )
+_SYSTEM_FOLDERS = ("/etc/", "/var/", "/usr/", "/opt/", "/tmp/", "/proc/", "/run/", "/Library/")
 _PLUGIN_PARTS = (*PLUGIN_FOLDERS, "hooks", "rules")
 _GENERIC_FOLDERS = (
     "api app bin build components config dist docs lib public scripts src test tests types utils"
@@ -39,6 +40,11 @@ def may_mean_another_repo(layout: Layout, doc: str, path: str) -> bool:
         return not is_inside(path, plugin.partition("/")[0])
     is_shipped = top == "rules" or (is_called and top in (*_PLUGIN_PARTS, "plugin", "plugins"))
     return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
+
+
+def is_on_the_system(written: str, path: str) -> bool:
+    """`/etc/nginx/conf.d/app.conf` is not our `conf.d/app.conf`, though it may be `image/etc/nginx/...`."""
+    return written.startswith(_SYSTEM_FOLDERS) and not f"/{path}".endswith(written.rstrip("/"))
 
 
 def may_be_in_a_checkout(written: str, path: str) -> bool:

@@ -78,8 +78,8 @@ _HEDGE = regex(
 # Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:` or `<path>`.
 _DOUBTED_BEFORE = regex(
     r"\b(?:no|without|(?:not|never|n['’]t)(?: in| at| under| add| use)?)[ *_`]+$"
-    r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new))\b"
-    r"(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}$"
+    r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new)(?![^,;]* to [*_`]*$))\b"
+    r"(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}(?:, [*_`]*)?$"
     r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
     re.IGNORECASE,
 )

@@ -26,6 +26,7 @@ from lorelint.refs.history.past_paths import PastPath
 from lorelint.refs.look_alikes import (
     is_generic,
     is_generic_folder,
+    is_on_the_system,
     may_be_in_a_checkout,
     may_mean_another_repo,
 )
@@ -120,6 +121,8 @@ class PathRule(ReferenceRule):
         if past[0].base is not None:
             return True
         if HOME.match(written) and not may_be_in_a_checkout(written, past[0].path):
+            return False
+        if is_on_the_system(written, past[0].path):
             return False
         # Found only by its ending: `owner/name` may be anything, and a name that several had is generic.
         is_shaped = has_extension(written) or written.endswith("/")
