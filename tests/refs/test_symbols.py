@@ -125,6 +125,8 @@ def test_a_later_line_that_tells_of_the_removal(repo, text):
         ({"b.py": 'def run():\n    """Start.\n\n    See load_plan.\n    """\n'}, WARNING),
         ({"b.py": 'raise Error("call load_plan first")\n'}, WARNING),
         ({"b.test.ts": "it('load_plan works', () => {});\n"}, WARNING),
+        ({"b.py": 'log("load_plan failed")\n'}, WARNING),
+        ({"b.py": 'run("planner load_plan")\n'}, []),
         ({"tests/b.ts": "const mocks = { load_plan: stub };\n"}, WARNING),
         ({"b.py": "from planner import load_plan\n"}, []),
         ({"b.py": 'getattr(planner, "load_plan")\n'}, []),
@@ -233,3 +235,29 @@ def test_a_variable_that_tests_still_set_may_be_put_together(repo):
     assert found(repo) == []
     repo.commit(gone("a.test.js"))
     assert found(repo) == WARNING
+
+
+def test_a_short_test_title_does_not_excuse_a_new_line(repo):
+    repo.commit({"a.py": DEFINITION, "a.test.js": 'describe("load_plan", () => {});\n', DOC: "\n"})
+    repo.commit({"a.py": ""})
+    repo.stage({DOC: "Call `load_plan()`.\n"})
+    assert found(repo, "--staged") == WARNING
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Listen for the `job:done` event.", WARNING),
+        ("The label is `job:done`.", []),
+        ("```sh\nexport JOB_LIMIT=4\n```", ["warning symbol CLAUDE.md:2"]),
+        ("```sh\nexport JOB_LIMIT=4\nxargs -P $JOB_LIMIT\n```", []),
+        ("Bad:\n\n```sh\nexport JOB_LIMIT=4\n```", []),
+    ],
+)
+def test_names_that_their_context_tells_apart(repo, text, expected):
+    repo.commit({"a.js": "bus.emit('job:done', process.env.JOB_LIMIT);\n", DOC: text + "\n"})
+    assert found(repo) == []
+    repo.stage({"a.js": ""})
+    assert found(repo, "--staged") == expected
+    repo.commit()
+    assert found(repo) == expected

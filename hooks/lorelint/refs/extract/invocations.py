@@ -17,6 +17,9 @@ _CALL = regex(
 )
 # "the `ship` skill", "the **reviewer** agent".
 _DESCRIBED = regex(rf"(?:`|\*\*)({_NAME})(?:`|\*\*) (skill|(?:sub-?)?agent|slash command)\b")
+# "the code-reviewer agent". Without markup, only a dash tells a name from an adjective.
+_DESCRIBED_PLAINLY = regex(r"[Tt]he ([a-z]++(?:-[a-z]++)++) (skill|(?:sub-?)?agent|slash command)\b")
+_CALLING_VERB = regex(r"(?i)\b(?:run|invoke|type|use) \Z")
 _HTTP_METHOD = regex(r"(?:GET|POST|PUT|PATCH|DELETE|cd|ls) +\Z")
 _PLAIN_BLOCKS = ("", "text", "txt", "bash", "sh", "shell", "console")
 
@@ -27,11 +30,10 @@ def invocations_in(parts: DocParts) -> Iterator[Reference]:
     for piece in parts.pieces:
         if "/" in piece.text:
             found = _SLASH.finditer(text, piece.start, piece.end)
-            # In prose, `/docs` is as often a folder or a route.
             yield from (
                 _reference("command", each)
                 for each in found
-                if (each.start() == piece.start if piece.is_code else re.search(r"[:_-]", each[1]))
+                if (each.start() == piece.start if piece.is_code else _is_called_in_prose(each))
                 and not _HTTP_METHOD.search(text[max(each.start() - 9, 0) : each.start()])
             )
         elif piece.is_code and _QUALIFIED.fullmatch(piece.text):
@@ -43,8 +45,19 @@ def invocations_in(parts: DocParts) -> Iterator[Reference]:
     if "subagent_type" in text or "Skill(" in text or "@agent-" in text:
         for each in _CALL.finditer(text, parts.document.body_start):
             yield _reference("command" if each[0].startswith("Skill") else "sub-agent", each)
-    for each in _DESCRIBED.finditer(text, parts.document.body_start):
-        yield _reference("sub-agent" if each[2].endswith("agent") else "command", each)
+    yield from _described(parts)
+
+
+def _described(parts: DocParts) -> Iterator[Reference]:
+    for pattern in (_DESCRIBED, _DESCRIBED_PLAINLY):
+        for each in pattern.finditer(parts.text, parts.document.body_start):
+            yield _reference("sub-agent" if each[2].endswith("agent") else "command", each)
+
+
+def _is_called_in_prose(slash: re.Match[str]) -> bool:
+    """`/docs` is as often a folder or a route."""
+    before = slash.string[max(slash.start() - 9, 0) : slash.start()]
+    return bool(re.search(r"[:_-]", slash[1]) or _CALLING_VERB.search(before))
 
 
 def _reference(kind: str, match: re.Match[str]) -> Reference:

@@ -19,6 +19,9 @@ _OPEN = regex(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(["'`]|\s//|\s# |/
 _QUERY = regex(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|FROM|WHERE)\b")
 # `from lib import a, `, `import {⏎ a,⏎`, `use lib::{a, `.
 _IMPORT = rb"\b(?:import|use) [\w ,.:]*(?:[({][\w\s,]*)?\Z"
+# Prose even in fewer words: `it("x works"`, `describe("x"`, `t.Run("x"`; `"x failed"`, `"x() error: "`.
+_TEST_TITLE = regex(r"(?:^\s*(?:it|test|describe|context)(?:\.\w+)?|\bt\.Run)[( ]\Z")
+_FAILURE = regex(r"(?:\(\))?:? (?:failed|error)\b")
 _MAX_IMPORT = 2000
 _MIN_MESSAGE_WORDS = 3
 
@@ -39,6 +42,7 @@ def role_of(place: Occurrence, path: str, data: bytes) -> Role:
     tail, closer, _ = place.after.partition(opener[1])
     is_filled_in = head.endswith("$") or head.count("{") > head.count("}") or "$(" in head or tail[:1] == "="
     is_prose = len(f"{head}x{tail}".split()) >= _MIN_MESSAGE_WORDS and not _QUERY.search(head + tail)
+    is_prose = is_prose or bool(_TEST_TITLE.search(place.before[: opener.start()]) or _FAILURE.match(tail))
     return "message" if closer and is_prose and not is_filled_in else "code"
 
 

@@ -43,6 +43,11 @@ _COMPONENT = regex(r"<([A-Z]\w*) ?/?>")
 _SETTING = regex(r"(?:export )?\"?([A-Za-z][\w.-]*)\"?(?:: | ?=(?![=>])).*|\$\{(\w+)\}")
 # `job.finished`, `list-jobs`.
 _JOINED_WORDS = regex(r"[a-z][a-z_]+(?:[.-][a-z][a-z_]+)+")
+# `job:done`. Scripts and skills are named so too, so it counts only on a line that speaks of events.
+_EVENT = regex(r"[a-z][a-z_-]+(?::[a-z][a-z_-]+)+")
+_SPEAKS_OF_EVENTS = regex(r"(?i)\b(?:events?|emits?|emitted)\b")
+# `export RETRY_LIMIT=3` on a line of a code block.
+_EXPORT = regex(r"(?m)^[ \t$]*export ([A-Z][A-Z0-9]*_[A-Z0-9_]+)=")
 # Such a file exports nothing, so no doc can teach its names.
 _TEST_CASES = regex(r"[.-](?:test|spec)\.\w+$")
 # "Replaces `a` and `b`", "Must remove `a`".
@@ -67,6 +72,9 @@ class SymbolRule(ReferenceRule):
             if len(span.text) < _MAX_SPAN:
                 for name in dict.fromkeys(_names(span.text)):
                     yield Reference("symbol", span.text, name, span.start)
+            if _EVENT.fullmatch(span.text) and _SPEAKS_OF_EVENTS.search(_line_at(parts, span.start)):
+                yield Reference("symbol", span.text, span.text, span.start)
+        yield from _exported_variables(parts)
         yield from (each for each in imported_names(parts) if each.text in _names(each.text))
 
     def watches(self, mention: Mention) -> Iterable[str]:
@@ -145,6 +153,19 @@ class SymbolRule(ReferenceRule):
             if not finder.names:
                 break
         return set(finder.names)
+
+
+def _line_at(parts: DocParts, offset: int) -> str:
+    return parts.document.lines[parts.document.line_at(offset) - 1]
+
+
+def _exported_variables(parts: DocParts) -> Iterator[Reference]:
+    """Not those that the doc's own commands go on to read."""
+    for _, block in parts.code_blocks:
+        for each in _EXPORT.finditer(parts.text, block.start, block.end):
+            name = each[1]
+            if f"${name}" not in parts.text and f"${{{name}" not in parts.text:
+                yield Reference("symbol", name, name, each.start(1), in_fence=True)
 
 
 def _names(code: str) -> Iterator[str]:
