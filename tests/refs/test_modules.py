@@ -9,6 +9,7 @@ from tests.refs.helpers import DOC, files, found, gone
         ("ts", "import { run } from '@/jobs/queue';", "src/jobs/queue.ts"),
         ("js", "const { run } = require('../job-queue.js');", "lib/job-queue.js"),
         ("python", "from app.jobs import run", "src/app/jobs.py"),
+        ("python", "from app import Job, jobs", "app/jobs.py"),
         ("python", "import app.jobs", "app/jobs/__init__.py"),
         ("rust", "use crate::jobs::queue::Queue;", "src/jobs/queue.rs"),
         ("go", 'import "example.com/app/internal/jobs"', "internal/jobs/queue.go"),
@@ -46,3 +47,13 @@ def test_an_imported_name_that_is_gone(repo):
     repo.commit({"jobs.ts": f"{kept}export type RunJob = 1;\nexport function parkJob() {{}}\n", DOC: example})
     repo.stage({"jobs.ts": kept})
     assert found(repo, "--staged") == ["warning symbol CLAUDE.md:4"]
+
+
+@pytest.mark.parametrize("package", ["app/__init__.py", "app.py"])
+@pytest.mark.parametrize("text", ["from .core import jobs\n", "from .core import *\n"])
+def test_a_module_that_became_a_name_in_its_package(repo, package, text):
+    repo.commit({**files("app/jobs.py"), DOC: "```python\nfrom app import jobs\n```\n"})
+    repo.commit({**gone("app/jobs.py"), package: text})
+    assert found(repo) == []
+    repo.commit({package: "\n"})
+    assert found(repo) == ["warning module CLAUDE.md:2"]

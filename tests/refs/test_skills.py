@@ -18,6 +18,7 @@ PLUGINS = {f"{name}/.claude-plugin/plugin.json": f'{{"name": "team-{name}"}}' fo
         ("Ask the code-reviewer agent.", ".claude/agents/code-reviewer.md"),
         ("Then run /git:ship.", ".claude/commands/git/ship.md"),
         ("Ask the **ship** agent.", AGENT),
+        ("Ask the sub-agent `ship`.", AGENT),
         ('Call `Task(subagent_type="ship")`.', AGENT),
         ("Run `/team-dev:ship`.", "dev/skills/ship/SKILL.md"),
     ],

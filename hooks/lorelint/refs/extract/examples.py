@@ -36,16 +36,23 @@ _IMPORTED = regex(r"(?:\A|[,({])(?:\s|(?://|#)[^\n]*)*+(?:type +)?([A-Za-z_]\w*)
 
 
 def imported_modules(parts: DocParts) -> Iterator[Reference]:
-    """A reference's `tool` is its language."""
+    """A reference's `tool` is its language. Its kind is `member` for `jobs` in `from app import jobs`."""
     for language, match in _imports(parts):
         module = match["module"]
         yield Reference("module", module, module, match.start("module"), tool=language, in_fence=True)
+        for name in _names_in(match) if language == "python" else ():
+            if name.text.islower():
+                yield name._replace(kind="member", target=f"{module}.{name.text}", tool=language)
 
 
 def imported_names(parts: DocParts) -> Iterator[Reference]:
     for _, match in _imports(parts):
-        for name in _IMPORTED.finditer(match["names"] or ""):
-            yield Reference("symbol", name[1], name[1], match.start("names") + name.start(1), in_fence=True)
+        yield from _names_in(match)
+
+
+def _names_in(statement: re.Match[str]) -> Iterator[Reference]:
+    for name in _IMPORTED.finditer(statement["names"] or ""):
+        yield Reference("symbol", name[1], name[1], statement.start("names") + name.start(1), in_fence=True)
 
 
 def _imports(parts: DocParts) -> Iterator[tuple[str, re.Match[str]]]:

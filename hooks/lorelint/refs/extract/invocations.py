@@ -15,10 +15,15 @@ _QUALIFIED = regex(r"[a-z][\w-]*:[a-z][\w-]*\w")
 _CALL = regex(
     rf"(?:subagent_type\"? *[:=] *[\"'`]?|\bSkill\((?:skill *[:=] *)?[\"']|@agent-)({_NAME})(?<!-)(?![{{$<:])"
 )
-# "the `ship` skill", "the **reviewer** agent".
-_DESCRIBED = regex(rf"(?:`|\*\*)({_NAME})(?:`|\*\*) (skill|(?:sub-?)?agent|slash command)\b")
-# "the code-reviewer agent". Without markup, only a dash tells a name from an adjective.
-_DESCRIBED_PLAINLY = regex(r"[Tt]he ([a-z]++(?:-[a-z]++)++) (skill|(?:sub-?)?agent|slash command)\b")
+_KIND = r"(?:skill|(?:sub-?)?agent|slash command)"
+_DESCRIPTIONS = (
+    # "the `ship` skill", "the **reviewer** agent".
+    regex(rf"(?:`|\*\*)({_NAME})(?:`|\*\*) {_KIND}\b"),
+    # "the code-reviewer agent". Without markup, only a dash tells a name from an adjective.
+    regex(rf"[Tt]he ([a-z]++(?:-[a-z]++)++) {_KIND}\b"),
+    # "the sub-agent `reviewer`".
+    regex(rf"[Tt]he {_KIND} `({_NAME})`"),
+)
 _CALLING_VERB = regex(r"(?i)\b(?:run|invoke|type|use) \Z")
 _HTTP_METHOD = regex(r"(?:GET|POST|PUT|PATCH|DELETE|cd|ls) +\Z")
 _PLAIN_BLOCKS = ("", "text", "txt", "bash", "sh", "shell", "console")
@@ -49,9 +54,10 @@ def invocations_in(parts: DocParts) -> Iterator[Reference]:
 
 
 def _described(parts: DocParts) -> Iterator[Reference]:
-    for pattern in (_DESCRIBED, _DESCRIBED_PLAINLY):
+    for pattern in _DESCRIPTIONS:
         for each in pattern.finditer(parts.text, parts.document.body_start):
-            yield _reference("sub-agent" if each[2].endswith("agent") else "command", each)
+            words = each[0].replace(each[1], "", 1)
+            yield _reference("sub-agent" if "agent" in words else "command", each)
 
 
 def _is_called_in_prose(slash: re.Match[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from lorelint.refs.diff import gone, last_part
+from lorelint.refs.diff import edited, gone, last_part
 from lorelint.refs.extract.examples import imported_modules
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.uses import readable
@@ -32,12 +32,16 @@ class ModuleRule(ReferenceRule):
         return (each for each in imported_modules(parts) if _stem(each))
 
     def watches(self, mention: Mention) -> Iterable[str]:
-        return [gone(last_part(each)) for each in _spellings(mention.reference)]
+        yield from (gone(last_part(each)) for each in _spellings(mention.reference))
+        for name in map(last_part, _package_files(mention.reference)):
+            yield from (edited(name), gone(name))
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
         for mention in mentions:
             spellings = self._own_spellings(mention)
             if not spellings or any(self.places.by_suffix(each, mention.doc) for each in spellings):
+                continue
+            if self._is_in_its_package(mention):
                 continue
             past = [path for each in spellings for path in _departed(each, history) if self._is_own(path)]
             departures = [found for path in past if (found := history.departures.of(path))]
@@ -47,7 +51,7 @@ class ModuleRule(ReferenceRule):
                 and not is_marked_wrong(self.surroundings(mention))
             ):
                 departure = departures[0]
-                message = f"This example imports `{mention.reference.text}`, which {outcome(departure)}."
+                message = f"This example imports `{mention.reference.target}`, which {outcome(departure)}."
                 yield Stale(mention, message, HINT_GONE, departure.step, departure.place)
 
     def _own_spellings(self, mention: Mention) -> list[str]:
@@ -56,6 +60,13 @@ class ModuleRule(ReferenceRule):
             return _spellings(reference)
         inside = (reference.target.removeprefix(f"{name}/") for name in self._go_modules)
         return [each for each in inside if each != reference.target][:1]
+
+    def _is_in_its_package(self, mention: Mention) -> bool:
+        """A member need not be a module: the package itself may define it, or take it from elsewhere."""
+        endings = _package_files(mention.reference)
+        paths = [path for each in endings for path in self.places.by_suffix(each, mention.doc)]
+        signs = (mention.reference.text.encode(), b"import *", b"__getattr__")
+        return any(sign in data for _, data in readable(self.snapshot, paths) for sign in signs)
 
     def _is_own(self, path: str) -> bool:
         return set(self.project.config.locations.vendored).isdisjoint(path.split("/"))
@@ -88,6 +99,11 @@ def _stem(reference: Reference) -> str:
 
 def _spellings(reference: Reference) -> list[str]:
     return [_stem(reference) + ending for ending in _ENDINGS[reference.tool]]
+
+
+def _package_files(reference: Reference) -> list[str]:
+    package = _stem(reference).rpartition("/")[0]
+    return [f"{package}/__init__.py", f"{package}.py"] if reference.kind == "member" else []
 
 
 def _departed(ending: str, history: History) -> list[str]:
