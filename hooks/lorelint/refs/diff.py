@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_blob
@@ -84,6 +85,15 @@ def _declared_in(lines: Iterable[bytes]) -> Counter[bytes]:
     return Counter(re.findall(_DECLARED, b"\n".join(lines)))
 
 
+class EditedCode(NamedTuple):
+    """A file of code or configuration that was edited or deleted."""
+
+    old_path: str
+    old: bytes
+    new: bytes
+    lost_lines: set[bytes]
+
+
 class Diff:
     """From one or more parents to `snapshot`."""
 
@@ -162,26 +172,25 @@ class Diff:
     def _undeclared(self) -> set[str]:
         """A commit can break only what it leaves on fewer of the lines that may declare it."""
         names: set[bytes] = set()
-        for _, old, new in self.versions:
-            if lines := lines_lost(old, new):
+        for _, old, new, lines in self.versions:
+            if lines:
                 names.update(_declared_in(lines) - _declared_in(lines_lost(new, old)))
         return {undeclared(name.decode()) for name in names}
 
     @cached_property
     def lost_words(self) -> set[str]:
-        lines = (line for _, old, new in self.versions for line in lines_lost(old, new))
+        lines = (line for version in self.versions for line in version.lost_lines)
         return {word.decode() for word in words_in(b"\n".join(lines))}
 
     @cached_property
-    def versions(self) -> list[tuple[str, bytes, bytes]]:
-        """Each file of code or configuration that was edited or deleted: its old path, old text and new."""
+    def versions(self) -> list[EditedCode]:
         versions = []
         for change in self.changes:
             path = change.old_path
             if path and _holds_code(path) and change.new_oid not in change.old_oids:
                 old, new = text_before(self.snapshot, change), text_after(self.snapshot, change)
                 if old is not None and new is not None:
-                    versions.append((path, old, new))
+                    versions.append(EditedCode(path, old, new, lines_lost(old, new)))
         return versions
 
     def _exists(self, path: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lorelint.git.log import FileChange
 from lorelint.globs import is_inside
-from lorelint.refs.diff import Diff, edited, gone, lines_lost, undeclared
+from lorelint.refs.diff import Diff, edited, gone, undeclared
 from lorelint.refs.extract.arguments import arguments_in
 from lorelint.refs.extract.definitions import NameFinder, is_built, is_source, is_test, occurrences
 from lorelint.refs.extract.parts import DocParts
@@ -109,8 +109,8 @@ class CliRule(ReferenceRule):
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         claims = {(each.reference.kind, _name(each.reference)) for each in mentions}
         broken = set()
-        for path, old, new in diff.versions:
-            removed = b"\n".join(lines_lost(old, new)).lower() if self._is_own(path) else b""
+        for path, old, new, lost_lines in diff.versions:
+            removed = b"\n".join(lost_lines).lower() if self._is_own(path) else b""
             for kind, name in claims:
                 is_on_a_lost_line = all(word in removed for word in name.encode().split(b"-"))
                 if (

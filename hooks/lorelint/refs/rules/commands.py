@@ -68,7 +68,7 @@ class CommandRule(ReferenceRule):
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         names = set()
-        for path, old, new in diff.versions:
+        for path, old, new, _ in diff.versions:
             if family := family_of(path):
                 names |= (names_in(family, old) or set()) - (names_in(family, new) or set())
         return [each for each in mentions if each.reference.target in names]

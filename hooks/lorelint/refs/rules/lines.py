@@ -8,6 +8,7 @@ from functools import lru_cache
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
+from lorelint.git.snapshot import Snapshot
 from lorelint.refs.diff import Diff, edited, gone, last_part, text_after, text_before
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.wording import is_example, says_it_is_gone
@@ -41,7 +42,7 @@ class LineRule(ReferenceRule):
     def _touches(self, change: FileChange, mention: Mention) -> bool:
         if change.old_path != change.new_path:
             return True
-        old, new = (_lines(text(self.snapshot, change) or b"") for text in (text_before, text_after))
+        old, new = _before_and_after(self.snapshot, change)
         return any(old[span] != new[span] for span in _spans(mention.reference.lines))
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
@@ -130,6 +131,12 @@ def _stale(mention: Mention, step: FileChange, path: str, found: list[list[int]]
         place,
         (rewrite,),
     )
+
+
+@lru_cache(32)
+def _before_and_after(snapshot: Snapshot, change: FileChange) -> tuple[_Lines, _Lines]:
+    """Docs often cite one file many times."""
+    return _lines(text_before(snapshot, change) or b""), _lines(text_after(snapshot, change) or b"")
 
 
 @lru_cache(32)

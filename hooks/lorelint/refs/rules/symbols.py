@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from lorelint.git.log import FileChange
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
-from lorelint.refs.diff import Diff, gone, lines_lost, lost, undeclared
+from lorelint.refs.diff import Diff, gone, lost, undeclared
 from lorelint.refs.extract.definitions import (
     Definition,
     NameFinder,
@@ -86,9 +86,9 @@ class SymbolRule(ReferenceRule):
         names = NameFinder(map(_name, mentions))
         lost_names = {
             name
-            for path, old, new in diff.versions
+            for path, old, new, lost_lines in diff.versions
             if self._is_home(path)
-            for name in names.in_text(b"\n".join(lines_lost(old, new)))
+            for name in names.in_text(b"\n".join(lost_lines))
             if _defines(path, old, name) and not _defines(path, new, name)
         }
         return [each for each in mentions if _name(each) in lost_names]
