@@ -19,15 +19,17 @@ _Claim = tuple[str, str, str]
 
 
 class ChangeJudge:
-    def __init__(self, run: Run, diff: Diff, rules: RuleSet) -> None:
+    def __init__(self, run: Run, diff: Diff, rules: RuleSet, broken: dict[str, set[str]]) -> None:
+        """`broken` names, for some docs, the only rules under which an old line may have broken."""
         self._run = run
+        self._narrowed = {doc: names for doc, names in broken.items() if doc not in run.touched}
         self._diff = diff
         self._rules = rules
         self._before = [_Before(parent) for parent in run.parents]
 
     def judge(self, files: Files) -> Judgement:
         """Only the change itself can have broken an old line. A new one is held against all of history."""
-        mentions = self._rules.extract(files)
+        mentions = self._rules.extract(files, only={**files, **self._narrowed})
         new = self._new_among([each for each in mentions if each.doc in self._run.touched], files)
         old = self._rules.may_be_broken([each for each in mentions if each not in new], self._diff)
         new_in_order = [each for each in mentions if each in new]

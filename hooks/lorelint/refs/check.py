@@ -43,7 +43,8 @@ def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
             from lorelint.refs.change import ChangeJudge
             from lorelint.refs.report import report
 
-            yield from report(run, rules, watched, ChangeJudge(run, diff, rules).judge, concerned).values()
+            judge = ChangeJudge(run, diff, rules, broken).judge
+            yield from report(run, rules, watched, judge, concerned).values()
     run.project.cache.save()
     if diff.gone_paths:
         from lorelint.refs.rules.sealed import broken_source_docs
@@ -51,10 +52,14 @@ def _broken_by_change(run: Run) -> Iterator[Diagnostic]:
         yield from broken_source_docs(run, diff)
 
 
-def _may_be_broken(rules: "RuleSet", files: dict[str, list[str]], diff: "Diff") -> set[str]:
+def _may_be_broken(rules: "RuleSet", files: dict[str, list[str]], diff: "Diff") -> dict[str, set[str]]:
+    """Each doc, with the rules whose mentions in it the change may have broken."""
     woken = rules.woken(files, diff.among)
     mentions = rules.extract({path: files[path] for path in woken}, only=woken)
-    return {each.doc for each in rules.may_be_broken(mentions, diff)}
+    broken: dict[str, set[str]] = {}
+    for each in rules.may_be_broken(mentions, diff):
+        broken.setdefault(each.doc, set()).add(each.rule)
+    return broken
 
 
 def _is_plainly_unrelated(run: Run, diff: "Diff", watched: "Watched") -> bool:
