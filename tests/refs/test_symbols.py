@@ -272,6 +272,6 @@ def test_code_that_is_read_in_bulk_is_what_is_read_file_by_file(repo):
     repo.commit({"a.py": "a = 1\n", "c.py": "c = 1\n", "empty.py": "", "z.py": "z = 1\n"})
     snapshot = StagedSnapshot(Repo(repo.path))
     names = {f"name_{number}" for number in range(FEW_NAMES + 1)}
-    found = list(code_that_may_hold(snapshot, names, lambda path: True))
-    assert found == list(readable(snapshot, sorted(snapshot.entries)))
-    assert ("b.py", b"c = 1\n") in found
+    in_bulk = list(code_that_may_hold(snapshot, names, lambda path: True))
+    assert in_bulk == list(readable(snapshot, sorted(snapshot.entries)))
+    assert ("b.py", b"c = 1\n") in in_bulk
