@@ -44,7 +44,10 @@ def _beside_peers(bench: Bench, name: str, repo: Path) -> Iterator[Row]:
     limit = skillsaw and round(max(skillsaw / 4, 15), 1)
     code = next(path for path in git(repo, "ls-files").split("\n") if path.endswith(_CODE_ENDINGS))
     beside = posixpath.join(posixpath.dirname(code), "added.py")
-    edits = {code: (repo / code).read_text(encoding="utf-8") + "\nadded_line = 1\n", beside: _CODE}
+    edits = {
+        code: (repo / code).read_text(encoding="utf-8") + "\nadded_line = 1\n",
+        beside: _CODE.replace("cited", "added"),
+    }
     yield _after_commit(bench, repo, edits).row(f"`check --all` after one more commit, {name}", limit)
     if doc := next((each for each in ("AGENTS.md", "CLAUDE.md") if _is_plain_file(repo / each)), None):
         edits = {doc: (repo / doc).read_text(encoding="utf-8") + f"\nRead `{code}` first.\n"}
