@@ -1,10 +1,7 @@
 import pytest
 
 from lorelint.git import contents
-from lorelint.git.repo import Repo
-from lorelint.git.snapshot import StagedSnapshot
-from lorelint.refs.extract.definitions import FEW_NAMES, defines
-from lorelint.refs.extract.uses import code_that_may_hold, readable
+from lorelint.refs.extract.definitions import defines
 from lorelint.refs.history import lost_definitions
 from tests.refs.helpers import DOC, found, gone, messages, move
 
@@ -264,14 +261,3 @@ def test_names_that_their_context_tells_apart(repo, text, expected):
     assert found(repo, "--staged") == expected
     repo.commit()
     assert found(repo) == expected
-
-
-def test_code_that_is_read_in_bulk_is_what_is_read_file_by_file(repo):
-    repo.symlink("b.py", "c.py")
-    repo.symlink("broken.py", "nowhere.py")
-    repo.commit({"a.py": "a = 1\n", "c.py": "c = 1\n", "empty.py": "", "z.py": "z = 1\n"})
-    snapshot = StagedSnapshot(Repo(repo.path))
-    names = {f"name_{number}" for number in range(FEW_NAMES + 1)}
-    in_bulk = list(code_that_may_hold(snapshot, names, lambda path: True))
-    assert in_bulk == list(readable(snapshot, sorted(snapshot.entries)))
-    assert ("b.py", b"c = 1\n") in in_bulk

@@ -1,10 +1,8 @@
 """Reads any number of git's objects through one process."""
 
 import subprocess
-import sys
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import IO
 
 from lorelint.errors import IncompleteError, UnreadableError
@@ -15,7 +13,6 @@ MISSING = "is missing from this clone's objects"
 NOT_IN_CLONE = (MISSING, *STAND_INS.values())
 # The second is for a git that is too old to know the first. LFS has a downloader of its own.
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKIP_SMUDGE": "1"}
-_PIPE_BYTES = 1024 * 1024
 
 
 class MissingObjectError(UnreadableError):
@@ -28,15 +25,6 @@ def git_command(*args: str) -> list[str]:
     if program is None:
         raise IncompleteError("git is not on PATH")
     return [program, *args]
-
-
-def _widen(pipe: IO[bytes]) -> None:
-    """git can work ahead only as far as its pipe holds. `Popen(pipesize=)` fails where that is capped."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 class BlobReader:
@@ -82,9 +70,8 @@ class BlobReader:
         with tempfile.TemporaryFile() as requests:
             requests.write("".join(f"{oid}\n" for oid in oids).encode())
             requests.seek(0)
-            with self._start(requests, "--buffer") as git:
+            with self._start(requests) as git:
                 assert git.stdout
-                _widen(git.stdout)
                 for oid in oids:
                     try:
                         # Once git has died, the rest are asked for one by one.
@@ -92,9 +79,9 @@ class BlobReader:
                     except UnreadableError:
                         yield None
 
-    def _start(self, stdin: int | IO[bytes], *options: str) -> subprocess.Popen[bytes]:
+    def _start(self, stdin: int | IO[bytes]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            git_command("cat-file", "--batch", *options),
+            git_command("cat-file", "--batch"),
             cwd=self._root,
             env=self._env,
             stdin=stdin,

@@ -6,8 +6,7 @@ from typing import Literal
 
 from lorelint.errors import UnreadableError
 from lorelint.git.contents import files_with_text
-from lorelint.git.snapshot import SUBMODULE, SYMLINK, Snapshot
-from lorelint.git.worktree import WorkTree
+from lorelint.git.snapshot import Snapshot
 from lorelint.refs.extract.definitions import FEW_NAMES, Occurrence
 from lorelint.refs.patterns import regex
 
@@ -56,27 +55,8 @@ def code_that_may_hold(
     snapshot: Snapshot, texts: set[str], counts: Callable[[str], bool]
 ) -> Iterator[tuple[str, bytes]]:
     """Each file that counts, with its text."""
-    if len(texts) <= FEW_NAMES:
-        return readable(snapshot, sorted(filter(counts, files_with_text(snapshot, texts, ()))))
-    paths = sorted(filter(counts, snapshot.entries))
-    return readable(snapshot, paths) if isinstance(snapshot, WorkTree) else _from_git(snapshot, paths)
-
-
-def _from_git(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-    """As `readable`, but git unpacks the next file while one is searched."""
-    blobs = snapshot.repo.blobs.read_each(
-        [snapshot.entries[path][1] for path in paths if _is_stored(snapshot, path)]
-    )
-    for path in paths:
-        if not _is_stored(snapshot, path):
-            yield from readable(snapshot, [path])
-        elif (data := next(blobs)) is not None:
-            yield path, data
-
-
-def _is_stored(snapshot: Snapshot, path: str) -> bool:
-    """Whether its blob is its text."""
-    return snapshot.entries[path][0] not in (SYMLINK, SUBMODULE) and path not in snapshot.filtered_docs
+    paths = files_with_text(snapshot, texts, ()) if len(texts) <= FEW_NAMES else snapshot.entries
+    return readable(snapshot, sorted(filter(counts, paths)))
 
 
 def readable(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
