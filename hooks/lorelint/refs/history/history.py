@@ -97,14 +97,6 @@ class History:
     def past_paths(self) -> PastPaths:
         return PastPaths(self.departures)
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether the timeline goes back to the first commit, as it must to say that a thing never was."""
-        if self._span or self._project.repo.is_shallow:
-            return False
-        # A treeless clone has commits, and yet no log.
-        return len(self._log) < MAX_COMMITS if self._log else not self._snapshot.commits
-
     @cached_property
     def _log(self) -> CommitLog:
         return latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
