@@ -1,12 +1,11 @@
 """The flags of the commands that ask a model for advice: `contradictions`, `research` and `verify`."""
 
 import argparse
-import os
 
 from lorelint.cli.model_options import add_model_options
 from lorelint.cli.options import add_reference_date
 from lorelint.contradictions.logs import Logs
-from lorelint.engine.run import Run, run_since
+from lorelint.engine.run import Run, pre_commit_range, run_since
 from lorelint.errors import EXIT_OK, UsageError
 from lorelint.git.repo import Repo
 from lorelint.knowledge.folders import open_collections
@@ -38,8 +37,8 @@ def chosen_change(args: argparse.Namespace) -> Run | None:
     """The change that `--base` names, or else the one that pre-commit does."""
     if args.base is not None:
         return run_since(Repo(), args.today, args.base)
-    if base := os.environ.get("PRE_COMMIT_FROM_REF"):
-        return run_since(Repo(), args.today, base, os.environ.get("PRE_COMMIT_TO_REF") or "HEAD")
+    if refs := pre_commit_range():
+        return run_since(Repo(), args.today, *refs)
     return None
 
 

@@ -86,7 +86,7 @@ def _repo_paths(checked: Run, typed: str) -> list[str]:
     from lorelint.knowledge.folders import relative_to
 
     snapshot = checked.project.snapshot
-    path = relative_to(snapshot.root, os.path.abspath(typed))
+    path = relative_to(snapshot.root, typed)
     if path is None:
         raise UsageError(f"{typed} is outside the repo.")
     is_in_git = path in snapshot.entries or path in snapshot.folders or path in checked.touched
