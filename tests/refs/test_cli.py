@@ -102,3 +102,15 @@ def test_an_unheard_of_flag_after_an_unknown_subcommand_may_be_another_programs(
     doc = "Run `jobs start --quantize`.\n\nRun `jobs --quantize`.\n"
     repo.commit({**NODE, "src/cli.js": "program.option('--dry-run');\n", DOC: doc})
     assert found(repo) == ["warning cli CLAUDE.md:3"]
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ['app.add_typer(tool_app, name="{}")', 'cli.add_command(run, "{}")', '@cli.group("{}")\ndef run(): ...'],
+)
+def test_a_group_of_subcommands_that_was_renamed(repo, declaration):
+    manifest = {"pyproject.toml": '[project.scripts]\napp = "app.cli:app"\n'}
+    repo.commit({**manifest, "app/cli.py": declaration.format("tools"), DOC: "Run `app tools`.\n"})
+    assert found(repo) == []
+    repo.stage({"app/cli.py": declaration.format("tool")})
+    assert found(repo, "--staged") == ["warning cli CLAUDE.md:1"]

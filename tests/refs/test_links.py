@@ -233,3 +233,16 @@ def test_in_a_doc_that_is_only_linked_to_links_are_fixed_and_prose_is_not(site):
     site.commit()
     fix(site)
     assert site.read("TODO.md") == "- [x] Move `src/a.py` away. [Code](lib/a.py)\n"
+
+
+@pytest.mark.parametrize(("settings", "count"), [("mkdocs.yml", 0), ("docs/mkdocs.yml", 1), ("other.yml", 1)])
+def test_a_page_of_an_mkdocs_site_has_its_anchors_too(repo, settings, count):
+    repo.commit({settings: "", "docs/ui.md": "## 🔒 Air & Sea\n", DOC: "[x](docs/ui.md#air-sea)\n"})
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(("heading", "is_named"), [("## Usage", True), ("# Usage", False), ("## Use", False)])
+def test_a_heading_in_an_unclosed_fence_is_blamed_on_the_fence(repo, heading, is_named):
+    repo.commit({DOC: f"[x](#usage)\n\n```sh\nmake\n\n{heading}\n"})
+    (problem,) = diagnostics(repo)
+    assert (problem["hint"] == "Close the code block that opens at CLAUDE.md:3.") == is_named

@@ -251,3 +251,41 @@ def test_a_system_path_that_ends_like_one_of_ours(repo):
     assert found(repo, "--staged") == []
     repo.commit()
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("crates", "expected"),
+    [("", ["error path CLAUDE.md:1"]), ("a", ["warning path CLAUDE.md:1"]), ("ab", [])],
+)
+def test_a_path_that_every_package_has_may_mean_any(repo, crates, expected):
+    others = (f"crates/{name}/src/lib.rs" for name in crates)
+    repo.commit({**files("src/lib.rs", *others), DOC: "Read the crate's `src/lib.rs`.\n"})
+    repo.commit(gone("src/lib.rs"))
+    assert found(repo) == expected
+
+
+def test_a_path_that_every_package_has_is_reported_if_it_became_one_of_them(repo):
+    repo.commit({**files("src/lib.rs", "crates/a/src/lib.rs"), DOC: "Read `src/lib.rs`.\n"})
+    move(repo, "src/lib.rs", "crates/b/src/lib.rs")
+    repo.commit()
+    assert found(repo) == ["warning path CLAUDE.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_reported"),
+    [
+        ("Skills are merged by `tools/merge.ts` (e.g. `/add-chat`).", True),
+        ("The first resolver was deleted; the model lives in `tools/merge.ts`.", True),
+        ("The old way is dead. Merging is defined in the tools (`a.ts`, `tools/merge.ts`).", True),
+        ("Skills are merged by `tools/merge.ts` (optional).", False),
+        ("Skills are merged by `tools/merge.ts`; it will be added soon.", False),
+        ("The old way is dead. It used to live in `tools/merge.ts`.", False),
+        ("2. Remove `a.ts` and `tools/merge.ts`.", False),
+        ("2. Remove `merge` from `tools/merge.ts`.", True),
+    ],
+)
+def test_only_a_hedge_about_the_path_counts(repo, line, is_reported):
+    repo.commit(files("tools/merge.ts", "tools/split.ts"))
+    repo.commit(gone("tools/merge.ts"))
+    repo.commit({DOC: f"{line}\n"})
+    assert found(repo) == (["warning path CLAUDE.md:1"] if is_reported else [])

@@ -43,3 +43,11 @@ def test_silent(repo, text, status):
 def test_a_number_that_two_records_have(repo):
     repo.commit({OLD: record(SUPERSEDED), "web/adr/0007-ui.md": record("Accepted"), DOC: "Follow ADR-7.\n"})
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(("title", "count"), [("ID", 0), ("Title", 0), ("Author", 1)])
+def test_an_index_does_not_take_the_status_of_a_record_that_it_lists(repo, title, count):
+    rows = "| A | Accepted | 2026-01-01 |\n| B | Superseded | 2026-02-01 |\n"
+    table = f"# Records\n\n| {title} | Status | Date |\n|--|--|--|\n{rows}"
+    repo.commit({"docs/adr/index.md": table, DOC: "Follow `docs/adr/index.md`.\n"})
+    assert len(found(repo)) == count

@@ -261,3 +261,36 @@ def test_names_that_their_context_tells_apart(repo, text, expected):
     assert found(repo, "--staged") == expected
     repo.commit()
     assert found(repo) == expected
+
+
+@pytest.mark.parametrize(
+    ("module", "count"), [("app.models", 1), ("app", 1), (".models", 1), ("hooklib.models", 0)]
+)
+def test_an_imported_name_counts_only_from_the_repos_own_package(repo, module, count):
+    example = f"```python\nfrom {module} import HookType\n```\n"
+    repo.commit({"src/app/models.py": "class HookType:\n    pass\n", DOC: example})
+    repo.commit({"src/app/models.py": "import hooklib\n"})
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(("more", "count"), [("", 1), ('\n```sh\ngit switch "$BASE_REF"\n```\n', 0)])
+def test_a_variable_that_the_doc_sets_and_reads_is_its_own(repo, more, count):
+    repo.commit({"run.sh": "export BASE_REF=main\n", DOC: f"Set `BASE_REF=HEAD`.\n{more}"})
+    repo.commit({"run.sh": None})
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "count"),
+    [
+        ("pyproject.toml", 'omit = ["*/tools/sync_status.py"]\n', 1),
+        ("pyproject.toml", 'main = "tools:sync_status"\n', 0),
+        ("src/load.py", 'load("tools/sync_status.py")\n', 0),
+    ],
+)
+def test_a_files_name_in_configuration_is_no_use_of_a_symbol(repo, path, text, count):
+    repo.commit(
+        {"src/tools.py": "def sync_status():\n    pass\n", path: text, DOC: "Call `sync_status()`.\n"}
+    )
+    repo.commit({"src/tools.py": None})
+    assert len(found(repo)) == count

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.refs.helpers import DOC, files, found, gone, messages
+from tests.refs.helpers import DOC, files, found, gone, messages, move
 
 PATHS = ("src/api/routes.py", "src/api/auth.py", "src/jobs/run.py", "docs/guide.txt")
 DRAWN = """\
@@ -85,4 +85,25 @@ def test_a_skill_may_borrow_a_folders_name_for_an_example(repo):
     tree = fenced("mail/\n  main.py\n  notes.txt")[DOC]
     repo.commit({**files(*paths), ".claude/skills/new/SKILL.md": tree})
     repo.commit(gone(*paths))
+    assert found(repo) == []
+
+
+@pytest.mark.parametrize(("name", "count"), [("app", 0), ("other", 1)])
+def test_the_folder_that_a_program_makes_for_its_users_is_theirs(repo, name, count):
+    repo.git("remote", "add", "origin", f"https://github.com/team/{name}.git")
+    tree = "```\n.app/\n├── plan.md\n└── jobs.yaml\n```\n"
+    repo.commit({**files(".app/plan.md", ".app/jobs.yaml"), DOC: tree})
+    repo.commit(gone(".app/plan.md"))
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(("start", "count"), [("plugins", 1), ("lib/plugins", 0)])
+def test_a_tree_whose_root_has_moved(repo, start, count):
+    tree = "```\nplugins/\n├── mail.ts\n└── feeds.ts\n```\n"
+    repo.commit({**files(f"{start}/mail.ts", f"{start}/feeds.ts"), DOC: tree})
+    move(repo, start, "src/plugins")
+    assert found(repo, "--staged") == ["warning tree CLAUDE.md:2"] * count
+    repo.commit()
+    assert len(found(repo)) == count
+    repo.commit({DOC: tree.replace("plugins/", "src/plugins/")})
     assert found(repo) == []

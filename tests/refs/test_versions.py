@@ -67,3 +67,19 @@ def test_each_package_answers_for_its_own_docs(repo):
         {**manifests, **dict.fromkeys([DOC, "web/CLAUDE.md", "admin/CLAUDE.md"], "We use React 18.\n")}
     )
     assert found(repo) == ["warning version web/CLAUDE.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text", "line", "count"),
+    [
+        ("Cargo.toml", '[dependencies]\nhost = { path = "h", version = "0.1.0" }', "Calls: `host` 2.", 0),
+        ("Cargo.toml", '[dependencies]\nserde = "1.0"', "Calls: `serde` 38.", 0),
+        ("Cargo.toml", '[dependencies]\nserde = "1.0"', "We use `serde` 2.", 1),
+        ("package.json", '{"dependencies": {"chart.js": "^4.4.7"}}', "Helm chart version 0.9.0.", 0),
+        ("package.json", '{"dependencies": {"chart.js": "^4.4.7"}}', "We use Chart.js 3.", 1),
+        (".nvmrc", "18", "We use Node 24.", 1),
+    ],
+)
+def test_a_number_that_is_not_the_dependencys_version(repo, manifest, text, line, count):
+    repo.commit({manifest: text, DOC: f"{line}\n"})
+    assert len(found(repo)) == count

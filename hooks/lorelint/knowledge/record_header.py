@@ -61,6 +61,10 @@ _TABLE_RULE = re.compile(r"(?=.*\|)[\s|:]*+-[\s|:-]*")
 _COLUMN_TITLE = re.compile(
     r"\W*(?:date|author|decider|owner|updated|version|note|reason|created|by)", re.IGNORECASE
 )
+# A column that tells records apart, in a table that has a row for each.
+_RECORD_TITLE = re.compile(
+    r"[*_ ]*(?:id|adr(?: ?(?:#|id|no\.?|number))?|title|name|record)[*_ ]*", re.IGNORECASE
+)
 
 
 class HeaderItem(NamedTuple):
@@ -136,7 +140,8 @@ class RecordHeader:
             is_about_record = (
                 has_field_title if len(titles) == 2 else stop == number + 3 or any(map(is_date_title, titles))
             )
-            if column is not None and is_about_record:
+            is_index = stop > number + 3 and any(map(_RECORD_TITLE.fullmatch, titles))
+            if column is not None and is_about_record and not is_index:
                 return StatusTable(range(number, stop), titles, column)
         return None
 

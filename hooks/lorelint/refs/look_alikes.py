@@ -42,6 +42,11 @@ def may_mean_another_repo(layout: Layout, doc: str, path: str) -> bool:
     return is_shipped and path.partition("/")[0] not in (top, *_PLUGIN_PARTS)
 
 
+def is_made_for_users(path: str, repo_names: set[str]) -> bool:
+    """A program called `app` keeps an `.app/` in its users' repos, and its docs draw theirs."""
+    return path.startswith(".") and path[1:].partition("/")[0].lower() in repo_names
+
+
 def is_on_the_system(written: str, path: str) -> bool:
     """`/etc/nginx/conf.d/app.conf` is not our `conf.d/app.conf`, though it may be `image/etc/nginx/...`."""
     return written.startswith(_SYSTEM_FOLDERS) and not f"/{path}".endswith(written.rstrip("/"))

@@ -6,7 +6,7 @@ from lorelint.knowledge.project import Project
 from lorelint.refs.extract.paths import has_extension, is_sample
 from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
 from lorelint.refs.patterns import regex
-from lorelint.refs.places import Places, readings, rooted
+from lorelint.refs.places import Places, meanings, rooted
 from lorelint.refs.reference import Mention
 from lorelint.refs.verdict import Stale
 
@@ -17,14 +17,9 @@ _ONE_WORD_DOC = regex(r"[a-z]+\.md")
 
 def misplaced(project: Project, places: Places, mentions: list[Mention]) -> list[Stale]:
     found = [stale for each in mentions for stale in _verdict(project, places, each)]
-    meanings = {each: _meanings(project, places, each.mention) for each in found}
-    ignored = project.repo.ignored({path for paths in meanings.values() for path in paths})
-    return [each for each, paths in meanings.items() if paths and ignored.isdisjoint(paths)]
-
-
-def _meanings(project: Project, places: Places, mention: Mention) -> list[str]:
-    start = rooted(project, places, mention)
-    return [start.path] if start else list(readings(mention.reference.target, mention.doc))
+    meant = {each: meanings(project, places, each.mention) for each in found}
+    ignored = project.repo.ignored({path for paths in meant.values() for path in paths})
+    return [each for each, paths in meant.items() if paths and ignored.isdisjoint(paths)]
 
 
 def _verdict(project: Project, places: Places, mention: Mention) -> Iterator[Stale]:

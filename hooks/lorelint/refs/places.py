@@ -70,6 +70,12 @@ def rooted(project: Project, places: "Places", mention: Mention) -> Rooted | Non
     return Rooted("", path) if (path := places.in_checkout(reference.target)) else None
 
 
+def meanings(project: Project, places: "Places", mention: Mention) -> list[str]:
+    """The paths from the root that a mention may spell."""
+    start = rooted(project, places, mention)
+    return [start.path] if start else list(readings(mention.reference.target, mention.doc))
+
+
 class Places:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot

@@ -17,11 +17,16 @@ _REVERSED_IN_BRACKETS = r"[\w./ -]*(?=<\(|`)"
 # These tell of the past on purpose.
 _RECORD = (
     r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migration)\b"
-    r"|(?:^|/)(?:adrs?|plans)/|\d{4}-\d\d-\d\d"
+    r"|(?:^|/)(?:adrs?|plans|rfcs?|proposals|audits|post-?mortems)/|\d{4}-\d\d-\d\d"
+    r"|(?:proposal|\baudit|post-?mortem)\.\w+$"
 )
+# The status of a doc about work that is yet to be done, or is over.
+_NOT_CURRENT = r"propos|planned|complete|done|super[sc]eded|rejected|withdrawn|archived|historical|obsolete"
+_HEAD = 2000
+_MIN_TICKED = 20
 # What is put away, the inputs on which a skill is tried, and what it copies to other places.
 _SHELVED = (
-    r"^archived?/|(?:^|/)skills[-_](?:deprecated|archived?)/"
+    r"^archived?/|(?:^|/)(?:skills[-_](?:deprecated|archived?)|(?:deprecated|archived?)[-_]skills)/"
     r"|(?:^|/)skills/(?:[^/]+/)+(?:evals|fixtures|templates)/"
 )
 _MAX_NAME = 200
@@ -61,11 +66,14 @@ class Watched:
 
     @cached_property
     def docs(self) -> set[str]:
-        """Found afresh, without the parser or any rule."""
+        """Found afresh, without the parser or any rule, so some may yet prove to be records."""
         named = {path for doc in self._instructions for path in self._named_by(doc)}
-        return self._living.union(filter(self.may_be_linked, named - self._living))
+        return self._living.union(filter(self._has_a_current_path, named - self._living))
 
     def may_be_linked(self, path: str) -> bool:
+        return self._has_a_current_path(path) and not self._is_record(path)
+
+    def _has_a_current_path(self, path: str) -> bool:
         return self._counts(path) and not re.search(_RECORD, path)
 
     @cached_property
@@ -74,15 +82,16 @@ class Watched:
             return self._last_answer
         project = self._project
         groups: dict[tuple[str, ...], list[str]] = {}
-        for path, names in self._rules.files(self.docs).items():
+        docs = {path for path in self.docs if path in self._living or not self._is_record(path)}
+        for path, names in self._rules.files(docs).items():
             groups.setdefault(tuple(names), []).append(path)
         imported = set[str]().union(*project.imports.values())
         answer = {
             "files": [(list(names), paths) for names, paths in groups.items()],
             "instructions": sorted(self._instructions),
             "imports": fingerprint(project.imports),
-            "only_linked": sorted(self.docs - imported - {each.path for each in project.layout.found}),
-            "read": {path: project.reader.content_id(path) for path in sorted(self._living)},
+            "only_linked": sorted(docs - imported - {each.path for each in project.layout.found}),
+            "read": {path: project.reader.content_id(path) for path in sorted(self.docs)},
         }
         if not project.repo.blobs.found_missing:
             project.cache.table("refs-watched").put(self._key, answer)
@@ -114,6 +123,17 @@ class Watched:
     @cached_property
     def _living(self) -> set[str]:
         return set(filter(self._counts, self._project.loaded_paths))
+
+    def _is_record(self, path: str) -> bool:
+        """By its status, or as a long list of work that has been ticked off."""
+        text = self._project.reader.text(path) or ""
+        if text.count("- [x] ") >= _MIN_TICKED:
+            return True
+        if not re.search(rf"status\W+(?:{_NOT_CURRENT})", text[:_HEAD].lower()):
+            return False
+        from lorelint.knowledge.source_doc import status
+
+        return re.match(_NOT_CURRENT, status(self._project.documents([path])[0])) is not None
 
     def _counts(self, path: str) -> bool:
         project = self._project

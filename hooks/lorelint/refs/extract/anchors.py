@@ -80,9 +80,15 @@ def heading_anchors(document: Document) -> list[str]:
     return [anchor for anchor, is_markdown in _Page(document).numbered() if is_markdown]
 
 
-def outline(text: str) -> str:
-    """The lines that may hold an anchor. Parsing each past version of a long doc whole would be felt."""
-    return "\n\n".join(line.lstrip() for line in _MAY_ANCHOR.findall(text))
+def anchors_in(text: str) -> set[str]:
+    """From the lines that may hold one. Parsing each past version of a long doc whole would be felt."""
+    outline = "\n\n".join(line.lstrip() for line in _MAY_ANCHOR.findall(text))
+    return anchors_of(Document("", outline, has_frontmatter=False))
+
+
+def as_in_mkdocs(anchor: str) -> str:
+    """Where an emoji or a sign was dropped, GitHub keeps a hyphen for each space, and MkDocs does not."""
+    return re.sub("-+", "-", anchor).strip("-")
 
 
 def slug(title: str) -> str:

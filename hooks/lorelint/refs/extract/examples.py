@@ -46,8 +46,10 @@ def imported_modules(parts: DocParts) -> Iterator[Reference]:
 
 
 def imported_names(parts: DocParts) -> Iterator[Reference]:
-    for _, match in _imports(parts):
-        yield from _names_in(match)
+    """In Python, a reference's details hold the package that it comes from, unless the import is relative."""
+    for language, match in _imports(parts):
+        package = match["module"].partition(".")[0] if language == "python" else ""
+        yield from (name._replace(details=(package,) if package else ()) for name in _names_in(match))
 
 
 def _names_in(statement: re.Match[str]) -> Iterator[Reference]:

@@ -13,12 +13,23 @@ _EXECUTABLE = "100755"
 _SCRIPT_ENDINGS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
 
 # commander's `.command("sync")`, argparse's `add_parser("sync")`, click's
-# `@cli.command("sync")`, clap's `Command::new("sync")`, picocli's `@Command(name = "sync")`.
+# `@cli.command("sync")`, clap's `Command::new("sync")`, picocli's `@Command(name = "sync")`,
+# Typer's `add_typer(sync_app, name="sync")`, click's `add_command(run, "sync")` and `@cli.group("sync")`.
 _SUBCOMMAND = (
     r"""(?:\.command\(\s*(?:name *= *)?|add_parser\(\s*|new Command\(|subcommand\(\s*Command::new\("""
+    r"""|(?:add_typer|add_command)\(\s*[\w.]+,\s*(?:name *= *)?|@\w+\.group\(\s*(?:name *= *)?"""
     r"""|@Command\(\s*name *= *)["'`]([a-z][\w:-]*)"""
 )
-_DECLARING = (".command(", "add_parser(", "new Command(", "subcommand(", "@Command(")
+_DECLARING = (
+    ".command(",
+    "add_parser(",
+    "new Command(",
+    "subcommand(",
+    "@Command(",
+    "add_typer(",
+    "add_command(",
+    ".group(",
+)
 # A function under click's or Typer's decorator, which takes its name from it.
 _DECORATED = r"@\w+\.(?:command|group)\((?!\s*(?:name *= *)?[\"']).*\n(?:[@ )].*\n)*+(?:async )?def (\w+)"
 _SUBCOMMAND_ENUM = r"(?s)derive\([^)]*Subcommand[^{]*\{(.*?)\n\}"

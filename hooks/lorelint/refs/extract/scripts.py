@@ -1,4 +1,4 @@
-"""The files that a shell block runs."""
+"""The files that a shell block runs, and those that it writes."""
 
 import posixpath
 import re
@@ -24,13 +24,14 @@ _COMMAND = regex(
 _AFTER_VARIABLE = regex(rf"{ROOT_VARIABLE.pattern}[^\s;&|()\"'`:]+")
 _COMMENT = regex(r"(?:^|\s)#")
 _HEREDOC = regex(r"<<-?\s*[\"']?(\w+)")
-_WRITTEN = regex(r"(?:>|-o|--output|tee) +[\"']?([^\s\"']+)")
+# `make > a.txt`, `curl -o a.sh`, `cp -f kit/a.ts src/a.ts`. To append with `>>` takes the file for granted.
+_WRITTEN = regex(r"(?:[^\s>] +>|\s(?:-o|--output|tee)|\b(?:cp|mv)(?: +-\w+)* +[^\s-]\S*) +[\"']?([^\s\"';]+)")
 
 
 def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterator[Reference]:
     """A `cd` holds for the commands after it. A file that the block itself writes is left out."""
     folder: str | None = ""
-    written = {posixpath.basename(each) for each in _WRITTEN.findall(text, start, end)}
+    written = {posixpath.basename(each) for each in files_written(text, start, end)}
     for offset, line, is_continued in _command_lines(text, start, end):
         if "/" not in line and "." not in line and "cd " not in line:
             continue
@@ -45,6 +46,13 @@ def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterat
             for path in path_in_word(word, offset + column, is_code=True):
                 if path.name not in written:
                     yield from _run_in(folder, path._replace(kind="script", in_fence=True))
+
+
+def files_written(text: str, start: int, end: int) -> list[str]:
+    block = text[start:end]
+    if not any(sign in block for sign in (">", "-o", "tee ", "cp ", "mv ")):
+        return []
+    return _WRITTEN.findall(re.sub(r"\\\r?\n", " ", block))
 
 
 def _run_in(folder: str | None, script: Reference) -> Iterator[Reference]:

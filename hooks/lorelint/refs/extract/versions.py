@@ -78,11 +78,11 @@ def usual_name(name: str) -> str:
 
 
 def requirements_in(file_name: str, data: bytes) -> dict[str, Requirement]:
-    """Empty for a manifest that cannot be read."""
+    """Empty for a manifest that cannot be read. `chart.js` keeps its ending, since "chart" is any chart."""
     text = data.decode("utf-8-sig", errors="replace")
     try:
         pairs = [
-            (usual_name(name), _requirement(name, spec, file_name))
+            (name if name.endswith(".js") else usual_name(name), _requirement(name, spec, file_name))
             for name, spec in _declared(file_name, text)
         ]
     except (ValueError, AttributeError, TypeError, RecursionError):
@@ -118,7 +118,11 @@ def _in_toml(manifest: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for table in (manifest, workspace, manifest.get("tool", {}).get("poetry", {})):
         yield "rust", table.get("package", {}).get("rust-version", "")
         for name, spec in table.get("dependencies", {}).items():
-            yield name, spec.get("version", "") if isinstance(spec, dict) else spec
+            if not isinstance(spec, dict):
+                yield name, spec
+            # One with a path is a part of this repo.
+            elif "path" not in spec:
+                yield name, spec.get("version", "")
 
 
 def _requirement(name: str, spec: object, file_name: str) -> Requirement | None:

@@ -31,6 +31,8 @@ _GONE_AFTER = regex(
 )
 # An item of work, which is done once the thing has gone: `- **Remove:** ...`.
 _TO_REMOVE = regex(r"\W*(?:remove|delete|drop)d?\W{0,2}:", re.IGNORECASE)
+# The same as a step: "2. Remove `a`, `b` and `c`".
+_STEP_REMOVES = regex(r"[\W\d]*(?:Remove|Delete)(?:[\s,*]|`[^`]*`|and\b)*`")
 _GONE_HEADING = regex(r"^\W*(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b", re.I)
 _EXAMPLE_CUE = (
     r"(?:\be\.g\.?|\beg\b|\blike|\bsuch as|\bfor (?:example|instance)|\bexamples?(?: \w+){0,2}\W{0,2}:"
@@ -89,6 +91,11 @@ _PAST_TENSE_AFTER = regex(r"[`*_]* (?:was|were|had|used to)\b")
 _PAST = regex(
     r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly|historical)\b", re.I
 )
+# "The model lives in `a`" speaks of today, whatever is said around it.
+_LOCATED = regex(
+    r"\b(?:(?<!to )(?<!will )(?<!would )(?<!should )lives?|(?:is|are) (?:defined|implemented|located))"
+    r" (?:in|at|under)(?: \w+){0,4}(?:[ ,(]|`[^`]*`|and\b)*`$"
+)
 _NEAR_LINES = 4
 _COMMENT_REACH = 40
 _SAMPLE_FOLLOWS = regex(
@@ -109,7 +116,7 @@ def says_it_is_gone(sentence: Surroundings) -> bool:
     clause = f"{before.rpartition('; ')[2]}/{after.partition('; ')[0]}"
     if _GONE_BEFORE.search(before) or _GONE_AFTER.match(after) or _SAYS_GONE.search(clause):
         return True
-    if _TO_REMOVE.match(sentence.line):
+    if _TO_REMOVE.match(sentence.line) or _STEP_REMOVES.fullmatch(before):
         return True
     return any(sentence.mention.line in lines for lines in _sections_on_the_past(sentence.document))
 
@@ -135,13 +142,17 @@ def is_to_be_written(sentence: Surroundings) -> bool:
 
 def claims_it_exists(sentence: Surroundings) -> bool:
     """Stricter than the other tests, for a verdict that no date supports."""
-    text = _CODE.sub(" ", f"{sentence.before}/{sentence.after}")
+    # An earlier clause is about something else, and so are the examples that follow.
+    before, after = _flowed(sentence.before).rpartition("; ")[2], sentence.after.partition("e.g.")[0]
+    text = _CODE.sub(" ", f"{before}/{after}")
     if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or _is_doubted(sentence):
         return False
     return not (tells_of_the_past(sentence) or is_in_sample(sentence))
 
 
 def tells_of_the_past(sentence: Surroundings) -> bool:
+    if _LOCATED.search(_flowed(sentence.before)):
+        return False
     return _PAST.search(_CODE.sub(" ", _paragraph(sentence))) is not None
 
 

@@ -12,9 +12,9 @@ from lorelint.knowledge.agents import MDC_AGENT, is_skill
 from lorelint.knowledge.citations import COMMON_EXTENSIONS, is_placeholder
 from lorelint.knowledge.project import Project
 from lorelint.knowledge.reader import is_markdown
-from lorelint.markdown.document import Document
 from lorelint.refs.diff import edited, gone
-from lorelint.refs.extract.anchors import anchors_of, has_anchor, outline
+from lorelint.refs.extract.anchors import anchors_in, anchors_of, as_in_mkdocs, has_anchor
+from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import has_extension
 from lorelint.refs.extract.wording import is_example, is_marked_wrong, is_quoted_example
@@ -34,6 +34,7 @@ _HOST = regex(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app)(?:/|$)")
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md")
 # In the order in which GitHub prefers them.
 _READMES = ("README.markdown", "readme.markdown", "README.md", "Readme.md", "readme.md")
+_MKDOCS = "mkdocs.yml"
 # `../../issues` is how a README links to its host's own pages.
 _HOST_PAGE = regex(
     r"(?:\.\./)+(?:-/)?(?:(?:actions|blob|branches|commits?|compare|discussions|fork|graphs|issues|labels|milestones?"
@@ -56,6 +57,8 @@ class LinkRule(ReferenceRule):
             yield gone(posixpath.basename(each))
             if reference.anchor:
                 yield edited(posixpath.basename(each))
+        if reference.anchor:
+            yield gone(_MKDOCS)
         if reference.anchor and not is_markdown(name):
             yield from (event(readme) for readme in _READMES for event in (gone, edited))
 
@@ -100,6 +103,8 @@ class LinkRule(ReferenceRule):
         around = self.surroundings(stale.mention)
         is_broken_since = stale.step and origin and timeline.is_after(stale.step, origin.commit)
         if is_quoted_example(around) or is_marked_wrong(around):
+            return True
+        if any(is_optional(around.document, path) for path in self._missing_paths(stale.mention)):
             return True
         return not is_broken_since and is_example(around)
 
@@ -166,9 +171,12 @@ class LinkRule(ReferenceRule):
 
         @lru_cache(2)
         def has_it(data: bytes) -> bool:
-            text = outline(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
-            return has_anchor(anchors_of(Document(page, text, has_frontmatter=False)), anchor)
+            text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            return has_anchor(anchors_in(text), anchor)
 
+        if fence := self._fence_around(page, anchor):
+            message = f"`{mention.reference.text}` leads to no heading in {page}: a code block holds it."
+            return Stale(mention, message, f"Close the code block that opens at {page}:{fence}.")
         step = next(timeline.losses(page, origin.commit, has_it), None) if origin else None
         evidence = f" It was removed or reworded {when(step)}." if step else ""
         message = f"`{mention.reference.text}` leads to no heading in {page}.{evidence}"
@@ -177,6 +185,15 @@ class LinkRule(ReferenceRule):
         )
         hint = f"GitHub spells it `#{quote(alike[0])}`." if alike else "Correct the anchor, or remove it."
         return Stale(mention, message, hint, step)
+
+    def _fence_around(self, page: str, anchor: str) -> int | None:
+        """The first line of a code block that has the heading. With one `#` it is more likely a comment."""
+        (document,) = self.project.documents([page])
+        for _, block in DocParts(document).code_blocks:
+            headings = re.findall(r"(?m)^##.*", document.text[block.start : block.end])
+            if headings and has_anchor(anchors_in("\n".join(headings)), anchor):
+                return document.line_at(block.start)
+        return None
 
 
 def _letters(anchor: str) -> str:
@@ -213,8 +230,16 @@ class LinkTargets:
         """None where they cannot be known."""
         if page not in self._anchors:
             document = self._project.document(page) if is_markdown(page) else None
-            self._anchors[page] = anchors_of(document) if document else None
+            anchors = anchors_of(document) if document else None
+            if anchors and self._is_in_mkdocs(page):
+                anchors |= set(map(as_in_mkdocs, anchors))
+            self._anchors[page] = anchors
         return self._anchors[page]
+
+    def _is_in_mkdocs(self, page: str) -> bool:
+        """A site's pages lie in a folder beside its settings."""
+        settings = (posixpath.join(folder, _MKDOCS) for folder in folders_above(page)[1:])
+        return any(map(self._project.snapshot.is_file, settings))
 
     def target(self, doc: str, reference: Reference) -> str | None:
         spellings = self.spellings(doc, reference)

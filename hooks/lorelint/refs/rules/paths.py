@@ -9,6 +9,7 @@ from lorelint.globs import is_inside
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import gone
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
+from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import HOME, has_extension
 from lorelint.refs.extract.surroundings import Surroundings
@@ -31,7 +32,7 @@ from lorelint.refs.look_alikes import (
     may_mean_another_repo,
 )
 from lorelint.refs.misplaced import misplaced
-from lorelint.refs.places import Places, Rooted, folders_above, rooted
+from lorelint.refs.places import Places, Rooted, folders_above, meanings, rooted
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_path
 from lorelint.refs.rules.base import ReferenceRule
@@ -67,6 +68,9 @@ class PathRule(ReferenceRule):
                 continue
             # A product may be named like a file, as Chart.js is.
             if _is_only_a_name(around) or stale.mention.reference.target.lower() in self.places.repo_names:
+                continue
+            paths = meanings(self.project, self.places, stale.mention)
+            if any(is_optional(around.document, path) for path in paths):
                 continue
             if proved.get(stale.mention):
                 is_unsure = not stale.new_place and is_to_be_written(around)
@@ -117,6 +121,10 @@ class PathRule(ReferenceRule):
         above = folders_above(mention.doc)
         is_near = past[0].base in above or is_inside(past[0].path, posixpath.dirname(above[0]))
         if _is_bare(written) and not is_near and self._is_shipped(mention, written):
+            return False
+        # Where every package has a `src/lib.rs`, a doc above them may mean any.
+        namesakes = self.places.by_suffix(written, mention.doc) if _is_conventional(mention, past[0]) else []
+        if namesakes[1:] and past[0].departure.place not in namesakes:
             return False
         if past[0].base is not None:
             return True
@@ -194,6 +202,7 @@ class PathRule(ReferenceRule):
             return True
         namesakes = self.places.by_suffix(written, mention.doc)
         is_plain = past.base in ("", posixpath.dirname(mention.doc)) and not _is_bare(written)
+        is_plain = is_plain and not _is_conventional(mention, past)
         return past.departure.place in namesakes or (bool(namesakes) and not is_plain)
 
 
@@ -203,6 +212,10 @@ def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:
         is_markdown(path) and ".local." not in path and f"{posixpath.dirname(path)}/" not in ignored
     )
     return is_shared_doc and not places.is_on_disk(path)
+
+
+def _is_conventional(mention: Mention, past: PastPath) -> bool:
+    return past.path == mention.reference.target and is_generic(mention.reference.name)
 
 
 def _is_bare(written: str) -> bool:

@@ -23,6 +23,7 @@ from lorelint.refs.extract.definitions import (
     sets,
 )
 from lorelint.refs.extract.examples import imported_names
+from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import NAME_IN_CODE, DocParts
 from lorelint.refs.extract.uses import code_that_may_hold, is_imported, role_of
 from lorelint.refs.extract.wording import (
@@ -106,6 +107,9 @@ class SymbolRule(ReferenceRule):
             if name not in unused:
                 continue
             around = self.surroundings(mention)
+            home = step.old_path or ""
+            if is_optional(around.document, home) or _is_from_a_library(mention.reference, home):
+                continue
             # `t.Fatal` is a library's, though the repo had a `Fatal` before the line was written.
             if not is_later and traces[name].in_tests:
                 continue
@@ -136,6 +140,8 @@ class SymbolRule(ReferenceRule):
         if _may_name_a_file(_name(mention)) and self.places.namesakes(_name(mention)):
             return False
         around = self.surroundings(mention)
+        if _is_own_variable(around.document.text, mention.reference.target):
+            return False
         return not (says_it_is_gone(around) or is_example(around) or is_marked_wrong(around))
 
     def _is_home(self, path: str) -> bool:
@@ -160,12 +166,19 @@ def _line_at(parts: DocParts, offset: int) -> str:
 
 
 def _exported_variables(parts: DocParts) -> Iterator[Reference]:
-    """Not those that the doc's own commands go on to read."""
     for _, block in parts.code_blocks:
         for each in _EXPORT.finditer(parts.text, block.start, block.end):
-            name = each[1]
-            if f"${name}" not in parts.text and f"${{{name}" not in parts.text:
-                yield Reference("symbol", name, name, each.start(1), in_fence=True)
+            yield Reference("symbol", each[1], each[1], each.start(1), in_fence=True)
+
+
+def _is_own_variable(text: str, name: str) -> bool:
+    """The doc both sets it and reads it."""
+    return f"{name}=" in text and (f"${name}" in text or f"${{{name}" in text)
+
+
+def _is_from_a_library(reference: Reference, home: str) -> bool:
+    """An example imports it from a package that its former home was no part of."""
+    return any(package not in re.split(r"[/.]", home) for package in reference.details)
 
 
 def _names(code: str) -> Iterator[str]:
@@ -202,6 +215,9 @@ def _is_used(name: str, path: str, data: bytes, traces: Traces) -> bool:
     """Anything less than a use is added to `traces`."""
     for place in occurrences(data, name):
         role = role_of(place, path, data)
+        # Configuration often keeps the path of a file that has gone, as in `omit = ["*/load_plan.py"]`.
+        if place.before.endswith("/") and re.match(r"\.\w", place.after) and not is_source(path, ()):
+            role = "comment"
         if role == "code" and is_test(path):
             if kind_of_definition(place, name) == "symbol" or is_imported(place, data):
                 return True

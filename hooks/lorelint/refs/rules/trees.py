@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from lorelint.git.contents import existed
 from lorelint.refs.diff import Diff, gone, last_part
+from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import has_extension, is_sample
 from lorelint.refs.extract.trees import trees_in
 from lorelint.refs.extract.wording import is_in_sample, is_marked_wrong, says_it_is_gone
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
-from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
+from lorelint.refs.look_alikes import is_generic, is_made_for_users, may_mean_another_repo
 from lorelint.refs.patterns import regex
-from lorelint.refs.places import folders_above, join
+from lorelint.refs.places import folders_above, join, readings
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, Stale, outcome, too_late
@@ -65,14 +66,30 @@ class TreeRule(ReferenceRule):
             trees.setdefault((mention.doc, mention.reference.details), []).append(mention)
         missing: dict[Mention, str] = {}
         for (doc, (root, *witnesses)), own in trees.items():
-            missing |= self._missing(own, self._placings(doc, root, witnesses), history)
+            if not is_made_for_users(root, self.places.repo_names):
+                missing |= self._missing(own, self._placings(doc, root, witnesses), history)
         ignored = self.project.repo.ignored({path + end for path in missing.values() for end in ("", "/")})
         missing = {each: path for each, path in missing.items() if ignored.isdisjoint((path, f"{path}/"))}
         origins = history.dated(each for each, path in missing.items() if history.past_paths.has_left(path))
         for mention, path in missing.items():
             stale = self._stale(mention, path, origins.get(mention), history)
-            if stale and self._is_claimed(mention):
+            if stale and self._is_claimed(mention, path):
                 yield stale
+        yield from self._moved_roots([each for each in mentions if each not in missing], history)
+
+    def _moved_roots(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
+        """All of a tree still fits where its root went, as when `plugins/` became `src/plugins/`."""
+        for mention in mentions:
+            root, doc = mention.reference.details[0], mention.doc
+            if mention.reference.target != root or self.places.exact(root, doc) is not None:
+                continue
+            places = self.places.by_suffix(root, doc)
+            path = next(filter(history.past_paths.has_left, readings(root, doc)), None) if places else None
+            if path is None or not self._is_claimed(mention, path):
+                continue
+            stale = self._stale(mention, path, history.dated([mention]).get(mention), history)
+            if stale and not stale.is_doubtful and stale.new_place in places:
+                yield stale._replace(is_doubtful=True)
 
     def _placings(self, doc: str, root: str, witnesses: list[str]) -> list[_Placing]:
         """From the doc's folder or one above, and then from wherever a path ends as an entry does."""
@@ -142,8 +159,10 @@ class TreeRule(ReferenceRule):
         message = f"`{path}` is not in the repo. The only {kind} of that name is `{namesakes[0]}`."
         return Stale(mention, message, "Move the entry, or delete it.", is_doubtful=True)
 
-    def _is_claimed(self, mention: Mention) -> bool:
+    def _is_claimed(self, mention: Mention, path: str) -> bool:
         around = self.surroundings(mention)
+        if is_optional(around.document, path):
+            return False
         return not (says_it_is_gone(around) or is_marked_wrong(around) or is_in_sample(around))
 
 

@@ -18,6 +18,7 @@ from lorelint.refs.extract.versions import (
     Requirement,
     requirements_in,
     stated_versions,
+    usual_name,
 )
 from lorelint.refs.extract.wording import is_example, is_in_sample, says_it_is_gone
 from lorelint.refs.history.history import History
@@ -28,6 +29,7 @@ from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import Stale
 
 _EVENTS = [event(name) for name in MANIFEST_NAMES for event in (edited, gone)]
+_MAX_LEAD = 2
 _SAMPLE_FOLDER = regex(r"(?:^|/)(?:examples?|samples?|templates?|demos?)/")
 # The sentence tells what some version did or will do, not which one the repo uses.
 _ABOUT_A_VERSION = regex(
@@ -60,7 +62,7 @@ class VersionRule(ReferenceRule):
             if (name := last_part(change.path)) in MANIFEST_NAMES:
                 old = requirements_in(name, text_before(self.snapshot, change) or b"")
                 new = requirements_in(name, text_after(self.snapshot, change) or b"")
-                changed.update(dict(old.items() ^ new.items()))
+                changed.update(usual_name(each) for each, _ in old.items() ^ new.items())
         return [each for each in mentions if each.reference.target in changed]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
@@ -76,7 +78,10 @@ class VersionRule(ReferenceRule):
 
     def _requirements(self, mention: Mention) -> dict[str, Requirement]:
         """Those of the nearest manifest above the doc, and below that. A plugin speaks of other repos."""
-        by_path = self._by_name.get(mention.reference.target, {})
+        name = mention.reference.target
+        by_path = self._by_name.get(name, {})
+        if ".js" in mention.reference.text:
+            by_path = by_path or self._by_name.get(f"{name}.js", {})
         layout = self.project.layout
         if not by_path or (
             mention.doc in layout.called_paths and layout.plugin_root(mention.doc) is not None
@@ -115,6 +120,9 @@ def _rules_out(requirement: Requirement, reference: Reference) -> bool:
     """Versions are compared as far as they differ in kind: Node by its major, Python by its minor."""
     written, allows_later = reference.details
     stated, is_runtime = tuple(map(int, written.split("."))), reference.target in RUNTIMES
+    # A doc lags behind a dependency. A whole number far ahead of it counts something, as in "`serde` 38".
+    if not is_runtime and not stated[1:] and stated[0] > requirement.version[0] + _MAX_LEAD:
+        return False
     by_minor = requirement.version[0] == 0 or (is_runtime and reference.target not in ("node", "java"))
     depth = min(2 if by_minor else 1, len(stated), len(requirement.version))
     stated, required = stated[:depth], requirement.version[:depth]

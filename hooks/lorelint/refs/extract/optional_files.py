@@ -1,0 +1,30 @@
+"""The files that a doc does not take for granted: it writes them itself, or asks whether they are there."""
+
+from functools import lru_cache
+
+from lorelint.markdown.document import Document
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.scripts import files_written
+from lorelint.refs.extract.shell import SHELLS
+from lorelint.refs.patterns import regex
+from lorelint.refs.places import readings
+
+# "Check if `src/chat.ts` exists", "unless the file `a.md` is already there".
+_ASKED_ABOUT = regex(
+    r"(?i)\b(?:if|whether|unless)\s+(?:(?:the|a|file|folder|directory)\s+){0,2}`([^`\n]+)`\s+"
+    r"(?:(?:already|still)\s+)?(?:exists|is\s+(?:already\s+)?(?:present|there|missing))\b"
+)
+
+
+def is_optional(document: Document, path: str) -> bool:
+    """`path` is from the root."""
+    return path in _optional_files(document)
+
+
+@lru_cache(8)
+def _optional_files(document: Document) -> set[str]:
+    names = set(_ASKED_ABOUT.findall(document.text))
+    for language, block in DocParts(document).code_blocks:
+        if language in SHELLS:
+            names.update(files_written(document.text, block.start, block.end))
+    return {path for name in names for path in readings(name, document.path)}
