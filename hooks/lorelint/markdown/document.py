@@ -64,6 +64,8 @@ class Document:
     @cached_property
     def outline(self) -> Section:
         """The root of the tree of headings. It has level 0 and no title, and holds the whole body."""
+        if "nodes" in vars(self):
+            return build_outline(self, [node for node in self.nodes if node.parent is None])
         return build_outline(self, list(outermost(self.text, self.body_start)))
 
     @cached_property

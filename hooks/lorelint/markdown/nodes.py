@@ -25,6 +25,8 @@ class Node:
         self.end = end
         self.parent = parent
         self.children: list[Node] = []
+        if parent:
+            parent.children.append(self)
 
     def inside(self, *kinds: str) -> bool:
         node = self.parent
@@ -56,27 +58,23 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
     parent: Node | None = None
     # The parser splits text at every character that could have been markup.
     pieces: list[str] = []
-    detail: Any
     for event, span in events(body):
-        ((kind, detail),) = event.items() if type(event) is dict else ((event, None),)
-        if kind == "Text" and pieces:
-            pieces.append(detail)
-            block[-1].end = offset(span["end"])
+        if "Text" in event:
+            if not pieces:
+                text_start = span["start"]
+            pieces.append(event["Text"])
+            text_end = span["end"]
             continue
-        if len(pieces) > 1:
-            block[-1].value = "".join(pieces)
-        pieces = [detail] if kind == "Text" else []
-        if kind == "End":
+        if pieces:
+            block.append(Node("Text", "".join(pieces), offset(text_start), offset(text_end), parent))
+            pieces = []
+        if "End" in event:
             parent = parent.parent if parent else None
         else:
-            if opens := kind == "Start":
-                ((kind, detail),) = detail.items() if type(detail) is dict else ((detail, None),)
-            value = detail if kind in ("Text", "Code") else _value(kind, detail)
-            node = Node(kind, value, offset(span["start"]), offset(span["end"]), parent)
-            block.append(node)
-            if parent:
-                parent.children.append(node)
-            parent = node if opens else parent
+            opens = "Start" in event
+            kind, value = _kind_and_value(event["Start"] if opens else event)
+            block.append(Node(kind, value, offset(span["start"]), offset(span["end"]), parent))
+            parent = block[-1] if opens else parent
         if parent is None:
             yield from block
             block = []
@@ -94,7 +92,7 @@ def outermost(text: str, start: int = 0) -> Iterator[Node]:
             detail = event["Start"][kind] if kind in ("Heading", "CodeBlock") else None
             node = Node(kind, _value(kind, detail), offset(span["start"]), offset(end), None)
             if kind == "Heading":
-                node.children.append(Node("Text", title_of(pending), node.start, node.end, node))
+                Node("Text", title_of(pending), node.start, node.end, node)
             yield node
 
 
@@ -126,6 +124,13 @@ def title_of(pending: Iterator[Any]) -> str:
             # Of the elements that can end here, only a heading says more than its name.
             break
     return title
+
+
+def _kind_and_value(element: str | dict[str, Any]) -> tuple[str, str]:
+    if isinstance(element, str):
+        return element, ""
+    ((kind, detail),) = element.items()
+    return kind, detail if kind == "Code" else _value(kind, detail)
 
 
 def _value(kind: str, detail: Any) -> str:
