@@ -78,6 +78,7 @@ _MAX_LINE = 300
 # Up to this many names, a search for each beats splitting a file into words.
 FEW_NAMES = 12
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
+_WORDS_AND_JOINERS = re.sub(rb"[^\w.-]", b" ", bytes(range(256)))
 
 NameKind = Literal["symbol", "registered", "variable", "key"]
 
@@ -123,39 +124,50 @@ def is_test(path: str) -> bool:
 
 
 def words_in(data: bytes) -> set[bytes]:
-    return set(_words(data))
+    return {*data.translate(_WORDS_ONLY).split(), *_last_parts(data)}
+
+
+def tokens_in(data: bytes) -> list[bytes]:
+    """Words, each with the dot or dash before it. Far fewer files have `-user` than `user`."""
+    spaced = data.translate(_WORDS_AND_JOINERS).replace(b".", b" .").replace(b"-", b" -")
+    tokens = spaced.split()
+    tokens += _last_parts(data)
+    return tokens
+
+
+def _last_parts(data: bytes) -> list[bytes]:
+    """Docs call the tool `tracker__list_jobs` by its last part, so that is a word too."""
+    return re.findall(rb"__([a-z]\w+)", data)
 
 
 class NameFinder:
-    """Looks for many names in a text at once. `sync.branch` and `get-user` are two words each."""
+    """Looks for many names in a text at once. One that is taken out of `names` is not looked for."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.names = {name: set(name.encode().translate(_WORDS_ONLY).split()) for name in names}
-        self._by_longest_word: dict[bytes, list[str]] = {}
-        for name, words in self.names.items():
-            self._by_longest_word.setdefault(max(words, key=len), []).append(name)
-        self._words = set[bytes]().union(*self.names.values())
+        self.names = {name: set(tokens_in(name.encode())) for name in names}
+        self._by_longest_token: dict[bytes, list[str]] = {}
+        for name, tokens in self.names.items():
+            self._by_longest_token.setdefault(max(tokens, key=len), []).append(name)
+        tokens = set[bytes]().union(*self.names.values())
+        # In a text, a name's first word may follow a dot or a dash too.
+        self._tokens = {joiner + token for token in tokens for joiner in (b"", b".", b"-")}
 
     def in_text(self, data: bytes) -> list[str]:
-        """Those that may be there. A name that is taken out of `names` is not looked for."""
+        """Those that may be there."""
+        likely = self.names if len(self.names) <= FEW_NAMES else self._among(tokens_in(data))
+        return [name for name in likely if name.encode() in data]
+
+    def in_tokens(self, joined: bytes) -> list[str]:
+        """The same for a text of which only the tokens are known, in any order."""
         if len(self.names) <= FEW_NAMES:
-            return [name for name in self.names if name.encode() in data]
-        words = self._words.intersection(_words(data))
-        likely = (
-            name for word in words for name in self._by_longest_word.get(word, ()) if name in self.names
-        )
-        return [
-            name
-            for name in likely
-            if name.encode() in words or (self.names[name] <= words and name.encode() in data)
-        ]
+            return [name for name, tokens in self.names.items() if all(each in joined for each in tokens)]
+        return self._among(joined.split())
 
-
-def _words(data: bytes) -> list[bytes]:
-    """Docs call the tool `tracker__list_jobs` by its last part, so that is a word too."""
-    words = data.translate(_WORDS_ONLY).split()
-    words += re.findall(rb"__([a-z]\w+)", data)
-    return words
+    def _among(self, tokens: list[bytes]) -> list[str]:
+        found = self._tokens.intersection(tokens)
+        found |= {token.lstrip(b".-") for token in found}
+        likely = (name for token in found for name in self._by_longest_token.get(token, ()))
+        return [name for name in likely if name in self.names and self.names[name] <= found]
 
 
 def occurrences(data: bytes, name: str) -> Iterator[Occurrence]:

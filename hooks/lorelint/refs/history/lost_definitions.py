@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import cache, cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 from lorelint.git.log import Commit, FileChange
 from lorelint.refs.diff import last_part
 from lorelint.refs.extract.definitions import NameFinder, is_test
+from lorelint.refs.history.past_words import PastWords
 from lorelint.refs.history.timeline import Timeline
 
 # A name, and the commit in which it was cited; empty if that is not known.
@@ -71,19 +71,30 @@ class LostDefinitions:
                     yield (name, origin), age
 
     def _definitions(self, ages: list[int]) -> Iterator[tuple[int, str]]:
-        """`ages` are grouped by file. A line that its versions share is searched once."""
-        steps = self._timeline.steps
-        texts = self._timeline.snapshot.repo.blobs.read_each([steps[age].old_oids[0] for age in ages])
-        for path, versions in groupby(zip(ages, texts, strict=True), lambda each: steps[each[0]].old_path):
-            searched: set[bytes] = set()
-            once_defined: set[str] = set()
-            for age, text in versions:
-                blocks = set((text or b"").split(b"\n\n")) - searched
-                lines = set(b"\n".join(blocks).split(b"\n")) - searched
-                searched.update(blocks, lines)
-                for name in once_defined.union(self._names_in(b"\n".join(lines))):
-                    if self._defines(path or "", text or b"", name):
-                        once_defined.add(name)
+        """Each name that a version defines. A file whose cached words have none of the names is not read."""
+        steps, repo = self._timeline.steps, self._timeline.snapshot.repo
+        by_path: dict[str, dict[int, str]] = defaultdict(dict)
+        for age in ages:
+            by_path[steps[age].old_path or ""][age] = steps[age].old_oids[0]
+        past_words = PastWords(repo)
+        known = {
+            path: self._names_among(words)
+            for path, oids in by_path.items()
+            if (words := past_words.known(path, list(oids.values()))) is not None
+        }
+        to_read = {path: oids for path, oids in by_path.items() if path not in known or known[path]}
+        blobs = repo.blobs.read_each([oid for oids in to_read.values() for oid in oids.values()])
+        for path, oids in to_read.items():
+            texts = [next(blobs) or b"" for _ in oids]
+            new_lines = list(_new_lines(texts))
+            if path not in known:
+                words = past_words.add(path, list(oids.values()), b"\n".join(new_lines))
+                known[path] = self._names_among(words)
+            for name in known[path]:
+                was_defined = False
+                for age, text, lines in zip(oids, texts, new_lines, strict=True):
+                    if (was_defined or self._may_hold(lines, name)) and self._defines(path, text, name):
+                        was_defined = True
                         yield age, name
 
     def _first_day(self, origin: str) -> date:
@@ -98,8 +109,16 @@ class LostDefinitions:
     def _names_in(self, text: bytes) -> list[str]:
         if self._finder:
             return self._finder.in_text(text)
+        return [name for name in self._origins if self._may_hold(text, name)]
+
+    def _names_among(self, words: bytes) -> list[str]:
+        return self._finder.in_tokens(words) if self._finder else self._names_in(words)
+
+    def _may_hold(self, text: bytes, name: str) -> bool:
+        if self._finder:
+            return name.encode() in text
         lowered = text.lower()
-        return [name for name in self._origins if all(word in lowered for word in name.encode().split(b"-"))]
+        return all(word in lowered for word in name.encode().split(b"-"))
 
     def _current_at(self, ages: list[int]) -> dict[int, int]:
         """For the version that each step began from, the bits of the origins that had it."""
@@ -162,6 +181,19 @@ class LostDefinitions:
                         if self._defines(step.new_path, text, each):
                             self._arrivals[commit, each].append(step.new_path)
         return self._arrivals[commit, name]
+
+
+def _new_lines(versions: list[bytes]) -> Iterator[bytes]:
+    """For each version, the lines that none before it has. Whole paragraphs are quicker to rule out."""
+    if len(versions) == 1:
+        yield versions[0]
+        return
+    seen: set[bytes] = set()
+    for text in versions:
+        blocks = set(text.split(b"\n\n")) - seen
+        lines = set(b"\n".join(blocks).split(b"\n")) - seen
+        seen.update(blocks, lines)
+        yield b"\n".join(lines)
 
 
 def _day(step: FileChange) -> date:
