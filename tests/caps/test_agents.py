@@ -273,6 +273,8 @@ _CHANGES = [
     {".lorelint.yaml": "locations: {instructions: notes.md}"},
     {".lorelint.yaml": ""},
     {"pdf/package.json": "{}"},
+    {"b.py": "x = 1\n"},
+    {".aider.conf.yml": "read: b.py\n"},
 ]
 
 

@@ -2,19 +2,24 @@ import argparse
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
+from lorelint.catalogue import CHECK_NAMES
 from lorelint.cli.options import add_format, add_reference_date, print_notes
-from lorelint.engine.checks import CHECKS, Result, run_checks
-from lorelint.engine.run import Run, run_for_environment, run_on_all, run_on_staged, run_since
 from lorelint.errors import EXIT_OK, IncompleteError, UsageError
+from lorelint.git.log import start_reading_staged
 from lorelint.git.repo import Repo
 from lorelint.text import did_you_mean
+
+if TYPE_CHECKING:
+    from lorelint.engine.checks import Result
+    from lorelint.engine.run import Run
 
 _EXIT_HOOK_PROBLEMS = 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    names = ", ".join(CHECKS)
+    names = ", ".join(CHECK_NAMES)
     parser.add_argument(
         "targets",
         nargs="*",
@@ -35,11 +40,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    checks = [each for each in args.targets if each in CHECKS]
-    typed_paths = [each for each in args.targets if each not in CHECKS]
+    checks = [each for each in args.targets if each in CHECK_NAMES]
+    typed_paths = [each for each in args.targets if each not in CHECK_NAMES]
     if args.agent_hook:
         return _run_as_agent_hook(args, checks, typed_paths)
     checked = _choose_scope(args, Repo())
+    from lorelint.engine.checks import run_checks
+
     checked.paths = tuple(path for typed in typed_paths for path in _repo_paths(checked, typed))
     checked.fix = args.fix
     checked.write_index = args.write_index or args.fix
@@ -71,17 +78,25 @@ def _run_as_agent_hook(args: argparse.Namespace, checks: list[str], typed_paths:
     return EXIT_OK
 
 
-def _choose_scope(args: argparse.Namespace, repo: Repo) -> Run:
-    if args.staged:
+def _choose_scope(args: argparse.Namespace, repo: Repo) -> "Run":
+    """With no flag: the staged change in a commit's hook, else pre-commit's range, else everything."""
+    has_flag = args.staged or args.base is not None or args.all
+    is_staged = args.staged if has_flag else bool(os.environ.get("GIT_INDEX_FILE"))
+    if is_staged:
+        start_reading_staged(repo)
+    from lorelint.engine.run import pre_commit_range, run_on_all, run_on_staged, run_since
+
+    if is_staged:
         return run_on_staged(repo, args.today)
     if args.base is not None:
         run = run_since(repo, args.today, args.base)
         run.seals_base = True
         return run
-    return run_on_all(repo, args.today) if args.all else run_for_environment(repo, args.today)
+    refs = None if has_flag else pre_commit_range()
+    return run_since(repo, args.today, *refs) if refs else run_on_all(repo, args.today)
 
 
-def _repo_paths(checked: Run, typed: str) -> list[str]:
+def _repo_paths(checked: "Run", typed: str) -> list[str]:
     """What a typed path is called in the repo, and the file behind it if it is a symlink."""
     from lorelint.knowledge.folders import relative_to
 
@@ -92,11 +107,11 @@ def _repo_paths(checked: Run, typed: str) -> list[str]:
     is_in_git = path in snapshot.entries or path in snapshot.folders or path in checked.touched
     if is_in_git or os.path.lexists(typed):
         return [path, snapshot.resolve(path) or path]
-    advice = did_you_mean(typed, CHECKS) or f" The checks are {', '.join(CHECKS)}."
+    advice = did_you_mean(typed, CHECK_NAMES) or f" The checks are {', '.join(CHECK_NAMES)}."
     raise UsageError(f"there is no check `{typed}`, and no such file or folder.{advice}")
 
 
-def _render(checked: Run, result: Result, args: argparse.Namespace) -> str:
+def _render(checked: "Run", result: "Result", args: argparse.Namespace) -> str:
     if args.format == "json":
         from lorelint.formats import json_format
 

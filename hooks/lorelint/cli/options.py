@@ -4,10 +4,13 @@ import argparse
 import sys
 from collections.abc import Iterable
 from datetime import date
+from typing import TYPE_CHECKING
 
 from lorelint.errors import UsageError
-from lorelint.knowledge.project import Project
 from lorelint.text import printable
+
+if TYPE_CHECKING:
+    from lorelint.knowledge.project import Project
 
 
 def add_reference_date(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +29,7 @@ def add_format(parser: argparse.ArgumentParser, *formats: str) -> None:
     parser.add_argument("--format", choices=formats, default=formats[0], help="default: %(default)s")
 
 
-def typed_path(project: Project, typed: str) -> str:
+def typed_path(project: "Project", typed: str) -> str:
     """What a path that was typed in the current folder is called in the repo. It need not exist."""
     from lorelint.knowledge.folders import relative_to
 
@@ -50,7 +53,7 @@ def is_confirmed(what: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def unreadable_notes(project: Project) -> list[str]:
+def unreadable_notes(project: "Project") -> list[str]:
     outside = dict.fromkeys(project.layout.outside, "is behind a tracked symlink that leaves the repo")
     reasons = {**outside, **project.layout.refused, **project.reader.unreadable}
     return [f"{path} was not read: it {reason}." for path, reason in reasons.items()]

@@ -131,14 +131,6 @@ def run_since(repo: Repo, today: date, base: str, head: str = "HEAD") -> Run:
     return Run("base", project, [Parent(fork_point, project)], today, base)
 
 
-def run_for_environment(repo: Repo, today: date) -> Run:
-    if os.environ.get("GIT_INDEX_FILE"):
-        return run_on_staged(repo, today)
-    if refs := pre_commit_range():
-        return run_since(repo, today, *refs)
-    return run_on_all(repo, today)
-
-
 def pre_commit_range() -> tuple[str, str] | None:
     """The base and the head, if pre-commit was run with `--from-ref`."""
     base = os.environ.get("PRE_COMMIT_FROM_REF")

@@ -43,6 +43,10 @@ class BlobReader:
     def stay_offline(self) -> None:
         """From now on, a partial clone does not fetch what it lacks."""
         self._env.update(_NO_FETCHING)
+        self.forget_process()
+
+    def forget_process(self) -> None:
+        """The next read starts another."""
         self._process = None
 
     def saw_missing(self) -> None:

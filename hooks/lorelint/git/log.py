@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from lorelint.git.blobs import MissingObjectError
 from lorelint.git.repo import Repo
-from lorelint.git.snapshot import EMPTY_BLOBS, SUBMODULE, CommitSnapshot, Snapshot
+from lorelint.git.snapshot import (
+    EMPTY_BLOBS,
+    LIST_STAGED,
+    SUBMODULE,
+    CommitSnapshot,
+    Snapshot,
+    StagedSnapshot,
+)
 from lorelint.git.worktree import WorkTree
 
 # These overrule settings of the user's that would change what git prints.
@@ -88,8 +95,20 @@ def read_added_lines(repo: Repo, tip: str, pathspecs: Sequence[str]) -> dict[Com
 
 def changes_between(old: CommitSnapshot, new: Snapshot) -> list[FileChange]:
     """`new` is another commit, what is staged, or the tracked files on disk."""
-    repo = old.repo
-    base = old.commits[0] if old.commits else repo.empty_tree
+    fields = _fields(old.repo, _comparison(old, new))
+    return [_file_change(header, fields, None) for header in fields]
+
+
+def start_reading_staged(repo: Repo) -> None:
+    """Starts the two queries that every commit needs, so that git works while lorelint is imported."""
+    repo.blobs.stay_offline()
+    repo.start(*LIST_STAGED)
+    if repo.head:
+        repo.start(*_comparison(CommitSnapshot(repo, repo.head), StagedSnapshot(repo)))
+
+
+def _comparison(old: CommitSnapshot, new: Snapshot) -> list[str]:
+    base = old.commits[0] if old.commits else old.repo.empty_tree
     if isinstance(new, CommitSnapshot):
         command = ["diff-tree", "-r", "--find-renames"]
     elif isinstance(new, WorkTree):
@@ -97,8 +116,7 @@ def changes_between(old: CommitSnapshot, new: Snapshot) -> list[FileChange]:
     else:
         command = ["diff-index", "--cached", "--ita-invisible-in-index", "--find-renames"]
     commits = [base, *new.commits] if isinstance(new, CommitSnapshot) else [base]
-    fields = _fields(repo, [*command, "-z", *RAW, *commits, "--"])
-    return [_file_change(header, fields, None) for header in fields]
+    return [*command, "-z", *RAW, *commits, "--"]
 
 
 def renames_among(changes: Iterable[FileChange]) -> dict[str, str]:

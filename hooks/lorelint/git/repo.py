@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import weakref
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -100,9 +101,27 @@ class Repo:
         # Whether git has given up on finding the moves in a change, for its size.
         self.passed_rename_limit = False
         self._has_filter: dict[str, bool] = {}
+        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+
+    def start(self, *args: str) -> None:
+        """Lets git work on a query with no input, until `run` is called with the same arguments."""
+        pipe = subprocess.PIPE
+        self._started[args] = process = subprocess.Popen(
+            git_command(*args),
+            cwd=self.root,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=pipe,
+            stderr=pipe,
+        )
+        weakref.finalize(self, process.__exit__, None, None, None)
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
-        answer = run_git(args, self.root, stdin, self._env)
+        if process := self._started.pop(args, None):
+            output, errors = process.communicate()
+            answer = subprocess.CompletedProcess(args, process.returncode, output, errors)
+        else:
+            answer = run_git(args, self.root, stdin, self._env)
         reason = os.fsdecode(answer.stderr).strip()
         # `git grep` goes on after such an error, so the exit code does not tell.
         is_missing = any(sign in reason for sign in _MISSING_OBJECT_SIGNS)

@@ -12,6 +12,7 @@ from lorelint.git.repo import MAX_PATH_LENGTH, Repo
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
+LIST_STAGED = ("ls-files", "--stage", "-z")
 _MAX_LINK_HOPS = 40
 EMPTY_BLOBS = ("e69de29bb2d1d6434b8b", "473a0f4c3be8a93681a2")  # SHA-1 and SHA-256
 _DOC_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", "lorelint.yaml", "lorelint-baseline.json")
@@ -137,7 +138,7 @@ class StagedSnapshot(Snapshot):
     @cached_property
     def entries(self) -> dict[str, TreeEntry]:
         entries = {}
-        listing = self.repo.run("ls-files", "--stage", "-z")
+        listing = self.repo.run(*LIST_STAGED)
         for record in listing.split("\0")[:-1]:
             header, _, path = record.partition("\t")
             if header[-1] != "0":

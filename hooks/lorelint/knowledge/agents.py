@@ -468,11 +468,11 @@ def is_skill(path: str) -> bool:
 
 def changes_what_is_read(path: str) -> bool:
     """Whether to add, edit or delete this file can make an agent read other files."""
-    return path.endswith(_deciding_names())
+    return path.endswith(deciding_names())
 
 
 @cache
-def _deciding_names() -> tuple[str, ...]:
+def deciding_names() -> tuple[str, ...]:
     rivals = (name.lstrip("/") for _, _, files, _ in _rows() for name in files.unless)
     settings = (setting.path for agent in _TABLE for setting in agent.settings)
     manifests = (

@@ -11,6 +11,7 @@ from lorelint.knowledge.reader import Reader, is_markdown
 from lorelint.markdown.document import Document
 from lorelint.text import plural
 
+IMPORTING_KINDS = ("instructions", "rule")
 # Pointed to with `@`, but with no lines to load.
 NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 # `@docs/a.md`, `(@docs/a.md)`, `**@docs/a\ b.md**`; not `me@example.org`.
@@ -47,7 +48,7 @@ def bracketed_imports(document: Document) -> Iterator[Import]:
 
 def importers(found: Found, layout: Layout) -> list[Agent]:
     """The agents that would open this file and follow its imports. It needs no frontmatter."""
-    if found.kind not in ("instructions", "rule"):
+    if found.kind not in IMPORTING_KINDS:
         return []
     return [use.agent for use in layout.uses(found) if use.agent.imports]
 
@@ -82,6 +83,12 @@ def possible_imports(reader: Reader, path: str, imports: Imports) -> list[str]:
     if imports.syntax == "brackets":
         return _existing(reader, _bracketed(text))
     return _existing(reader, _at_paths(path, text, 0, len(text))) if "@" in text else []
+
+
+def has_no_imports(reader: Reader, path: str) -> bool:
+    """For any agent, whatever files the repo has."""
+    text = reader.text(path) if is_markdown(path) else None
+    return text is not None and "#[[" not in text and not ("@" in text and re.search(_AT_PATH, text))
 
 
 def follow_imports(

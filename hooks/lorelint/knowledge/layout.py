@@ -55,8 +55,9 @@ class Layout:
         self.outside = [path for path in config.collections if snapshot.resolve(path) is None]
         # Symlinks to files that do not exist.
         self.dangling: list[str] = []
-        is_worth_keeping = isinstance(snapshot, StagedSnapshot) and len(snapshot.entries) >= MANY_FILES
-        for name, kind, path in self._kept(markdown) if is_worth_keeping else self._find(markdown):
+        # Whether it is worth keeping in the cache.
+        self.is_kept = isinstance(snapshot, StagedSnapshot) and len(snapshot.entries) >= MANY_FILES
+        for name, kind, path in self._kept(markdown) if self.is_kept else self._find(markdown):
             if path is None:
                 self.outside.append(name)
             elif path not in snapshot.entries or snapshot.entries[path][0] == SUBMODULE:
@@ -177,12 +178,15 @@ class Layout:
         return [(name, kind, snapshot.resolve(name)) for name, kind in sorted(kinds.items())]
 
     def _kept(self, markdown: list[str]) -> list[_Row]:
-        """The last commit's answer holds while the paths are the same, and the few files that it read."""
+        """The last answer holds while the paths that count are the same, and the few files that it read."""
         from lorelint.git.cache import fingerprint
 
         snapshot = self._snapshot
         table = snapshot.repo.cache.table("layout")
-        key = fingerprint(self._config, "\0".join(snapshot.entries), snapshot.symlinks)
+        names = agents.deciding_names() + _PACKAGE_FILES
+        deciding = [path for path in snapshot.entries if path[0] == "." or path.endswith(names)]
+        paths = snapshot.entries if self._settings.named_files else markdown + deciding
+        key = fingerprint(self._config, "\0".join(paths), snapshot.symlinks)
         last_key, read, rows = table.get("staged") or ("", {}, [])
         if last_key != key or any(snapshot.content_id(path) != oid for path, oid in read.items()):
             rows = self._find(markdown)

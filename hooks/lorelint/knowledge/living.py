@@ -105,10 +105,12 @@ def _by_frontmatter(document: Document, scoping: Scoping) -> Scope:
     return Scope(None, "on-demand" if mode else scoping.otherwise)
 
 
-def find_imports(reader: Reader, layout: Layout, direct: DirectImports) -> dict[Found, dict[str, str]]:
+def find_imports(
+    reader: Reader, layout: Layout, among: list[Found], direct: DirectImports
+) -> dict[Found, dict[str, str]]:
     """For each file that imports any: what it pulls in, for any agent, and through which file."""
     closures: dict[Found, dict[str, str]] = {}
-    for found in layout.found:
+    for found in among:
         for agent in importers(found, layout):
             if closure := follow_imports(reader, found.path, agent.imports, direct):
                 closures[found] = closure | closures.get(found, {})

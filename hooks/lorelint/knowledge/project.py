@@ -14,7 +14,7 @@ from lorelint.git.snapshot import Snapshot
 from lorelint.git.worktree import PlainFolder, WorkTree
 from lorelint.knowledge.agents import CALLED_KINDS
 from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE, Collection
-from lorelint.knowledge.imports import imported_files, possible_imports
+from lorelint.knowledge.imports import IMPORTING_KINDS, has_no_imports, imported_files, possible_imports
 from lorelint.knowledge.layout import Found, Layout, include_ignored_knowledge
 from lorelint.knowledge.living import LivingDoc, find_imports, find_living_docs
 from lorelint.knowledge.reader import Reader
@@ -80,7 +80,7 @@ class Project:
 
     @cached_property
     def imports(self) -> dict[Found, dict[str, str]]:
-        return find_imports(self.reader, self.layout, imported_files)
+        return find_imports(self.reader, self.layout, self._may_import, imported_files)
 
     @cached_property
     def living_docs(self) -> dict[str, LivingDoc]:
@@ -90,7 +90,23 @@ class Project:
     def loaded_paths(self) -> frozenset[str]:
         """Living docs under all their names, and all that they may import. Cheap enough for every commit."""
         names = {path for found in self.layout.found for path in (found.name, found.path)}
-        return frozenset(names.union(*find_imports(self.reader, self.layout, possible_imports).values()))
+        imports = find_imports(self.reader, self.layout, self._may_import, possible_imports)
+        return frozenset(names.union(*imports.values()))
+
+    @cached_property
+    def _may_import(self) -> list[Found]:
+        """Most docs have no sign of an import, and a commit to a large repo does not read those again."""
+        found = [each for each in self.layout.found if each.kind in IMPORTING_KINDS]
+        if not self.layout.is_kept:
+            return found
+        table = self.cache.table("layout")
+        ids = {each.path: self.reader.content_id(each.path) for each in found}
+        known = set(table.get("without imports") or ())
+        plain = {oid for path, oid in ids.items() if oid in known or has_no_imports(self.reader, path)}
+        if plain != known:
+            table.put("without imports", sorted(plain))
+            self.cache.save()
+        return [each for each in found if ids[each.path] not in plain]
 
     @cached_property
     def loading_id(self) -> str:

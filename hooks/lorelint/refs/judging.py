@@ -92,9 +92,10 @@ class RuleSet:
         rule_names = [_short_form(tuple(names)) for names in files.values()]
         key = fingerprint(self._settings, "\n".join(paths), content_ids, "".join(rule_names))
         table = self._table("watchers")
-        watchers, crowded = table.get(key) or self._watchers(files)
+        events, who, crowded = table.get(key) or self._watchers(files)
         if self.project.reader.unreadable.keys().isdisjoint(files) and key not in table:
-            table.put(key, (watchers, crowded))
+            table.put(key, (events, who, crowded))
+        watchers = dict(zip(events.split("\0"), who.split("\0"), strict=True))
         self._crowded.update(crowded)
         woken = defaultdict(set)
         for event in happened(watchers.keys()):
@@ -103,8 +104,8 @@ class RuleSet:
                 woken[paths[int(position)]].add(name)
         return dict(sorted(woken.items()))
 
-    def _watchers(self, files: Files) -> tuple[dict[str, str], list[str]]:
-        """For each event, who watches it, as in `3:path 17:link`; and the files that are over the limit."""
+    def _watchers(self, files: Files) -> tuple[str, str, list[str]]:
+        """The events; who watches each, as in `3:path 17:link`; and the files that are over the limit."""
         watchers, crowded = defaultdict(list), []
         for position, (path, names) in enumerate(files.items()):
             if self.key(path, names) not in self._table("events"):
@@ -115,7 +116,7 @@ class RuleSet:
                 watcher = f"{position}:{name}"
                 for event in watched:
                     watchers[event].append(watcher)
-        return {event: " ".join(each) for event, each in watchers.items()}, crowded
+        return "\0".join(watchers), "\0".join(map(" ".join, watchers.values())), crowded
 
     def may_be_broken(self, mentions: list["Mention"], diff: Diff) -> list["Mention"]:
         woken = [each for each in mentions if diff.fires(self[each.rule].watches(each))]
