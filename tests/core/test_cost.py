@@ -52,4 +52,4 @@ def test_git_processes_do_not_grow_with_the_docs(tmp_path, command):
         assert repo.run(sys.executable, "-m", "lorelint", *command.split(), env=env).code in (0, 1)
         return len(list(traces.iterdir()))
 
-    assert 0 < count(30) <= count(3)
+    assert 0 < count(60) <= count(12)

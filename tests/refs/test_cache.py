@@ -6,8 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lorelint.git import cache
+from lorelint.git.blobs import BlobReader
+from lorelint.refs.extract.definitions import FEW_NAMES, NameFinder, occurrences, tokens_in
 from tests.refs.helpers import DOC, code, files, found, gone, move
 from tests.refs.random_repo import RandomRepo
 
@@ -52,6 +56,52 @@ def test_warm_is_equal_to_cold(repo, seed):
             assert warm.code in (0, 1), warm
             verdicts.add(warm.out)
     assert len(verdicts) > 3
+
+
+LARGE_FROM = ("engine.checks.MANY_DOCS", "refs.recheck.MANY_FILES", "knowledge.layout.MANY_FILES")
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LORELINT_TEST_SEEDS", "4"))))
+def test_what_a_large_repo_does_for_speed_changes_no_result(repo, seed):
+    """It uses a second process, keeps its layout, and looks for many names at once."""
+    changing = RandomRepo(repo, random.Random(f"large {seed}"))
+    for _ in range(10):
+        changing.change()
+        for args in changing.commands():
+            with pytest.MonkeyPatch.context() as patch:
+                for name in (*LARGE_FROM, "refs.extract.definitions.FEW_NAMES"):
+                    patch.setattr(f"lorelint.{name}", 0)
+                patch.setattr("lorelint.git.side_job.can_fork", lambda: hasattr(os, "fork"))
+                large = repo.lorelint(*args)
+            assert large == repo.lorelint(*args, env=COLD), (args, changing.story)
+
+
+def test_old_versions_are_read_again_only_for_a_name_that_they_held(repo, monkeypatch):
+    repo.commit({"src/a.py": "def load_plan():\n    pass\n", "src/b.py": "def park_job():\n    pass\n"})
+    held = repo.git("rev-parse", "HEAD:src/a.py")
+    repo.commit({"src/a.py": "a = 1\n", "src/b.py": "b = 1\n", DOC: "Call `from_a_library()`.\n"})
+    assert found(repo) == []
+
+    read, read_each = [], BlobReader.read_each
+    monkeypatch.setattr(
+        BlobReader, "read_each", lambda self, oids: read.extend(oids) or read_each(self, oids)
+    )
+    repo.stage({DOC: "Call `from_a_library()`.\n\nThen `load_plan()`.\n"})
+    assert found(repo, "--staged") == ["warning symbol CLAUDE.md:3"]
+    assert set(read) == {held}
+
+
+WORDS = st.lists(st.sampled_from(["get", "user", "a_b", "__", "-", "--", ".", ":", " ", "\n", "é"]))
+
+
+@given(WORDS.map("".join))
+def test_many_names_are_found_wherever_one_alone_is(text):
+    names = ["user", "a_b", "get-user", "get.user", "get:user", "--get", "user-get.a_b"]
+    finder, data = NameFinder([*names, *(f"other{number}" for number in range(FEW_NAMES))]), text.encode()
+    there = {name for name in names if any(occurrences(data, name))}
+    assert there <= set(finder.in_text(data))
+    for each in (finder, NameFinder(names)):
+        assert there <= set(each.in_tokens(b" ".join(sorted(tokens_in(data)))))
 
 
 def test_a_commit_that_concerns_no_reference_is_not_judged_again(stale):

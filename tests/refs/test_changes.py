@@ -131,7 +131,7 @@ def test_git_processes_do_not_grow_with_the_docs(repo, tmp_path, scope):
         repo.commit()
         return len(list(traces.iterdir()))
 
-    assert processes(4) >= processes(80)
+    assert processes(12) >= processes(80)
 
 
 def test_a_doc_that_git_takes_for_binary_is_still_searched(base):

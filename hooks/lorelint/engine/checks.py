@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from importlib import import_module
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ CHECKS = {
     "harvest": "lorelint.harvest.check",
 }
 BASELINE_FILE = ".lorelint-baseline.json"
+MANY_DOCS = 10
 
 
 class Result(NamedTuple):
@@ -55,8 +57,9 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
     _note_unread_files(run)
     found: list[Diagnostic] = []
     reported_unreadable: set[str] = set()
-    for name in CHECKS:
-        if name in names or not names:
+    chosen = [name for name in CHECKS if name in names or not names]
+    with closing(_in_turn(run, chosen)) as turns:
+        for name in turns:
             found += _guarded(run, name)
             found += _unreadable(run, name, reported_unreadable)
     if run.project.repo.passed_rename_limit:
@@ -74,6 +77,29 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
 
         diagnostics = apply_fixes(run, diagnostics)
     return Result(diagnostics, run.notes, run.rewritten, run.failures, run.scope, run.base)
+
+
+def _in_turn(run: Run, names: list[str]) -> Generator[str, None, None]:
+    """The two longest checks run side by side: a second process has cached `duplicates` by its turn."""
+    if not {"refs", "duplicates"}.issubset(names) or not _has_long_search_for_duplicates(run):
+        yield from names
+        return
+    from lorelint.git.side_job import SideJob
+
+    with SideJob(run.project.repo, lambda: list(import_module(CHECKS["duplicates"]).check(run))) as job:
+        for name in names:
+            if name == "duplicates":
+                job.finish()
+                run.project.cache.save()
+            yield name
+
+
+def _has_long_search_for_duplicates(run: Run) -> bool:
+    if run.scope != "all" or len(run.project.layout.found) < MANY_DOCS:
+        return False
+    from lorelint.engine.remembered import is_remembered
+
+    return not is_remembered(run.project, "duplicates")
 
 
 def _guarded(run: Run, name: str) -> Iterator[Diagnostic]:

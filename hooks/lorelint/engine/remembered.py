@@ -18,13 +18,20 @@ def remembered(
         found = list(find())
         return found, {path: reader.unreadable[path] for path in paths if path in reader.unreadable}
 
-    key = fingerprint(
-        name, project.loading_id, project.layout.found, paths, list(map(reader.content_id, paths)), also
-    )
-    rows, unreadable = project.cache.table("diagnostics").remember(key, work_out)
+    rows, unreadable = project.cache.table("diagnostics").remember(_key(project, name, also), work_out)
     project.cache.save()
     reader.unreadable.update(unreadable)
     return list(map(from_json, rows))
+
+
+def is_remembered(project: Project, name: str) -> bool:
+    return _key(project, name, None) in project.cache.table("diagnostics")
+
+
+def _key(project: Project, name: str, also: object) -> str:
+    paths = sorted(project.loaded_paths)
+    content_ids = list(map(project.reader.content_id, paths))
+    return fingerprint(name, project.loading_id, project.layout.found, paths, content_ids, also)
 
 
 def from_json(row: list[Any]) -> Diagnostic:

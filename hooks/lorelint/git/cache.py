@@ -33,7 +33,7 @@ class Table:
         self._path = path
         self._limit, self._rows = _read(path) if path else (0, {})
         self._used: set[bytes] = set()
-        self._is_changed = False
+        self.unsaved: dict[bytes, bytes] = {}
 
     def __contains__(self, key: str) -> bool:
         return _row(key) in self._rows
@@ -50,11 +50,12 @@ class Table:
         return json.loads(self._rows[row])
 
     def put(self, key: str, value: object) -> None:
-        row, data = _row(key), _ENCODER.encode(value).encode()
+        self.put_row(_row(key), to_json(value))
+
+    def put_row(self, row: bytes, data: bytes) -> None:
         self._used.add(row)
         if self._rows.get(row) != data:
-            self._rows[row] = data
-            self._is_changed = True
+            self._rows[row] = self.unsaved[row] = data
 
     def remember(self, key: str, compute: Callable[[], object]) -> Any:
         """The key must name all that `compute` looks at. A first run gets the same JSON as a later one."""
@@ -64,9 +65,9 @@ class Table:
 
     def save(self) -> bool:
         """True if it wrote. Of two runs at once, the later one's table stays."""
-        if not self._path or not self._is_changed:
+        if not self._path or not self.unsaved:
             return False
-        self._is_changed = False
+        self.unsaved = {}
         used = sum(len(row) + len(self._rows[row]) + 2 for row in self._used)
         self._limit = room = min(max(self._limit, 2 * used, _MIN_TABLE_BYTES), MAX_TABLE_BYTES)
         lines = [b"%d" % self._limit]
@@ -85,6 +86,7 @@ class Cache:
         is_on = git_folder and not os.environ.get(SWITCH)
         self._top = os.path.join(git_folder, "lorelint", "cache") if git_folder and is_on else None
         self._tables: dict[str, Table] = {}
+        self._saves = True
 
     def table(self, name: str) -> Table:
         if name not in self._tables:
@@ -92,14 +94,34 @@ class Cache:
         return self._tables[name]
 
     def save(self) -> None:
-        saved = [table.save() for table in self._tables.values()]
+        saved = [table.save() for table in self._tables.values() if self._saves]
         if self._top and any(saved):
             with suppress(OSError):
                 _remove_old_installations(self._top)
 
+    def stop_saving(self) -> None:
+        """For a second process, which hands its `new_rows` to the first."""
+        self._saves = False
+        for table in self._tables.values():
+            table.unsaved = {}
+
+    def new_rows(self) -> dict[str, dict[bytes, bytes]]:
+        return {name: table.unsaved for name, table in self._tables.items() if table.unsaved}
+
+    def adopt(self, new_rows: dict[str, dict[bytes, bytes]]) -> None:
+        """Where both processes have written a row, this one's stays."""
+        for name, rows in new_rows.items():
+            table = self.table(name)
+            for row in rows.keys() - table.unsaved.keys():
+                table.put_row(row, rows[row])
+
     @cached_property
     def _folder(self) -> str | None:
         return os.path.join(self._top, _installation()) if self._top else None
+
+
+def to_json(value: object) -> bytes:
+    return _ENCODER.encode(value).encode()
 
 
 def fingerprint(*parts: object) -> str:

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lorelint.git.log import Commit, FileChange
 from lorelint.knowledge.project import Project
@@ -14,8 +13,12 @@ from lorelint.refs.reference import Mention, mention_from_json, with_tuples
 from lorelint.refs.since import RepoState, Since
 from lorelint.refs.verdict import Gap, Judgement, Rewrite, Stale, gap_notes, without_repeats
 
-# So many are sure to hold a reference that needs history.
-_MANY_FILES = 10
+if TYPE_CHECKING:
+    from lorelint.refs.history.history import History
+
+# So many are sure to hold a reference that needs history, and are worth a second process.
+MANY_FILES = 10
+_COSTLIEST_RULE = "symbol"
 # A file, a rule and an offset. The mentions there are judged again together, which keeps their order.
 _Spot = tuple[str, str, int]
 
@@ -61,10 +64,11 @@ class _Verdicts:
     def __init__(self, kept: dict[str, Any], since: Since) -> None:
         self._keys: dict[str, str] = kept.get("keys", {})
         self._since = since
-        self.stale = [_from_json(row) for row in kept.get("stale", ())]
-        self.gaps = [Gap(reason, mention_from_json(row)) for reason, row in kept.get("gaps", ())]
-        self._on_disk: dict[str, bool] = kept.get("on_disk", {})
-        self._later_names: set[tuple[str, str]] = set(map(tuple, kept.get("later_names", ())))
+        self.stale: list[Stale] = []
+        self.gaps: list[Gap] = []
+        self._on_disk: dict[str, bool] = {}
+        self._later_names: set[tuple[str, str]] = set()
+        self._add(kept)
         # What happens to a file under its later name happens to a mention of its old one.
         pairs = ((event(old), event(later)) for old, later in self._later_names for event in (gone, edited))
         since.events.update([of_old for of_old, of_later in pairs if of_later in since.events])
@@ -92,12 +96,48 @@ class _Verdicts:
         from lorelint.refs.history.history import History
 
         history = History(rules.project, uncommitted=uncommitted)
-        with history.read_ahead() if len(whole) >= _MANY_FILES else nullcontext():
-            mentions = rules.extract(whole)
-        self.stale += rules.verdicts(mentions + more, history)
+        if len(whole) < MANY_FILES:
+            self.stale += rules.verdicts(rules.extract(whole) + more, history)
+        else:
+            self._judge_in_two_processes(rules, whole, more, history)
+        self._note(rules, history)
+
+    def _judge_in_two_processes(
+        self, rules: RuleSet, whole: Files, more: list[Mention], history: "History"
+    ) -> None:
+        """The second reads the log while the docs are parsed, and then takes the costliest rule."""
+        from lorelint.git.side_job import SideJob
+
+        with SideJob(rules.project.repo, history.cache_log) as job:
+            mentions = rules.extract(whole) + more
+            job.finish()
+        costly = [each for each in mentions if each.rule == _COSTLIEST_RULE]
+
+        def judge_costly() -> dict[str, Any]:
+            own = _Verdicts({}, Since())
+            own.stale = rules.verdicts(costly, history)
+            own._note(rules, history)
+            return own.as_json()
+
+        history.read_timeline()
+        with SideJob(rules.project.repo, judge_costly) as job:
+            self.stale += rules.verdicts([each for each in mentions if each.rule != _COSTLIEST_RULE], history)
+            if theirs := job.finish():
+                self._add(theirs)
+            else:
+                self.stale += rules.verdicts(costly, history)
+
+    def _note(self, rules: RuleSet, history: "History") -> None:
+        """What the verdicts depend on, besides their events."""
         self.gaps += history.gaps
         self._later_names |= history.later_names
         self._on_disk |= rules.places.seen_on_disk
+
+    def _add(self, kept: dict[str, Any]) -> None:
+        self.stale += [_from_json(row) for row in kept.get("stale", ())]
+        self.gaps += [Gap(reason, mention_from_json(row)) for reason, row in kept.get("gaps", ())]
+        self._on_disk |= kept.get("on_disk", {})
+        self._later_names.update(map(tuple, kept.get("later_names", ())))
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -1,13 +1,10 @@
 """What rules may ask about the past. Nothing is read until it is asked for."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain
-from threading import Thread
 from typing import NamedTuple
 
-from lorelint.errors import LorelintError
 from lorelint.git.contents import read_at
 from lorelint.git.history import latest_log, uncommitted_changes
 from lorelint.git.log import CommitLog, FileChange
@@ -56,21 +53,12 @@ class History:
         # The last parts of each path that was followed through a rename, and of where that led.
         self.later_names: set[tuple[str, str]] = set()
 
-    @contextmanager
-    def read_ahead(self) -> Iterator[None]:
-        """git reads the log while the caller parses docs."""
+    def cache_log(self) -> None:
+        latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
 
-        def read() -> None:
-            # The error comes again, and is reported, when a rule asks for the log.
-            with suppress(LorelintError):
-                self._log = latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
-
-        reader = Thread(target=read)
-        reader.start()
-        try:
-            yield
-        finally:
-            reader.join()
+    def read_timeline(self) -> Timeline:
+        """Before a second process starts, so that the two need not both build it."""
+        return self.timeline
 
     def dated(self, mentions: Iterable[Mention]) -> dict[Mention, Origin]:
         """When each was written. One that is not committed, or is older than a shallow clone, is left out.
