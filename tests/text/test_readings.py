@@ -45,3 +45,27 @@ def test_what_forbids_its_list(above):
 )
 def test_what_does_not(above):
     assert not forbids(above)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "**If not found:**",
+        "If the docs don't exist:",
+        "Workflow Not Found",
+        "Why not Redis?",
+        "How to avoid deadlocks",
+        "To avoid flaky tests:",
+        "Don't forget to:",
+        "Do not proceed until:",
+    ],
+)
+def test_a_negation_above_things_to_do_forbids_none_of_them(above):
+    assert not forbids(above)
+
+
+@pytest.mark.parametrize(
+    "above", ["What NOT to do", "Not allowed", "Do NOT stage:", "Questions to avoid", "If it fails, never:"]
+)
+def test_a_negation_of_the_things_themselves_does(above):
+    assert forbids(above)
