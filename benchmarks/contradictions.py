@@ -14,9 +14,9 @@ from benchmarks.harness import LORELINT, Bench, Row
 from benchmarks.repos import RESEARCH, TODAY, commit, git, move_to
 from lorelint.contradictions.corpus import gather
 from lorelint.contradictions.options import Options
+from lorelint.contradictions.sources import Source, statements_of
 from lorelint.knowledge.folders import open_collections
 from lorelint.markdown.document import Document
-from lorelint.markdown.prose import statements_in
 from lorelint.text import one_line
 
 _DATA = Path(__file__).parent / "data"
@@ -146,7 +146,11 @@ def _labelled_pairs() -> Pairs:
 
 def _claims(pairs: Pairs) -> Pairs:
     """Where a side has two sentences, the first makes the claim."""
-    return [tuple(next(statements_in(Document("", side))).text for side in pair) for pair in pairs]
+    return [tuple(_statements(Document("", side))[0] for side in pair) for pair in pairs]
+
+
+def _statements(document: Document) -> list[str]:
+    return [each.text for each in statements_of(Source(document, None, None))]
 
 
 def _take_sentences(docs: list[Path], wanted: int, rng: random.Random) -> list[str]:
@@ -155,7 +159,7 @@ def _take_sentences(docs: list[Path], wanted: int, rng: random.Random) -> list[s
     sentences: set[str] = set()
     while len(sentences) < wanted:
         taken = docs.pop()
-        sentences |= {each.text for each in statements_in(_read(taken)) if each.text.endswith(".")}
+        sentences |= {text for text in _statements(_read(taken)) if text.endswith(".")}
         taken.unlink()
     return sorted(sentences)
 

@@ -1,11 +1,12 @@
 import pytest
 
+from lorelint.contradictions.sources import Source, statements_of
 from lorelint.markdown.document import Document
-from lorelint.markdown.prose import statements_in
+from lorelint.markdown.prose import prose_in
 
 
 def statements(text):
-    return list(statements_in(Document("a.md", text)))
+    return statements_of(Source(Document("a.md", text), None, None))
 
 
 @pytest.mark.parametrize(
@@ -44,3 +45,30 @@ def test_headings_and_lead_ins():
         ("| v |", "C", 2, "| k |"),
         ("End", "C", 2, ""),
     ]
+
+
+@pytest.mark.parametrize("between", ["```\nrm -rf /\n```", "    rm -rf /", "---"])
+def test_a_line_introduces_no_list_beyond_code_or_a_rule(between):
+    assert statements(f"Never do this:\n\n{between}\n\n- Ask first")[-1].lead_in == ""
+
+
+def test_an_item_introduces_its_list_beyond_its_code():
+    assert statements("- Build:\n  ```\n  make\n  ```\n  - Ask first")[-1].lead_in == "Build:"
+
+
+def test_a_quoted_heading_ends_with_its_quotation():
+    found = statements("# A\n## B\n> ## Bad\n> Inside\n\nAfter\n### C\nEnd")
+    assert [each.headings for each in found] == [("A", "Bad"), ("A", "B"), ("A", "B", "C")]
+
+
+@pytest.mark.parametrize(
+    ("item", "form"),
+    [("- [ ] a", "step"), ("-   [x] a", "step"), ("1. a", "step"), ("- [x](a.md)", "bullet")],
+)
+def test_what_is_a_step(item, form):
+    assert [each.form for each in prose_in(Document("a.md", item))] == [form]
+
+
+def test_a_stop_in_code_ends_no_sentence_whatever_the_other_marks():
+    found = statements("Is it `a? B`? Use ``x. `Y` z``. 好。Done")
+    assert [each.text for each in found] == ["Is it `a? B`?", "Use ``x. `Y` z``.", "好。", "Done"]

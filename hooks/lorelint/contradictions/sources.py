@@ -15,7 +15,8 @@ from lorelint.knowledge.living import LivingDoc, Scope
 from lorelint.knowledge.privacy import is_named_like_secret
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
-from lorelint.markdown.prose import statements_in
+from lorelint.markdown.prose import prose_in
+from lorelint.markdown.sentences import may_have_several, sentences, sentences_by_line, unwrapped
 from lorelint.wording.negation import forbids
 
 MAX_CHARACTERS = 600
@@ -100,9 +101,8 @@ def read_sources(project: Project, docs: dict[str, Collection | None]) -> Iterat
 
 def is_superseded(document: Document) -> bool:
     # Looking for a status can mean parsing the whole doc.
-    return any(
-        part in document.text for part in ("uperse", "uperce", "UPERSE", "UPERCE")
-    ) and source_doc.is_superseded(document)
+    says_so = any(part in document.text for part in ("uperseded", "uperceded", "UPERSEDED", "UPERCEDED"))
+    return says_so and source_doc.is_superseded(document)
 
 
 def _describe(scope: Scope) -> str:
@@ -118,9 +118,12 @@ def _describe(scope: Scope) -> str:
 
 class DocStatement(NamedTuple):
     source: Source
+    # One sentence or table row, on one line, with its inline Markdown.
     text: str
     line: int
+    # Outermost first.
     headings: tuple[str, ...]
+    # The sentence that introduces its list, such as "Never:", or its table's header.
     lead_in: str
 
     @property
@@ -142,12 +145,33 @@ class DocStatement(NamedTuple):
 
 
 def statements_of(source: Source) -> list[DocStatement]:
-    return [
-        DocStatement(source, piece, line, headings, lead_in)
-        for text, line, headings, lead_in in statements_in(source.document)
-        if not (source.living and is_bookkeeping(text))
-        for piece in ((text,) if len(text) <= MAX_CHARACTERS else _PIECE.findall(text))
-    ]
+    """Its sentences and table rows, in order. Code blocks and comments are left out."""
+    found = []
+    lead_ins: tuple[str, ...] = ()
+    lead_in = ""
+    for text, line, form, headings, above, _, _, _ in prose_in(source.document):
+        if above is not lead_ins:
+            lead_ins, lead_in = above, above[-1] if above else ""
+            if lead_in and form != "row":
+                lead_in = sentences(lead_in)[-1]
+        if form != "row" and may_have_several(text):
+            for start, sentence in sentences_by_line(text, line):
+                found.append(DocStatement(source, sentence, start, headings, lead_in))
+        else:
+            found.append(DocStatement(source, unwrapped(text), line, headings, lead_in))
+    if source.living:
+        found = [each for each in found if not is_bookkeeping(each.text)]
+    return _in_pieces(found)
+
+
+def _in_pieces(statements: list[DocStatement]) -> list[DocStatement]:
+    pieces = []
+    for each in statements:
+        if len(each.text) <= MAX_CHARACTERS:
+            pieces.append(each)
+        else:
+            pieces += [each._replace(text=piece) for piece in _PIECE.findall(each.text)]
+    return pieces
 
 
 def line_as_statement(source: Source, line: int) -> DocStatement:

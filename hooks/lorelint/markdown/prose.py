@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import events, tag_of, title_of
-from lorelint.markdown.sentences import CODE_SPAN, may_have_several, sentences, sentences_by_line, unwrapped
+from lorelint.markdown.sentences import CODE_SPAN, unwrapped
 
 # A step is numbered, has a box to tick, or is nested in another item.
 Form = Literal["paragraph", "bullet", "step", "row"]
@@ -21,10 +21,10 @@ _TAG_LINE = (
     r"(?m)\n[ \t]*+<(?!/?(?i:script|style|pre)\b)/?([A-Za-z][\w-]*+)(?:[ /][^<>\n]*+)?>"
     r"(?:([^<>\n]*+)</\1>)?[ \t]*$"
 )
-_STEP_MARKER = re.compile(rb"\s*(?:\d|. \[[ xX]\])")
+_STEP_MARKER = re.compile(rb"\s*(?:\d|.[ \t]+\[[ xX]\]\s)")
 _INLINE = frozenset(("Emphasis", "Strong", "Strikethrough", "Link", "Image"))
-# Blocks that hold no others.
-_LEAVES = frozenset(("Paragraph", "TableHead", "TableRow", "CodeBlock", "HtmlBlock"))
+# Blocks that hold no others, each with its last event.
+_LEAF_ENDS = {tag: {"End": tag} for tag in ("Paragraph", "TableHead", "TableRow", "CodeBlock", "HtmlBlock")}
 
 
 class Prose(NamedTuple):
@@ -43,34 +43,9 @@ class Prose(NamedTuple):
     has_details: bool = False
 
 
-class Statement(NamedTuple):
-    # One sentence or table row, on one line, with its inline Markdown.
-    text: str
-    line: int
-    headings: tuple[str, ...]
-    # The sentence that introduces its list, such as "Never:", or its table's header.
-    lead_in: str
-
-
 def prose_in(document: Document) -> list[Prose]:
     """In order. Code blocks and comments are left out."""
     return _Walker(document).walk()
-
-
-def statements_in(document: Document) -> Iterator[Statement]:
-    """The same, sentence by sentence."""
-    lead_ins: tuple[str, ...] = ()
-    lead_in = ""
-    for text, line, form, headings, above, _, _, _ in prose_in(document):
-        if above is not lead_ins:
-            lead_ins, lead_in = above, above[-1] if above else ""
-            if lead_in and form != "row":
-                lead_in = sentences(lead_in)[-1]
-        if form != "row" and may_have_several(text):
-            for start, sentence in sentences_by_line(text, line):
-                yield Statement(sentence, start, headings, lead_in)
-        else:
-            yield Statement(unwrapped(text), line, headings, lead_in)
 
 
 def ends_in_colon(text: str) -> bool:
@@ -82,6 +57,7 @@ class _Walker:
         self._body = _without_tags(document.body)
         # The parser's offsets count bytes.
         self._source = self._body.encode()
+        self._has_comments = b"<!--" in self._source
         self._offset, self._line = 0, document.text.count("\n", 0, document.body_start) + 1
         self._found: list[Prose] = []
         self._levels: list[str] = []
@@ -92,7 +68,8 @@ class _Walker:
         self._last_text = ""
         # For each open item, its form and where its texts start in `_found`.
         self._items: list[tuple[Form, int]] = []
-        self._quotes = 0
+        # For each open quotation, the section around it. A quoted heading holds only to the quotation's end.
+        self._outside_quotes: list[tuple[list[str], tuple[str, ...], int]] = []
 
     def walk(self) -> list[Prose]:
         pending = iter(events(self._body))
@@ -109,33 +86,43 @@ class _Walker:
                 run_start = -1
             if "End" in event:
                 self._close(tag)
+            elif tag == "Item":
+                is_step = self._items or _STEP_MARKER.match(self._source, span["start"])
+                self._items.append(("step" if is_step else "bullet", len(self._found)))
+                self._last_text = ""
+            elif tag in _LEAF_ENDS:
+                self._read_leaf(tag, span["start"], span["end"])
+                _skip_to(_LEAF_ENDS[tag], pending)
             elif tag == "Heading":
-                self._open_section(event["Start"]["Heading"]["level"], title_of(pending), span["start"])
+                self._read_heading(event["Start"]["Heading"]["level"], title_of(pending), span["start"])
             else:
-                self._open(tag, span)
-                if tag in _LEAVES:
-                    _skip_to({"End": tag}, pending)
+                self._open(tag)
         return self._found
 
-    def _open(self, tag: str, span: Any) -> None:
+    def _read_leaf(self, tag: str, start: int, end: int) -> None:
         if tag == "Paragraph":
-            self._add_text(span["start"], span["end"])
-        elif tag == "Item":
-            is_step = self._items or _STEP_MARKER.match(self._source, span["start"])
-            self._items.append(("step" if is_step else "bullet", len(self._found)))
-            self._last_text = ""
+            self._add_text(start, end)
         elif tag == "TableRow":
-            self._add_text(span["start"], span["end"], "row")
+            self._add_text(start, end, "row")
         elif tag == "TableHead":
-            self._lead_ins += (unwrapped(self._source[span["start"] : span["end"]].decode()),)
-        elif tag == "List":
+            self._lead_ins += (unwrapped(self._source[start:end].decode()),)
+        elif tag == "CodeBlock" and self._items:
+            self._mark_details()
+        elif tag == "CodeBlock":
+            # "Never do this:" was about the code, and not about a list below it.
+            self._last_text = ""
+
+    def _open(self, tag: str) -> None:
+        if tag == "List":
             text = self._last_text
             introduces = self._items or ends_in_colon(text) or text.endswith("**")
             self._lead_ins += (unwrapped(text) if introduces else "",)
+            if self._items:
+                self._mark_details()
         elif tag == "BlockQuote":
-            self._quotes += 1
-        if self._items and tag in ("List", "CodeBlock"):
-            self._mark_details()
+            self._outside_quotes.append((self._levels, self._headings, self._heading_line))
+        elif tag == "Rule":
+            self._last_text = ""
 
     def _close(self, tag: str) -> None:
         if tag == "Item":
@@ -143,22 +130,22 @@ class _Walker:
         elif tag in ("List", "Table"):
             self._lead_ins, self._last_text = self._lead_ins[:-1], ""
         elif tag == "BlockQuote":
-            self._quotes -= 1
+            self._levels, self._headings, self._heading_line = self._outside_quotes.pop()
 
-    def _open_section(self, level: str, title: str, start: int) -> None:
+    def _read_heading(self, level: str, title: str, start: int) -> None:
         depth = bisect_left(self._levels, level)
-        self._levels[depth:] = [level]
+        self._levels = [*self._levels[:depth], level]
         self._headings = (*self._headings[:depth], title)
         self._heading_line, self._last_text = self._line_at(start), ""
 
     def _add_text(self, start: int, end: int, form: Form | None = None) -> None:
         text = self._source[start:end].decode().rstrip()
-        if "<!--" in text or text.startswith("["):
+        if text[:1] == "[" or (self._has_comments and "<!--" in text):
             text = _without_marks(text)
         self._last_text = text
         if text:
             form = form or (self._items[-1][0] if self._items else "paragraph")
-            line, is_quoted = self._line_at(start), self._quotes > 0
+            line, is_quoted = self._line_at(start), bool(self._outside_quotes)
             self._found.append(
                 Prose(text, line, form, self._headings, self._lead_ins, self._heading_line, is_quoted)
             )
