@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.repos import sentence
+from lorelint.contradictions.candidates import _in_turns
 from lorelint.contradictions.clusters import _similar
 from tests.contradictions.support import (
     LIVING,
@@ -207,3 +208,19 @@ def test_one_item_is_another_claim_under_a_prohibition(repo, title, count):
 def test_a_harvested_cards_bookkeeping_is_no_claim(repo):
     repo.commit({"CLAUDE.md": "**Maturity:** alpha level", RULE: "**Maturity:** beta level"})
     assert Pass(repo, "--only=passages").prompts == []
+
+
+def test_a_name_in_mixed_case_counts_as_one_word(repo):
+    new, same_subject, same_name = (
+        "TypeScript strict checks are on.",
+        "Compiler strict checks are skipped.",
+        "The TypeScript docs are very good.",
+    )
+    repo.commit({OLD: f"{same_subject}\n\n{same_name}\n\n{filler(1, 20)}\n"})
+    repo.commit({NEW: f"{new}\n"})
+    assert planned(repo, "--base=HEAD~")["candidates"][0]["b"]["quote"] == same_subject
+
+
+def test_a_statement_with_one_clear_match_leaves_its_turns_to_others():
+    clear, level = {(1, 10): 9, (1, 11): 2}, {(2, 20): 1, (2, 21): 0.9, (2, 22): 0.8}
+    assert list(_in_turns(clear | level)) == [(1, 10), (2, 20), (2, 21), (2, 22), (1, 11)]

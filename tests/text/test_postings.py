@@ -37,3 +37,10 @@ def test_little_effort_is_spent_on_the_rarest_keys():
     postings = Postings([*((n, ["common"]) for n in range(50)), ("x", ["rare"]), ("y", ["rare", "common"])])
     assert [item for item, _ in postings.ranked(["common", "rare"], 1, effort=5)] == ["x"]
     assert [item for item, _ in postings.ranked({"common": 10, "rare": 1}, 1)] == ["y"]
+
+
+@given(st.lists(st.sets(st.sampled_from("abcdefg")), max_size=8), KEYS)
+def test_an_index_made_of_positions_ranks_alike(items, query):
+    holders = {key: [at for at, item in enumerate(items) if key in item] for key in "abcdefg"}
+    ranked = Postings.of_positions(holders, list(map(len, items))).ranked(query)
+    assert ranked == Postings(enumerate(items)).ranked(query)

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lorelint.wording.words import Tokeniser
 
@@ -21,3 +23,16 @@ def test_an_identifier_meets_its_words(name):
 )
 def test_terms(text, expected):
     assert Tokeniser().terms(text) == expected
+
+
+def test_a_name_can_be_read_as_plain_words():
+    assert Tokeniser(reads_names=False).terms("TypeScript DUE_DATE") == ["typescript", "due", "dat"]
+
+
+@given(st.lists(st.text("abAB_ .é1")), st.booleans())
+def test_the_holders_of_a_term_are_the_texts_that_have_it(texts, reads_names):
+    tokeniser, wanted = Tokeniser(reads_names=reads_names), {"ab", "ba", "b", "é"}
+    expected = {
+        term: [at for at, text in enumerate(texts) if term in tokeniser.terms(text)] for term in wanted
+    }
+    assert tokeniser.holders(texts, wanted) == {term: found for term, found in expected.items() if found}

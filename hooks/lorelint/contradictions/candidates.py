@@ -5,7 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from math import fsum, sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
@@ -28,7 +30,7 @@ _NEIGHBOURS, _MOST_NEIGHBOURS = 10, 30
 # With more pairs than this to rank, weak ones crowd out the nearest.
 _NEIGHBOURS_A_CHANGE = 1500
 # Of those, a change keeps the best: the larger of these two counts. Further ones cost much and find little.
-_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 280, 10
+_PAIRS_A_CHANGE, _PAIRS_A_STATEMENT = 400, 10
 _PAIRS_BESIDE_DOCS = 25
 # Their pairs take hundreds of runs to check. Any other statement can still be a neighbour.
 MAX_QUERIES = 50_000
@@ -40,6 +42,8 @@ _LINES_APART = 4
 _SAME_SUBJECT = 0.6
 # What each further neighbour counts for, among those that match on the very same terms.
 _REPEAT = 0.9
+# In a change, how fast a statement's further pairs fall behind those of the others.
+_TURN_POWER = 0.25
 # Work for one query is bounded, so that time grows in step with the corpus. A few queries get more each.
 _POSTINGS_A_RUN = 150_000
 _MIN_POSTINGS_A_QUERY = 150
@@ -47,6 +51,8 @@ _POSTINGS_A_RESULT = 25
 _MIN_SHORTLIST = 16
 # BM25's k1. Its b is 1, as a longer statement says more things, not one thing more often.
 _SATURATION = 3
+# As a share of the usual length. A fragment is no more about its two words than a short sentence is.
+_LEAST_LENGTH = 0.5
 # Docs of one repo share long paths and URLs. Only the last folder and the name tell them apart.
 _INNER_FOLDERS = re.compile(r"/(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++")
 
@@ -76,7 +82,7 @@ class _Candidates:
     def __init__(self, corpus: Corpus) -> None:
         self._is_change = corpus.added is not None
         self._is_in_focus = corpus.is_in_focus
-        self._copies = Counter(each.text for doc in corpus.passages.values() for each in doc)
+        self._copies = Counter(map(attrgetter("text"), chain.from_iterable(corpus.passages.values())))
         self._passages = passages = _distinct(corpus)
         self._weight = cache(self._weigh)
         self._stakes = cache(_stakes)
@@ -86,7 +92,8 @@ class _Candidates:
         )
         fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // max(len(self._queries), 1)
         self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
-        tokeniser = comparing_tokeniser()
+        # Read as a name, `TypeScript` is three terms, and in so short a text they outweigh its subject.
+        tokeniser = comparing_tokeniser(reads_names=False)
         self._neighbours = _Neighbours([each.text for each in passages], self._queries, tokeniser)
         terms = self._neighbours.terms
         self._cues = cache(lambda position: cues_of(passages[position].gist, terms(position), tokeniser))
@@ -156,17 +163,16 @@ class _Neighbours:
     """Finds the texts nearest to a given one, by BM25."""
 
     def __init__(self, texts: Sequence[str], queries: Sequence[int], tokeniser: Tokeniser) -> None:
-        """Each text is one line. `queries` are the positions in `texts` that will be asked about."""
-        short = _INNER_FOLDERS.sub("/", "\n".join(texts)).split("\n")
+        """`queries` are the positions in `texts` that will be asked about."""
+        short = [_INNER_FOLDERS.sub("/", text) if "/" in text else text for text in texts]
         self.terms = cache(lambda at: set(tokeniser.terms(short[at])))
         wanted = set().union(*map(self._sought, queries))
-        self._postings: Postings[int] = Postings()
-        for position, text in enumerate(short):
-            self._postings.add(position, wanted.intersection(tokeniser.terms(text)), len(text))
+        least = int(_LEAST_LENGTH * sum(map(len, short)) / max(len(short), 1))
+        self._lengths = [length if length > least else least for length in map(len, short)]
+        self._postings = Postings.of_positions(tokeniser.holders(short, wanted), self._lengths)
         self._rarity = cache(self._postings.rarity)
         self._effort = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
-        usual = sum(map(len, short)) / max(len(texts), 1)
-        self._brevity = [1 / (1 + _SATURATION * len(each) / usual) for each in short]
+        self._usual_length = sum(self._lengths) / max(len(texts), 1)
 
     def of(self, query: int) -> Iterator[tuple[int, float, set[str]]]:
         """Other positions, each with its score as a share of the query's own, and the terms in common."""
@@ -182,7 +188,8 @@ class _Neighbours:
         return self.terms(query) | rival_terms(self.terms(query))
 
     def _score(self, position: int, terms: set[str]) -> float:
-        return fsum(map(self._rarity, terms)) * self._brevity[position]
+        brevity = 1 / (1 + _SATURATION * self._lengths[position] / self._usual_length)
+        return fsum(map(self._rarity, terms)) * brevity
 
 
 def _distinct(corpus: Corpus) -> list[DocStatement]:
@@ -195,17 +202,21 @@ def _distinct(corpus: Corpus) -> list[DocStatement]:
             gist = passage.gist if source.living else passage.text
             if kept.setdefault(gist, passage) is not passage and corpus.is_in_focus(passage):
                 kept[gist] = passage
-    return [passage for kept in by_scope.values() for passage in kept.values()]
+    return list(chain.from_iterable(kept.values() for kept in by_scope.values()))
 
 
 def _in_turns(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:
-    """Every statement's best pair, then every statement's second best, and so on."""
+    """Every statement's best pair, then the others by how near they come to their statement's best.
+
+    So a statement with one clear match leaves its turns to one with many that are as likely.
+    """
+    best: dict[int, float] = {}
     turns: Counter[int] = Counter()
-    turn_of = {}
+    shares = {}
     for a, b in sorted(scores, key=scores.__getitem__, reverse=True):
-        turn_of[a, b] = turns[a]
         turns[a] += 1
-    return sorted(turn_of, key=turn_of.__getitem__)
+        shares[a, b] = scores[a, b] / best.setdefault(a, scores[a, b] or 1) / turns[a] ** _TURN_POWER
+    return sorted(shares, key=shares.__getitem__, reverse=True)
 
 
 def _spread(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:

@@ -38,9 +38,9 @@ class Cues(NamedTuple):
     numbers: set[str]
 
 
-def comparing_tokeniser() -> Tokeniser:
+def comparing_tokeniser(reads_names: bool = True) -> Tokeniser:
     """Statements that disagree share a subject, and not their negations."""
-    return Tokeniser(STOP_WORDS | NEGATIONS | FILLER)
+    return Tokeniser(STOP_WORDS | NEGATIONS | FILLER, reads_names)
 
 
 def cues_of(text: str, terms: set[str], tokeniser: Tokeniser) -> Cues:

@@ -22,6 +22,15 @@ class Postings(Generic[Item]):
         for item, keys in entries:
             self.add(item, keys)
 
+    @staticmethod
+    def of_positions(holders: dict[str, list[int]], lengths: list[int]) -> "Postings[int]":
+        """Its items are positions in `lengths`, and each has a key once. See `Tokeniser.holders`."""
+        postings: Postings[int] = Postings()
+        postings._items = list(range(len(lengths)))
+        postings._lengths, postings._total_length = lengths, sum(lengths)
+        postings._positions.update(holders)
+        return postings
+
     def __len__(self) -> int:
         return len(self._items)
 
@@ -86,16 +95,21 @@ class Postings(Generic[Item]):
         weights = query if isinstance(query, Mapping) else dict.fromkeys(query, 1.0)
         lengths, enough = self._lengths, most or 0
         floor, slope = k1 * (1 - b), k1 * b * len(lengths) / max(self._total_length, 1)
-        scores: dict[int, float] = defaultdict(float)
+        once = 1 + floor
+        scores: dict[int, float] = {}
         for key in self.rarest_first(weights):
             positions = self._positions.get(key, [])
             if effort is not None:
                 if len(positions) > effort and len(scores) > enough:
                     break
                 positions, effort = positions[: max(effort, enough)], effort - len(positions)
-            weight, repeats = weights[key] * self.rarity(key) * (k1 + 1), self._repeats.get(key, ())
-            for position in positions:
-                times = 1 + self._repeats[key][position] if position in repeats else 1
-                scores[position] += weight * times / (times + floor + slope * lengths[position])
+            weight = weights[key] * self.rarity(key) * (k1 + 1)
+            if repeats := self._repeats.get(key):
+                for at in positions:
+                    times = 1.0 + repeats.get(at, 0)
+                    scores[at] = scores.get(at, 0.0) + weight * times / (times + floor + slope * lengths[at])
+            else:
+                for at in positions:
+                    scores[at] = scores.get(at, 0.0) + weight / (once + slope * lengths[at])
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:most]
         return [(self._items[position], scores[position]) for position in best]
