@@ -166,7 +166,7 @@ class ToolkitEntry:
     @property
     def is_card(self) -> bool:
         """One label alone, such as Maturity, is common in ordinary skills and older toolkits."""
-        return sum(label in self.fields for label in CARD_LABELS) >= 2
+        return len(self.fields.keys() & CARD_LABELS) >= 2
 
     def value(self, label: str) -> str:
         """A field, without its markup."""
@@ -229,7 +229,7 @@ class ToolkitEntry:
 
     @cached_property
     def log(self) -> CardLog:
-        has_log = re.search("ED:|EN:", self.source)
+        has_log = "ED:" in self.source or "EN:" in self.source
         return read_log(
             prose_lines(map(self.document.parsed, self.blocks) if self.is_section else self.blocks)
             if has_log
@@ -241,7 +241,8 @@ class ToolkitEntry:
         """Its own, and those of the findings that were merged into it."""
         # A file's name is no title: another card that wants the name is a collision, not a duplicate.
         own = [self.name] if self.heading or not self.file_name else []
-        if not re.search("MERGED:|Merged:|Variant:", self.source):
+        source = self.source
+        if not any(mark in source for mark in ("MERGED:", "Merged:", "Variant:")):
             return own
         notes = (NOTE_HEADING.match(node.text) for node in self.blocks[1:] if node.kind == "Heading")
         return [*own, *self.log.merged_titles, *(note[1] for note in notes if note)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 
 from lorelint.errors import UsageError
@@ -137,15 +138,21 @@ class Toolkit:
 def section_entry(document: Document, blocks: list[Node], category: str) -> ToolkitEntry:
     title = blocks[0].text.strip()
     entry = ToolkitEntry(document, title, category, blocks)
-    stated = next(filter(None, map(category_named, reversed(words(entry.value("category"))))), "")
-    prefix = _CATEGORY_PREFIX.match(title)
+    field = entry.fields.get("category")
+    stated = _category_in(field.value) if field else ""
     # Where the card has a Category line, the heading is the title alone, whatever it starts with.
-    if prefix and not stated and (stated := category_named(prefix[1]) or ""):
+    prefix = None if stated else _CATEGORY_PREFIX.match(title)
+    if prefix and (stated := category_named(prefix[1]) or ""):
         entry.name = title[prefix.end() :]
     elif not entry.is_card or "ADOPTED:" in entry.source:
         entry.name = note[1] if (note := NOTE_HEADING.match(title)) else _bare(title)
     entry.category = stated or category
     return entry
+
+
+@cache
+def _category_in(value: str) -> str:
+    return next(filter(None, map(category_named, reversed(words(value)))), "")
 
 
 def _is_marked(entry: ToolkitEntry, section: Section) -> bool:

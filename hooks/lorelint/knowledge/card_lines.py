@@ -36,7 +36,7 @@ _SPELLINGS = {
 _LABELS = {spelling: label for label, others in _SPELLINGS.items() for spelling in (label, *others)}
 # At the start of a line or a list item, or after a bar: `**Category:** rules | **Maturity**: Alpha`.
 _FIELD = re.compile(
-    r"(?:^ {0,3}(?:[-*+][ \xa0]+)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:(?! \| \*\*).)*)",
+    r"(?:^ {0,3}(?:[-*+][ \xa0]+)?|\| )\*\*([^*\n:]{2,30})(?::\*\*|\*\*:)[ \t]?((?:[^ \n]++| (?!\| \*\*))*+)",
     re.MULTILINE,
 )
 
