@@ -7,6 +7,8 @@ from lorelint.curate.lessons import LessonIndex, read_lessons
 from lorelint.curate.relevance import WorkMatcher, read_domains, topic_of
 from lorelint.curate.terms import TermReader
 from lorelint.curate.work import Work
+from lorelint.knowledge.living import LivingDoc
+from lorelint.knowledge.passages import Passage, passages_of
 from lorelint.knowledge.reach import Reach
 
 
@@ -29,6 +31,13 @@ class Context:
         # Only these can leave a gap. Whether epics and commits do is for a model to say.
         self.chosen = [each for each in self.topics if each.task.is_chosen and each.terms.keys]
         self.matcher = WorkMatcher(self.project, self.topics, self.index, self.domains)
+        self._passages: dict[str, list[Passage]] = {}
+
+    def passages(self, doc: LivingDoc) -> list[Passage]:
+        """Those that say something by themselves."""
+        if doc.path not in self._passages:
+            self._passages[doc.path] = [each for each in passages_of(self.project, doc) if not each.is_label]
+        return self._passages[doc.path]
 
     def is_recent(self, day: date | None) -> bool:
         days = max(self.project.config.curate.entry_aging_days, 1)

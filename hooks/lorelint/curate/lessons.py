@@ -21,7 +21,7 @@ from lorelint.markdown.outline import Section
 from lorelint.text import one_line
 from lorelint.wording.claims import Claim
 from lorelint.wording.postings import Postings
-from lorelint.wording.similarity import conflicts, covers, resemblance
+from lorelint.wording.similarity import conflicts, covers, resembles
 from lorelint.wording.words import words
 
 _RELATED_COSINE = 0.3
@@ -160,7 +160,7 @@ class LessonIndex:
         one, two = lesson.claim, other.claim
         if covers(one, two, self._share) or covers(two, one, self._share):
             return True
-        return resemblance(one, two) >= _SAME_PATTERN and not conflicts(one, two)
+        return resembles(one, two, _SAME_PATTERN) and not conflicts(one, two)
 
     def _alike_of(self, lesson: Lesson) -> list[Lesson]:
         """Closest first, by the cosine of their terms, weighted by rarity. Archived ones are left out."""

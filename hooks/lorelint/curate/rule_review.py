@@ -21,7 +21,7 @@ from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.budget import budgets
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex
-from lorelint.knowledge.passages import Passage, passages_of
+from lorelint.knowledge.passages import Passage
 from lorelint.knowledge.reach import loads_unasked, patterns_of
 from lorelint.llm.model import Model
 from lorelint.markdown.document import Document
@@ -124,7 +124,7 @@ class Redundancy:
         self._context = context
         self._docs = context.project.living_docs
         loaded = [doc for doc in self._docs.values() if doc.kind == "rule" or loads_unasked(doc)]
-        passages = [each for doc in loaded for each in passages_of(context.project, doc) if not each.is_label]
+        passages = [each for doc in loaded for each in context.passages(doc)]
         learned = [each for each in context.lessons if not each.is_archived and not each.is_borrowed]
         self._index = PassageIndex([*passages, *(each.passage for each in learned)], context.share)
         self._agent_names = {each.place.path: each.agent.name for each in learned}
@@ -262,7 +262,7 @@ def _items(context: Context, rules: list[RuleFile], relevance: dict[str, Relevan
             cause = "dead"
         elif relevance[path].level == "low" and ages[path].level != "fresh":
             cause = "low"
-        first = next((each.text for each in passages_of(context.project, rule.doc) if not each.is_label), "")
+        first = next((each.text for each in context.passages(rule.doc)), "")
         yield Item(
             "REVIEW" if cause else "KEEP",
             shortened(rule.title),

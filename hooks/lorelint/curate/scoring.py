@@ -16,7 +16,6 @@ from lorelint.knowledge import provenance
 from lorelint.knowledge.dates import date_problem, parse_date
 from lorelint.knowledge.living import LivingDoc
 from lorelint.knowledge.matching import PassageIndex, RuleSieve
-from lorelint.knowledge.passages import passages_of
 from lorelint.markdown.document import Document
 from lorelint.refs.judging import RuleSet
 from lorelint.text import plural
@@ -141,8 +140,7 @@ class RulesInForce:
         return None
 
     def _index_of(self, path: str) -> PassageIndex:
-        passages = passages_of(self._context.project, LivingDoc(path, "rule", ()))
-        return PassageIndex((each for each in passages if not each.is_label), self._context.share)
+        return PassageIndex(self._context.passages(LivingDoc(path, "rule", ())), self._context.share)
 
 
 def covered_by(rule: Place) -> Relevance:

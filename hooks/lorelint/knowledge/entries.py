@@ -223,12 +223,12 @@ def _continues(document: Document, parts: list[Node], node: Node) -> bool:
         return _is_closed_fence(text)
     if node.kind == "Paragraph":
         return not provenance.without_notes(text)
+    if node.kind == "Item" and _has_own_note(text):
+        return False
     is_introduced = ends_in_colon(provenance.without_notes(_source(document, last)))
     is_adjacent = _lines_of(document, last).stop == _lines_of(document, node).start
     if node.kind != "Item":
         return node.kind in ("Table", "BlockQuote") and (is_introduced or is_adjacent)
-    if _has_own_note(text):
-        return False
     if first.kind == "Item":
         follows_on = _FOLLOWS_ON.match(_MARKER.sub("", text.lstrip())) is not None
         return follows_on or _indent(document, node) > _indent(document, first)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import accumulate
 
 from lorelint.knowledge.passages import Passage
@@ -79,6 +80,9 @@ class Sieve:
         self._sample = "".join(self._texts[:: len(self._joined) // _SAMPLE_CHARACTERS + 1])
         self._ends = list(accumulate(map(len, self._texts)))
         self._share = min(share, _LEAST_SHARE)
+        # A claim is looked for in several parts, and claims share words.
+        self._with = cache(self._search)
+        self._commonness = cache(self._count)
 
     def may_match(self, claim: Claim) -> list[int]:
         """The positions of the texts that could say all of `claim`, or deny one of its sentences."""
@@ -99,17 +103,27 @@ class Sieve:
             return range(len(self._texts) if len(part) > 1 else 0)
         # One of these has to be there.
         found = {number for word in words[: may_lack + 1] for number in self._with(word)}
-        return (each for each in found if sum(word not in self._texts[each] for word in words) <= may_lack)
+        return (each for each in found if _lacks_at_most(self._texts[each], words, may_lack))
 
-    def _commonness(self, word: str) -> tuple[int, int]:
+    def _count(self, word: str) -> tuple[int, int]:
         return self._sample.count(word), -len(word)
 
-    def _with(self, word: str) -> Iterator[int]:
-        position = 0
+    def _search(self, word: str) -> list[int]:
+        found, position = [], 0
         while (position := self._joined.find(word, position)) >= 0:
             number = bisect_right(self._ends, position)
-            yield number
+            found.append(number)
             position = self._ends[number]
+        return found
+
+
+def _lacks_at_most(text: str, words: list[str], most: int) -> bool:
+    for word in words:
+        if word not in text:
+            most -= 1
+            if most < 0:
+                return False
+    return True
 
 
 class RuleSieve:

@@ -59,8 +59,8 @@ class Passage:
         above, text = context[-1] if context else "", self.text
         if forbids(above):
             return claim_of(text if is_negated(text) else f"not {text}")
-        is_doubtful = not is_negated(text) and (rejects(above) or any(map(forbids, context[:-1])))
-        if above and (self.form == "entry" or is_doubtful):
+        is_doubted = rejects(above) or any(map(forbids, context[:-1]))
+        if above and (self.form == "entry" or (is_doubted and not is_negated(text))):
             return claim_of(f"`under_{'_'.join(words(above[:200]))}` {text}")
         return claim_of(text)
 

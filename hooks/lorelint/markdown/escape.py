@@ -14,7 +14,7 @@ _CODE_ON_GITHUB = rf"(?i)((?:`[^`]+`|(?<![^\s`])[^\s`]*(?:{_LIVE_ON_GITHUB})[^\s
 
 def escape_markdown(text: str) -> str:
     """Inline Markdown that renders as exactly this text."""
-    return re.sub(_MARKUP, r"\\\g<0>", printable(one_line(text)))
+    return _escape_markup(printable(one_line(text)))
 
 
 def unescape_markdown(text: str) -> str:
@@ -24,14 +24,14 @@ def unescape_markdown(text: str) -> str:
 def escape_outside_code(text: str) -> str:
     """One line in which only code spans are still markup."""
     pieces = re.split(_CODE_SPAN, printable(one_line(text)))
-    pieces[::2] = map(_escape_words, pieces[::2])
+    pieces[::2] = map(_escape_markup, pieces[::2])
     return "".join(pieces)
 
 
 def escape_for_github(text: str) -> str:
     """The same for a comment, where it must also neither link, notify nor open a block."""
     pieces = re.split(_CODE_ON_GITHUB, printable(one_line(text)))
-    pieces[::2] = map(_escape_words, pieces[::2])
+    pieces[::2] = map(_escape_markup, pieces[::2])
     pieces[1::2] = [f"`{code.replace('`', '')}`" for code in pieces[1::2]]
     # At the start of a line these would open a heading, a list or a rule.
     return re.sub(r"^(?=[#+=-])|^\d+(?=[.)])", r"\g<0>\\", "".join(pieces), count=1)
@@ -79,6 +79,5 @@ def _fence_for(text: str, shortest: int) -> str:
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _escape_words(text: str) -> str:
-    """Keeps the spaces at its ends, which part it from a code span."""
-    return " ".join(map(escape_markdown, text.split(" ")))
+def _escape_markup(text: str) -> str:
+    return re.sub(_MARKUP, r"\\\g<0>", text)

@@ -28,6 +28,8 @@ _SAME_AS = {
     "while": "when",
     "prior": "before",
 }
+# What a claim may hold in place of the word that was written.
+_STAND_INS = frozenset(_SAME_AS.values())
 _UNITS = {
     **dict.fromkeys(("ms", "msec", "millisecond"), (0.001, "s")),
     **dict.fromkeys(("s", "sec", "second"), (1.0, "s")),
@@ -48,7 +50,8 @@ _LETTERS = re.compile(r"[^\W\d_]{2,}(?!['’]t)\b")
 _PROSE = re.compile(
     rf"(?P<code>`[^`]+`)|(?P<name>https?://[^\s<>)]*[\w/]|#\d+\b)"
     rf"|(?P<reason>{_REASON.pattern})|{_AMOUNT}"
-    rf"|(?P<word>{_WORD})|(?P<stop>{_STOP.pattern})"
+    # A word takes the space after it, which would else be tried as the start of everything here.
+    rf"|(?P<word>{_WORD})(?: (?!-))?|(?P<stop>{_STOP.pattern})"
     rf"|(?P<pause>[,:()])|(?P<sign>(?<![-=])[<>]=?(?= ?\d)|[≤≥≠]|[!=]==?|[{REVERSING_SIGNS}])"
 )
 _CODE = re.compile(rf"{_AMOUNT}|(?P<word>{_WORD})|(?P<sign>(?!\.\w)[^\w\s`'\",;()]+)")
@@ -59,6 +62,7 @@ _OPENING_CONDITION = re.compile(
     re.IGNORECASE,
 )
 _ASIDES = re.compile(r"<!--.*?-->|~~[^~]+~~|\b(?:make|be) sure\b|\b(?:e\.g|i\.e)\.|^\[[ x]\]", re.IGNORECASE)
+_SIGNS_OF_ASIDES = ("<!--", "~~", " sure", "e.g.", "i.e.", "[ ]", "[x]")
 
 
 class Claim(NamedTuple):
@@ -89,7 +93,7 @@ def claim_of(text: str) -> Claim:
     words: list[str] = []
     literals: set[str] = set()
     ends: dict[str, set[int]] = {"stop": set(), "pause": set(), "reason": set()}
-    for kind, word in _tokens(_OPENING_CONDITION.sub(r"\1\3 \2", _ASIDES.sub("", text)), _PROSE):
+    for kind, word in _tokens(_straightened(text), _PROSE):
         if kind in ends:
             ends[kind].add(len(words))
         else:
@@ -110,7 +114,7 @@ def is_number(word: str) -> bool:
 def spelled_as_in_text(claim: Claim, sentence: range) -> list[str]:
     """Those of the words that any text with the same words must contain, once lower-cased."""
     words = (claim.words[position] for position in sentence)
-    return [word.lower() for word in words if word not in _SAME_AS.values() and not is_number(word)]
+    return [word.lower() for word in words if word not in _STAND_INS and not is_number(word)]
 
 
 def rough_parts(text: str) -> list[set[str]]:
@@ -124,6 +128,14 @@ def rough_parts(text: str) -> list[set[str]]:
     return [set(map(_rough, _LETTERS.findall(part.lower()))) - {""} for part in parts]
 
 
+def _straightened(text: str) -> str:
+    """Without asides, and with an opening condition at the end. A plain search rules most texts out."""
+    lowered = text.lower()
+    if any(sign in lowered for sign in _SIGNS_OF_ASIDES):
+        text = _ASIDES.sub("", text)
+    return _OPENING_CONDITION.sub(r"\1\3 \2", text) if ", " in text else text
+
+
 @cache
 def _rough(word: str) -> str:
     return "" if word in _SAME_AS or word.removesuffix("s") in _UNITS else stem(word)
@@ -133,7 +145,7 @@ def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
     for match in pattern.finditer(text):
         kind = match.lastgroup
         if kind == "word":
-            yield from _word(match[0], pattern is _CODE)
+            yield from _word(match[kind], pattern is _CODE)
         elif kind == "code":
             yield from _tokens(match[0], _CODE)
         elif kind in ("number", "unit"):

@@ -112,17 +112,23 @@ def conflicts(claim: Claim, other: Claim) -> bool:
     return any(difference(one, each) for one in assertions(claim) for each in theirs)
 
 
-def resemblance(claim: Claim, other: Claim) -> float:
-    """The share of the shorter text's words that the longer has in the same order. It proves no agreement."""
-    shorter = min(len(claim.words), len(other.words))
-    return _in_order(claim.words, other.words) / max(shorter, _MIN_CLAUSE_WORDS + 1)
-
-
-def _in_order(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many words they share in the same order. Most commits never get this far, and skip the import."""
+def resembles(claim: Claim, other: Claim, share: float) -> bool:
+    """Whether the longer has `share` of the shorter one's words in the same order. It proves no agreement."""
+    least = share * max(min(len(claim.words), len(other.words)), _MIN_CLAUSE_WORDS + 1)
+    # Most pairs fail in any order, and skip the import.
+    if sum(word in other.words for word in claim.words) < least:
+        return False
     from rapidfuzz.distance import LCSseq
 
-    return LCSseq.similarity(one, other)
+    return LCSseq.similarity(claim.words, other.words) >= least
+
+
+def _is_subsequence(shorter: Sequence[str], longer: Sequence[str]) -> bool:
+    matched = 0
+    for word in longer:
+        if matched < len(shorter) and word == shorter[matched]:
+            matched += 1
+    return matched == len(shorter)
 
 
 def _parts(claim: Claim, size: int, share: float) -> Iterator[Words]:
@@ -143,7 +149,7 @@ def _limits(rest: Words) -> bool:
 
 def _alike(one: Sequence[str], other: Sequence[str], literals: frozenset[str], share: float) -> bool:
     shorter, longer = sorted((one, other), key=len)
-    if not shorter or len(shorter) < share * len(longer) or _in_order(one, other) < len(shorter):
+    if not shorter or len(shorter) < share * len(longer) or not _is_subsequence(shorter, longer):
         return False
     added = Counter(longer) - Counter(shorter)
     return _DECISIVE.isdisjoint(added) and literals.isdisjoint(added)
