@@ -202,5 +202,9 @@ class RandomRepo:
             f"```sh\nbash {path}\n```",
             f"```python\nfrom {folder.replace('/', '.')}.jobs import {rng.choice(NAMES)}\n```",
             f"In `{folder}/`:\n" + "\n".join(f"- `{each}`" for each in listed),
+            f"In `{folder}/`:\n" + "\n".join(f"- `{each}`" for each in FILES),
+            f"See `{folder}/` ({len(listed)} files).",
+            f"Check if `{path}` exists.",
+            f"Status: {rng.choice(['proposed', 'active'])}",
         ]
         return rng.choice(blocks)

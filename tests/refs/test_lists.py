@@ -91,3 +91,89 @@ def test_silent(repo, before, change):
     repo.commit({**files(*PATHS), **before})
     repo.stage(change)
     assert found(repo, "--staged") == found(repo) == []
+
+
+def tree(root, *names, indent=""):
+    return {DOC: f"```\n{root}\n" + "".join(f"{indent}├── {name}\n" for name in names) + "```\n"}
+
+
+MODULES = [f"{name}.py" for name in NAMES]
+PACKAGES = files(*(f"app-{name}/pom.xml" for name in NAMES), "docs/guide.txt")
+OF_PACKAGES = listing("## Modules\n\n| Module |\n|---|", "| `app-{}` |")
+
+
+@pytest.mark.parametrize(
+    ("before", "new", "name"),
+    [
+        (tree("src/jobs/", *MODULES), NEW, "export.py"),
+        (tree("app/\n└── src/jobs/", *MODULES, indent="    "), NEW, "export.py"),
+        (listing("Work is in `src/jobs/`.\n\n## Who does what\n", "- `{}.py`"), NEW, "export.py"),
+        (listing("In `src/jobs/`:", "- `{}.py`", (*NAMES, "cli")) | files("src/cli.py"), NEW, "export.py"),
+        (PACKAGES | OF_PACKAGES, "app-db/pom.xml", "app-db"),
+        (PACKAGES | tree("app/", *(f"app-{name}/" for name in NAMES)), "app-db/pom.xml", "app-db"),
+    ],
+)
+def test_other_shapes_of_list(repo, before, new, name):
+    repo.commit({**files(*PATHS), **before})
+    assert found(repo) == []
+    repo.stage(files(new))
+    assert [each.split(". It")[0] for each in messages(repo, "--staged")] == [f"This list lacks `{name}`"]
+    repo.commit()
+    assert len(found(repo)) == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        (tree("src/jobs/", *MODULES, "..."), files(NEW)),
+        (tree("src/jobs/", *MODULES, "[many more jobs]"), files(NEW)),
+        ({DOC: "For example:\n" + tree("src/jobs/", *MODULES)[DOC]}, files(NEW)),
+        (tree("src/jobs/", *MODULES, "run.sh") | files("src/jobs/run.sh"), files("src/jobs/stop.sh")),
+        (tree("app/", *MODULES) | files(*MODULES), files("export.py")),
+        (tree("app/", "src/", "web/", "docs/") | files("web/a.ts", "docs/a.txt"), files("tools/a.sh")),
+        (PACKAGES | OF_PACKAGES, files("scripts/run.sh")),
+        (FULL, files(*(f"src/jobs/job_{number}.py" for number in range(7)))),
+    ],
+)
+def test_a_selection_or_a_tour_is_silent(repo, before, change):
+    repo.commit({**files(*PATHS), **before})
+    repo.stage(change)
+    assert found(repo, "--staged") == found(repo) == []
+
+
+def test_a_renamed_member_is_reported_once(repo):
+    repo.commit({**files(*PATHS, NEW), **listing("Code:", "- `src/jobs/{}.py`", (*NAMES, "export"))})
+    repo.git("mv", NEW, "src/jobs/dump.py")
+    assert found(repo, "--staged") == found(repo) == ["error path CLAUDE.md:5"]
+
+
+@pytest.mark.parametrize(
+    "doc",
+    [listing("\nIn `src/jobs/`:", "- `{}.py`", (*NAMES, "export")), tree("src/jobs/", *MODULES, "export.py")],
+)
+def test_a_member_that_never_existed(repo, doc):
+    repo.commit(files(*PATHS))
+    repo.stage(doc)
+    assert found(repo, "--staged") == found(repo) == ["warning list CLAUDE.md:6"]
+    assert messages(repo) == [
+        "`export.py` is listed among the files of `src/jobs/`, and is nowhere in the repo."
+    ]
+    repo.commit(files(NEW))
+    assert found(repo) == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "- `export.py` (planned)",
+        "- `export.py` was removed",
+        "- `export.json`",
+        "- `my_job.py`",
+        "- `local.py`",
+        "- `export.py`\n- `backup.py`",
+    ],
+)
+def test_a_member_that_need_not_exist(repo, rows):
+    doc = listing("In `src/jobs/`:", "- `{}.py`")[DOC] + f"{rows}\n"
+    repo.commit({**files(*PATHS), ".gitignore": "local.py\n", DOC: doc})
+    assert found(repo) == []

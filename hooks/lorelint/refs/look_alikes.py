@@ -17,6 +17,12 @@ _GENERIC = regex(
     r"|\.(?:env|gitignore|mcp\.json)",
     re.IGNORECASE,
 )
+# What a folder holds beside the things that a doc lists or counts.
+_INCIDENTAL = regex(
+    r"^[._]|^(?:index|mod|readme|types|doc|conftest|tests?|shared|claude|agents)(?:\.|$)|^test_"
+    r"|[._](?:test|spec|d)\.|\.(?:png|jpe?g|gif|svg|ico)$",
+    re.IGNORECASE,
+)
 _SYSTEM_FOLDERS = ("/etc/", "/var/", "/usr/", "/opt/", "/tmp/", "/proc/", "/run/", "/Library/")
 _PLUGIN_PARTS = (*PLUGIN_FOLDERS, "hooks", "rules")
 _GENERIC_FOLDERS = (
@@ -26,6 +32,10 @@ _GENERIC_FOLDERS = (
 
 def is_generic(name: str) -> bool:
     return _GENERIC.fullmatch(name) is not None
+
+
+def is_incidental(name: str) -> bool:
+    return _INCIDENTAL.search(name) is not None
 
 
 def is_generic_folder(name: str) -> bool:

@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
@@ -38,6 +39,11 @@ def readings(written: str, doc: str) -> dict[str, str]:
     """Each path that `written` spells from the doc's folder or one above, with that folder."""
     joined = ((join(folder, written), folder) for folder in reversed(folders_above(doc)))
     return dict(reversed([(path, folder) for path, folder in joined if path is not None]))
+
+
+def folder_name(written: str, doc: str) -> str:
+    """The last part of a folder's path, also where that is written as `.`. The root's is empty."""
+    return posixpath.basename(posixpath.normpath(posixpath.join("/", posixpath.dirname(doc), written)))
 
 
 def variable_folder(project: Project, variable: str, doc: str) -> str | None:
@@ -103,6 +109,18 @@ class Places:
     def by_suffix(self, written: str, doc: str) -> list[str]:
         return self._finder.find(written, doc)
 
+    def folders(self, written: str, doc: str) -> Iterator[str]:
+        """Each that it may mean, the likeliest first. `.` is the doc's own."""
+        if written == ".":
+            yield posixpath.dirname(doc)
+        else:
+            yield from filter(self.snapshot.folders.__contains__, readings(written, doc))
+            yield from filter(self.snapshot.folders.__contains__, self.by_suffix(written, doc))
+
+    def children(self, folder: str) -> list[str]:
+        """The paths of the files and folders that lie directly in it."""
+        return self._children.get(folder, [])
+
     def namesakes(self, path: str) -> list[str]:
         """The files and folders whose last part is that of `path`."""
         name = posixpath.basename(path.rstrip("/"))
@@ -129,6 +147,13 @@ class Places:
         """What a checkout's folder is likely to be called, in lower case."""
         names = [os.path.basename(self.snapshot.root), *([self.origin.name] if self.origin else [])]
         return {posixpath.basename(name).lower() for name in names}
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children = defaultdict(list)
+        for path in (*self.snapshot.entries, *self.snapshot.folders):
+            children[path.rpartition("/")[0]].append(path)
+        return children
 
     @cached_property
     def _finder(self) -> PathFinder:

@@ -1,46 +1,68 @@
-"""Lists and tables in which each item begins with the name of a file."""
+"""Lists and tables whose items begin with the name of a file, and the folders of a directory tree."""
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
+from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.paths import has_extension
+from lorelint.refs.extract.trees import Tree
+from lorelint.refs.extract.wording import is_selection
 from lorelint.refs.patterns import regex
 
 MIN_MEMBERS = 3
 _MAX_CONTEXT = 400
+_MAX_ABOVE = 3000
+_MAX_FOLDERS = 8
+# `src/api/`, but not the start of `src/api/a.py`.
+_FOLDER_PATH = regex(r"(?<![\w./-])[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)")
+# Also `src/api`, or a plural such as "Agents", which may be a folder's name.
+_FOLDER = regex(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
 # `a.py`, `src/api/`, `/review`, `/plugin:review [path]` or `@docs/a.md`.
 _NAME = regex(r"(?:/(?:[\w-]+:)?|@|mdc:|\./)?([\w.][\w./()\[\]+-]*)(?:#\S*| [\[<].*)?")
 _WRAPPERS = ("Item", "TableRow", "TableCell", "Paragraph", "Strong", "Emphasis")
 
 
-class FileList(NamedTuple):
-    # The first item's name as written, and where.
+class Item(NamedTuple):
+    # Its name as written, and where.
     text: str
     start: int
-    # The folders that all the names start with, which may be none, and the part of each that follows.
-    folder: str
-    members: list[str]
-    # Its heading, the text that introduces it, and a table's first header.
-    context: str
+    # The part of its path that follows the list's folder.
+    member: str
 
 
-def lists_in(document: Document) -> Iterator[FileList]:
-    heading = ""
+class FileList(NamedTuple):
+    items: list[Item]
+    # Those that it may be of, the likeliest first. `.` is the doc's own.
+    folders: list[str]
+    is_tree: bool
+
+
+def lists_in(parts: DocParts) -> Iterator[FileList]:
+    """Not those that are introduced as a selection."""
+    document, heading = parts.document, ""
     previous: dict[Node | None, Node] = {}
     for node in document.nodes:
         if node.kind == "Heading":
             heading = node.text
-        elif node.kind in ("List", "Table"):
-            items = [each for each in node.children if each.kind != "TableHead"]
-            named = [name for item in items if (name := _name_of(item))] if items[MIN_MEMBERS - 1 :] else []
-            if len(named) >= max(MIN_MEMBERS, len(items)):
-                yield _file_list(
-                    document, named, _context(document, node, heading, previous.get(node.parent))
-                )
+        elif node.kind in ("List", "Table", "CodeBlock"):
+            trees, named = parts.trees.get(node, ()), _names_in(node)
+            context = _context(document, node, heading, previous.get(node.parent)) if trees or named else ""
+            if not is_selection(context):
+                yield from [_file_list(document, named, context)] if named else ()
+                yield from (each for tree in trees for each in _lists_in_tree(tree))
         previous[node.parent] = node
+
+
+def _names_in(node: Node) -> list[tuple[Node, str]]:
+    """None, unless every item has one."""
+    items = [each for each in node.children if each.kind in ("Item", "TableRow")]
+    named = [name for item in items if (name := _name_of(item))] if items[MIN_MEMBERS - 1 :] else []
+    return named if len(named) == len(items) else []
 
 
 def _name_of(item: Node) -> tuple[Node, str] | None:
@@ -57,6 +79,7 @@ def _name_of(item: Node) -> tuple[Node, str] | None:
 
 
 def _context(document: Document, node: Node, heading: str, previous: Node | None) -> str:
+    """Its heading, the text that introduces it, and a table's first header."""
     words = [heading]
     if node.parent and node.parent.kind == "Item":
         words = [document.text[node.parent.start : node.start]]
@@ -68,10 +91,28 @@ def _context(document: Document, node: Node, heading: str, previous: Node | None
 
 
 def _file_list(document: Document, named: list[tuple[Node, str]], context: str) -> FileList:
-    first = named[0][0]
-    start = document.text.find(first.value, first.start, first.end)
     paths = [name.split("/") for _, name in named]
     shared = len(posixpath.commonprefix([path[:-1] for path in paths]))
-    members = list(dict.fromkeys(path[shared] for path in paths))
-    text = first.value.partition(" ")[0]
-    return FileList(text, max(start, first.start), "/".join(paths[0][:shared]), members, context)
+    items = []
+    for (node, _), path in zip(named, paths, strict=True):
+        start = max(document.text.find(node.value, node.start, node.end), node.start)
+        items.append(Item(node.value.partition(" ")[0], start, path[shared]))
+    if shared:
+        return FileList(items, ["/".join(paths[0][:shared])], is_tree=False)
+    folders = [name if "/" in name else name.lower() for name in _FOLDER.findall(context)]
+    # Names with an ending tell their folder from any other, so one that was named further up will do.
+    if all("." in each.member for each in items):
+        above = document.text[max(items[0].start - _MAX_ABOVE, 0) : items[0].start]
+        folders += reversed(_FOLDER_PATH.findall(above))
+    return FileList(items, [*list(dict.fromkeys(folders))[:_MAX_FOLDERS], "."], is_tree=False)
+
+
+def _lists_in_tree(tree: Tree) -> Iterator[FileList]:
+    """One of each folder's files, and one of its folders."""
+    groups = defaultdict(list)
+    for entry in tree.entries:
+        folder, _, name = entry.path.rpartition("/")
+        if folder not in tree.abridged:
+            groups[folder, has_extension(name)].append(Item(entry.name, entry.start, name))
+    for (folder, _), items in groups.items():
+        yield FileList(items, tree.spellings(folder), is_tree=True)

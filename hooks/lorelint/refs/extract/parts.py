@@ -9,6 +9,7 @@ from lorelint.markdown.document import Document
 from lorelint.markdown.nodes import Node
 from lorelint.refs.extract.links import destination_start, html_links, markdown_link, urls_in
 from lorelint.refs.extract.paths import paths_in
+from lorelint.refs.extract.trees import Tree, trees_in
 from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
@@ -67,6 +68,11 @@ class DocParts:
         """Each with its language in lower case, which may be empty."""
         blocks = (node for node in self._nodes if node.kind == "CodeBlock")
         return [(re.split(r"[\s,{]", node.value.lower())[0], node) for node in blocks]
+
+    @cached_property
+    def trees(self) -> dict[Node, list[Tree]]:
+        """Those that each code block draws."""
+        return {block: list(trees_in(self.text, language, block)) for language, block in self.code_blocks}
 
     @cached_property
     def links(self) -> list[Reference]:

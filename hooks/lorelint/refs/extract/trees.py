@@ -16,6 +16,11 @@ _LINE = regex(
 )
 _COMMENT = regex(r"\s*$|\s\s|\s+(?:[#(←→—–-]|//|<-)")
 _NAME = regex(r"[\w./@+()\[\]{}$%&!~-]+")
+_NOT_IN_GIT = regex(
+    r"\b(?:(?:git-?)?ignored|untracked|not (?:committed|tracked|in git)|generated|created|optional"
+    r"|planned|future|run ?time(?: only)?\)|at run ?time|ephemeral|removed|deleted|todo)",
+    re.IGNORECASE,
+)
 _PLAIN_LANGUAGES = ("", "text", "txt", "plain", "plaintext", "tree", "ascii", "none")
 
 
@@ -32,7 +37,14 @@ class TreeEntry(NamedTuple):
 class Tree(NamedTuple):
     # The one entry that holds all the others, or "". It may be a folder, or stand for the repo.
     root: str
+    # Less those that are marked as not in git.
     entries: list[TreeEntry]
+    # The folders that have an entry such as `...`, `*.py` or `many more`.
+    abridged: set[str]
+
+    def spellings(self, path: str) -> list[str]:
+        """With the root, and without it. The doc's own folder is `.`."""
+        return list(dict.fromkeys([path or ".", path.removeprefix(self.root).lstrip("/") or "."]))
 
 
 def trees_in(text: str, language: str, block: Node) -> Iterator[Tree]:
@@ -72,7 +84,7 @@ def _is_layout(lines: list[re.Match[str]]) -> bool:
 
 def _tree(lines: list[re.Match[str]]) -> Tree:
     entries: list[TreeEntry] = []
-    tops = []
+    tops, abridged = [], set()
     above: list[tuple[int, TreeEntry]] = []
     for line in lines:
         name, column = line["name"], line.start("name") - line.start()
@@ -84,6 +96,9 @@ def _tree(lines: list[re.Match[str]]) -> Tree:
         entry = TreeEntry(name, line.start("name"), path, (parent.remarks + line["rest"])[-MAX_PATH_LENGTH:])
         above.append((column, entry))
         tops += [path] if is_top else []
-        if _NAME.fullmatch(name) and re.search(r"\w", name) and len(path) < MAX_PATH_LENGTH:
+        is_name = _NAME.fullmatch(name) and re.search(r"\w", name) and len(path) < MAX_PATH_LENGTH
+        if not is_name or not _COMMENT.match(line["rest"]):
+            abridged.add(parent.path)
+        if is_name and not _NOT_IN_GIT.search(entry.remarks):
             entries.append(entry)
-    return Tree(tops[0] if len(tops) == 1 else "", entries)
+    return Tree(tops[0] if len(tops) == 1 else "", entries, abridged)

@@ -10,7 +10,14 @@ _TABLE = {
     "path": ("paths", Rule("error", "A path in the text is gone, or leads to the wrong place.")),
     "tree": ("trees", Rule("error", "An entry of a directory tree is gone, or is shown in the wrong place.")),
     "script": ("scripts", Rule("error", "A script that a shell block runs is gone.")),
-    "list": ("lists", Rule("warning", "A list named every file of a folder, and the folder has gained one.")),
+    "list": (
+        "lists",
+        Rule("warning", "A list of a folder's files lacks a new one, or names one that is not there."),
+    ),
+    "count": (
+        "counts",
+        Rule("warning", "A doc says how many files a folder has, and the number has changed."),
+    ),
     "line": (
         "lines",
         Rule("warning", "The text that a file:line citation pointed at has moved, changed or gone."),

@@ -1,7 +1,7 @@
 """refs/tree: a directory tree of this repo shows an entry that is not there."""
 
-import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from lorelint.git.contents import existed
@@ -9,12 +9,10 @@ from lorelint.refs.diff import Diff, gone, last_part
 from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import has_extension, is_sample
-from lorelint.refs.extract.trees import trees_in
 from lorelint.refs.extract.wording import is_in_sample, is_marked_wrong, says_it_is_gone
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.look_alikes import is_generic, is_made_for_users, may_mean_another_repo
-from lorelint.refs.patterns import regex
 from lorelint.refs.places import folders_above, join, readings
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
@@ -24,11 +22,6 @@ from lorelint.refs.verdict import HINT_GONE, Stale, outcome, too_late
 _WITNESSES = 12
 _KNOWN_SHARE = 0.6
 _MAX_NAMESAKES = 8
-_NOT_IN_GIT = regex(
-    r"\b(?:(?:git-?)?ignored|untracked|not (?:committed|tracked|in git)|generated|created|optional"
-    r"|planned|future|run ?time(?: only)?\)|at run ?time|ephemeral|removed|deleted|todo)",
-    re.IGNORECASE,
-)
 
 
 class _Placing(NamedTuple):
@@ -46,13 +39,11 @@ class TreeRule(ReferenceRule):
     """A reference's details are its tree's root, and then a sample of the tree's paths."""
 
     def extract(self, parts: DocParts) -> Iterator[Reference]:
-        for language, block in parts.code_blocks:
-            for root, entries in trees_in(parts.text, language, block):
-                claimed = [each for each in entries if not _NOT_IN_GIT.search(each.remarks)]
-                paths = [each.path for each in claimed if "{" not in each.path and "<" not in each.path]
-                details = (root, *paths[:: len(paths) // _WITNESSES + 1])
-                for each in claimed:
-                    yield Reference("tree", each.name, each.path, each.start, in_fence=True, details=details)
+        for tree in chain(*parts.trees.values()):
+            paths = [each.path for each in tree.entries if "{" not in each.path and "<" not in each.path]
+            details = (tree.root, *paths[:: len(paths) // _WITNESSES + 1])
+            for each in tree.entries:
+                yield Reference("tree", each.name, each.path, each.start, in_fence=True, details=details)
 
     def watches(self, mention: Mention) -> Iterable[str]:
         return [gone(last_part(path)) for path in (mention.reference.target, *mention.reference.details)]
@@ -83,12 +74,12 @@ class TreeRule(ReferenceRule):
             root, doc = mention.reference.details[0], mention.doc
             if mention.reference.target != root or self.places.exact(root, doc) is not None:
                 continue
-            places = self.places.by_suffix(root, doc)
-            path = next(filter(history.past_paths.has_left, readings(root, doc)), None) if places else None
+            paths = readings(root, doc) if self.places.by_suffix(root, doc) else ()
+            path = next(filter(history.past_paths.has_left, paths), None)
             if path is None or not self._is_claimed(mention, path):
                 continue
             stale = self._stale(mention, path, history.dated([mention]).get(mention), history)
-            if stale and not stale.is_doubtful and stale.new_place in places:
+            if stale and not stale.is_doubtful:
                 yield stale._replace(is_doubtful=True)
 
     def _placings(self, doc: str, root: str, witnesses: list[str]) -> list[_Placing]:
