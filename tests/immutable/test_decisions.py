@@ -158,6 +158,68 @@ def test_a_wrapped_or_unlabelled_status_may_be_rewritten(status):
     assert breach(f"# Mail\n\n{status}\n\n{BODY}", f"# Mail\n\n{new}\n\n{BODY}") is None
 
 
+@pytest.mark.parametrize("following", ["", "\n## Alternatives\n\nCron.\n", "\n[queue]: queue.md\n"])
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Superseded by ADR-7",
+        "**Superseded by:** [ADR-7](0007.md), which\ndrops the queue.",
+        "> [!NOTE]\n> This ADR is superseded in part by ADR-7.",
+        "Amended by ADR-7.\n\nReplaced by [8](0008.md).",
+    ],
+)
+def test_a_note_may_follow_the_consequences(note, following):
+    noted = f"{ACCEPTED}\n{note}\n"
+    assert breach(ACCEPTED + following, noted + following) is None
+    assert breach(noted + following, f"{noted}\nSuperseded by ADR-9\n{following}") is None
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "Superseded jobs are replaced by new ones.",
+        "Deprecated routes stay for a year.",
+        "Extended by 30 days.",
+        "Old mail is superseded by new mail.",
+        "Superseded by ADR-7\n\nIt is also lost.",
+        "It is also lost.\n\nSuperseded by ADR-7",
+    ],
+)
+def test_a_new_consequence_is_no_note(added):
+    assert breach(ACCEPTED, f"{ACCEPTED}\n{added}\n")[0] == "appended"
+
+
+@pytest.mark.parametrize("closing", ["", "\n---\n\nAmended by ADR-7 -->\n", "\n## Amendment\n\n-->\n"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "<!-- Superseded by ADR-7",
+        "Amended by ADR-7\n<!--",
+        "> Amended by ADR-7\n> <!--",
+        "## Amendment\n\n<!--",
+        "## Amendment\n\n<div><!-- a --><!--",
+    ],
+)
+def test_the_body_may_not_be_commented_out(opening, closing):
+    assert (
+        breach(ACCEPTED, ACCEPTED.replace("## Context", f"{opening}\n\n## Context") + closing)[0] == "edited"
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Accepted", "Deprecated"),
+        ("<!-- Say why,\nin brief. -->", "<!--\nSay why, in brief.\n-->"),
+        ("## Context", "## Amendment\n\n<!--\nTo do.\n-->\n\nIt is shared.\n\n## Context"),
+        ("## Context", "Amended by ADR-7, which bans `<!--`.\n\n## Context"),
+    ],
+)
+def test_a_comment_that_hides_nothing_new_is_allowed(old, new):
+    record = ACCEPTED.replace("We send", "<!-- Say why,\nin brief. -->\n\nWe send")
+    assert breach(record, record.replace(old, new)) is None
+
+
 def test_the_field_below_a_long_status_stays():
     old = f"# Mail\n\n**Status:** Accepted{', and rolled out' * 5}\nDeciders: the team\n\n{BODY}"
     assert breach(old, old.replace("the team", "nobody")) == ("edited", "Deciders: nobody")

@@ -18,6 +18,7 @@ from lorelint.knowledge.record_header import (
 )
 from lorelint.markdown.document import Document
 from lorelint.markdown.outline import Section
+from lorelint.text import one_line
 
 # `Appendix: amendments`, `Recent updates`, `Update (2026-01-02)`, `Update for v2`. Not `Update strategy`.
 _AMENDMENT_TITLE = re.compile(
@@ -38,6 +39,11 @@ _POINTER = re.compile(
     r"|^[\W_]*+(?:\d[\d./-]+\W+(?:update|note)|note\W+(?:added )?\d{4})",
     re.IGNORECASE,
 )
+# `Superseded by ADR-7`, `Refined by [7](0007.md)`. Not `Superseded jobs are replaced by new ones`.
+_BY_SUCCESSOR = re.compile(
+    r"\b(?:super[sc]eded|amended)(?: in part)?[*_ -]+by\b|ed[*_ -]+by\W+(?:adr|(?<=\[))", re.IGNORECASE
+)
+_CONSEQUENCES_TITLE = re.compile(r"[\W\d_]*+consequences\b", re.IGNORECASE)
 # `(superseded)`, `[DEPRECATED]`, `— superseded by 7` or a line through a title.
 _STATUS_IN_TITLE = re.compile(
     r"[(\[](?:super[sc]eded|deprecated|amended|withdrawn)[^()\[\]]*[)\]]"
@@ -109,6 +115,30 @@ class Record:
     def sealed(self) -> dict[int, str]:
         return {number: text for number, text in self.squeezed.items() if number not in self.free_lines}
 
+    @cached_property
+    def commented_lines(self) -> set[int]:
+        """Those that an HTML comment runs on into. One that is never closed hides the rest of the file."""
+        document, text = self.document, self.document.text
+        lines: set[int] = set()
+        end = 0
+        for node in document.nodes if "<!--" in text else ():
+            is_html = node.kind in ("HtmlBlock", "InlineHtml")
+            while is_html and (start := text.find("<!--", max(node.start, end), node.end)) >= 0:
+                closing = text.find("-->", start + len("<!"))
+                end = closing if closing >= 0 else len(text)
+                lines.update(range(document.line_at(start) + 1, document.line_at(end) + 1))
+        return lines
+
+    def commented_places(self) -> set[int]:
+        """The offsets into the sealed text that lie on a line with a comment."""
+        places: set[int] = set()
+        offset = 0
+        for number, text in self.sealed.items():
+            if number in self.commented_lines or "<!--" in text:
+                places.update(range(offset, offset + len(text)))
+            offset += len(text)
+        return places
+
     def addable_lines(self, old: "Record") -> set[int]:
         """Those that `old` need not have had."""
         lines = self.free_lines | set(self._header.table.lines if self._header.table else ())
@@ -118,7 +148,7 @@ class Record:
                 lines.update(range(section.heading_line, section.lines.stop))
             elif self._is_links(section):
                 lines.update(_lines_of_notes(list(items_in(self._texts(section.lines))), self.document))
-        lines.update(self._closing_amendment())
+        lines.update(self._closing_amendment(), self._closing_notes())
         if not old.free_lines:
             # A first status may come as a row, and bring its table.
             rows = {
@@ -166,6 +196,19 @@ class Record:
             if label and _AMENDMENT_TITLE.match(label[1]) and not lines[number - 2].strip():
                 return range(number, len(lines) + 1)
         return range(0)
+
+    def _closing_notes(self) -> Iterator[int]:
+        """Paragraphs such as `Superseded by ADR-7` that end the consequences, or the whole record."""
+        document = self.document
+        consequences = (each for each in document.sections if _CONSEQUENCES_TITLE.match(each.title))
+        for section in (document.outline, *consequences):
+            for block in reversed([each for each in section.blocks if each.kind != "Rule"]):
+                lines = range(document.line_at(block.start), document.line_at(block.end - 1) + 1)
+                note = HeaderItem(lines, one_line(document.text[block.start : block.end]))
+                is_prose = block.kind in ("Paragraph", "BlockQuote")
+                if not (is_prose and note.is_note and _BY_SUCCESSOR.search(note.text)):
+                    break
+                yield from lines
 
     def _footer_items(self) -> list[HeaderItem]:
         """What stands below a rule in the last section, where some teams keep the status and the notes."""
@@ -223,11 +266,14 @@ def first_changed_line(old_document: Document, new_document: Document) -> int | 
     date_is_free = source_doc.status(old_document) != source_doc.status(new_document)
     old, new = Record(old_document, date_is_free), Record(new_document, date_is_free)
     sealed, places, addable = "".join(old.sealed.values()), old.open_places(), new.addable_lines(old)
+    commented = old.commented_places()
     # How much of the sealed text has been seen. A line that may be an addition may be old text as well.
     offsets = {0}
     added_from = None
     for number, text in new.squeezed.items():
-        as_old = {offset + len(text) for offset in offsets if sealed.startswith(text, offset)}
+        # To put old text inside a comment is to take it off the page.
+        starts = offsets & commented if number in new.commented_lines else offsets
+        as_old = {offset + len(text) for offset in starts if sealed.startswith(text, offset)}
         as_added = offsets & places if number in addable else set()
         if not as_old and not as_added:
             # If this line is old text after all, what was taken for an addition was an edit.
