@@ -189,6 +189,15 @@ def test_a_rule_in_an_unknown_folder_is_capped_but_booked_to_no_agent(repo):
     assert repo.problems("caps") == [("caps/always-loaded", "ai/a.md", None)]
 
 
+@pytest.mark.parametrize("mode", ["alwaysApply: true", "trigger: always_on"])
+def test_a_rule_in_an_unknown_folder_is_scoped_by_its_paths_whatever_its_mode(repo, mode):
+    repo.commit({".lorelint.yaml": "locations: {rules: ['ai/**']}"})
+    repo.stage({"ai/a.md": f"---\npaths: [src/**]\n{mode}\n---\n{lines(250)}"})
+    assert repo.problems("caps", "--staged") == []
+    repo.stage({"ai/a.md": f"---\n{mode}\n---\n{lines(250)}"})
+    assert repo.problems("caps", "--staged") == [("caps/always-loaded", "ai/a.md", None)]
+
+
 def test_the_rules_of_chess_are_not_loaded(repo):
     repo.stage({"CLAUDE.md": "x\n", "rules/chess.md": lines(900)})
     assert repo.problems("caps") == [] and loaded(repo) == {"claude": {"CLAUDE.md": 1}}

@@ -66,7 +66,9 @@ def scope_of(reader: Reader, layout: Layout, found: Found) -> Scope:
     document = reader.document(found.path) if found.kind == "rule" else None
     if document is None:
         return Scope(None, "on-demand")
-    scope = _by_frontmatter(document, ANY_SCOPING)
+    # Agents differ on whether `alwaysApply` outranks `paths`, and this rule's agent is not known.
+    scoping = ANY_SCOPING._replace(always=()) if document.field_list("paths") else ANY_SCOPING
+    scope = _by_frontmatter(document, scoping)
     return Scope(None, "on-demand") if scope.when == "always" and layout.may_be_no_rule(found) else scope
 
 
