@@ -43,7 +43,6 @@ _POINTER = re.compile(
 _BY_SUCCESSOR = re.compile(
     r"\b(?:super[sc]eded|amended)(?: in part)?[*_ -]+by\b|ed[*_ -]+by\W+(?:adr|(?<=\[))", re.IGNORECASE
 )
-_CONSEQUENCES_TITLE = re.compile(r"[\W\d_]*+consequences\b", re.IGNORECASE)
 # `(superseded)`, `[DEPRECATED]`, `— superseded by 7` or a line through a title.
 _STATUS_IN_TITLE = re.compile(
     r"[(\[](?:super[sc]eded|deprecated|amended|withdrawn)[^()\[\]]*[)\]]"
@@ -200,7 +199,7 @@ class Record:
     def _closing_notes(self) -> Iterator[int]:
         """Paragraphs such as `Superseded by ADR-7` that end the consequences, or the whole record."""
         document = self.document
-        consequences = (each for each in document.sections if _CONSEQUENCES_TITLE.match(each.title))
+        consequences = (each for each in document.sections if "consequences" in each.title.lower())
         for section in (document.outline, *consequences):
             for block in reversed([each for each in section.blocks if each.kind != "Rule"]):
                 lines = range(document.line_at(block.start), document.line_at(block.end - 1) + 1)
