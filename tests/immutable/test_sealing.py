@@ -140,10 +140,32 @@ def test_the_variable_passes_only_the_local_hook(branch):
     assert branch.problems("immutable", "--base", "main", env=amend) == BREACH
 
 
-def test_all_notes_open_docs_and_an_empty_comparison(repo):
+def test_all_notes_open_docs(repo):
     repo.commit({DOC: TEXT, OTHER: "---\nstatus: draft\n---\n"})
-    open_docs, nothing = repo.check("immutable", "--all")["notes"]
-    assert open_docs.startswith("1 source doc is open") and "nothing to compare" in nothing
+    assert repo.check("immutable", "--all")["notes"] == ["1 source doc is open, and so not sealed."]
+
+
+@pytest.mark.parametrize("edited", [EDITED, None])
+def test_all_says_that_past_commits_were_not_checked_only_if_one_changed_a_doc(repo, edited):
+    repo.commit({DOC: TEXT, "a.py": ""})
+    repo.lorelint("index")
+    repo.git("add", "--all")
+    repo.commit({OTHER: "# Queue\n"})
+    repo.lorelint("index")
+    repo.git("add", "--all")
+    base = repo.commit({"a.py": "x\n"})
+    assert repo.check("immutable", "--all")["notes"] == []
+    repo.commit({DOC: edited})
+    [note] = repo.check("immutable", "--all")["notes"]
+    assert note.startswith("Past commits were not checked")
+    assert repo.lorelint(*note.split("`")[1].replace("COMMIT", base).split()[1:]).code == 1
+
+
+def test_a_shallow_clone_cannot_tell_that_no_commit_changed_a_doc(repo, tmp_path):
+    repo.commit({DOC: TEXT})
+    repo.commit({DOC: EDITED})
+    [note] = repo.clone(tmp_path / "clone", "--depth=1").check("immutable", "--all")["notes"]
+    assert note.startswith("Past commits were not checked")
 
 
 def test_depth_one_clone_says_how_to_get_the_base_and_that_works(branch, tmp_path):

@@ -10,7 +10,7 @@ from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Run
 from lorelint.globs import is_inside
 from lorelint.immutable.audit import Audit, Violation
-from lorelint.immutable.seal import amended_paths, sealed_projects
+from lorelint.immutable.seal import amended_paths, may_have_past_edits, sealed_projects
 from lorelint.knowledge.project import Project
 from lorelint.text import plural
 
@@ -83,10 +83,11 @@ def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
         run.note(f"{plural(open_docs, 'source doc is', 'source docs are')} open, and so not sealed.")
     if not audit.docs and any(collection.policy != "off" for collection in run.project.collections):
         run.note("immutable had nothing to compare: the default branch has no source doc in its collections.")
-    elif audit.docs and not found_any and sealed.snapshot.commits == run.project.snapshot.commits:
+    is_sealed_at_head = sealed.snapshot.commits == run.project.snapshot.commits
+    if audit.docs and not found_any and is_sealed_at_head and may_have_past_edits(sealed, audit.docs):
         run.note(
-            "immutable had nothing to compare but uncommitted edits, as all that is committed is sealed. "
-            "`--base REF` checks the commits since REF."
+            "Past commits were not checked for edits to sealed docs. "
+            "To check those after COMMIT, run `lorelint check immutable --base COMMIT`."
         )
 
 

@@ -10,11 +10,11 @@ from lorelint.config.settings import CONFIG_FILE, Config
 from lorelint.engine.run import Run
 from lorelint.errors import UsageError
 from lorelint.git.blobs import MISSING
-from lorelint.git.log import read_log
+from lorelint.git.log import literal_pathspec, read_log
 from lorelint.git.repo import Repo
 from lorelint.git.snapshot import CommitSnapshot, Snapshot
 from lorelint.immutable.settings import Policy
-from lorelint.knowledge.collection import LOG_FILE
+from lorelint.knowledge.collection import INDEX_FILE, LOG_FILE
 from lorelint.knowledge.layout import is_left_out
 from lorelint.knowledge.project import Project
 
@@ -121,6 +121,15 @@ def _config_at(run: Run, snapshot: Snapshot, if_missing: Config) -> Config:
         # Otherwise the commit that mends a broken file could never pass.
         run.note(f"{CONFIG_FILE} is not valid at {snapshot.commits[0][:7]}, so the default policies apply.")
         return Config()
+
+
+def may_have_past_edits(sealed: Project, docs: Sequence[Guarded]) -> bool:
+    """False if the sealed branch has only ever added files to the docs' collections."""
+    repo = sealed.repo
+    places = sorted({literal_pathspec(doc.collection or doc.path) for doc in docs})
+    query = ("-1", "--first-parent", "-m", "--no-renames", "--diff-filter=MDT")
+    pathspecs = (*places, f":(exclude,glob)**/{INDEX_FILE}")
+    return bool(read_log(repo, sealed.snapshot.commits, *query, pathspecs=pathspecs)) or repo.lacks_history
 
 
 class Amendment(NamedTuple):
