@@ -1,5 +1,6 @@
 import pytest
 
+from lorelint.files import LFS_POINTER, MAX_FILE_BYTES
 from tests.verify.support import (
     CLAIM,
     CODE,
@@ -136,6 +137,41 @@ def test_two_false_steps_of_a_list_are_two_findings(repo):
 def test_a_missing_path_that_the_doc_does_not_name_can_back_other_evidence(repo):
     repo.commit(FILES)
     assert Verified(repo, answer=reporting(finding(LIMIT, proof("missing", "src/retry.py")))).places
+
+
+@pytest.mark.parametrize("scope", [(), ("--base=HEAD~",)], ids=["disk", "commit"])
+@pytest.mark.parametrize(
+    ("text", "content"),
+    [
+        ("park_job", lambda: "Park_Job: on\n".encode("utf-16")),
+        ("park_job", lambda: "park_job: on\n".encode("utf-16-be")),
+        ("повтор", lambda: "Повтор: on\n".encode("utf-16")),
+        ("park_job", lambda: b"park_job: on\n".ljust(MAX_FILE_BYTES + 1)),
+        ("park_job", lambda: LFS_POINTER + b"\nsize 9\n"),
+    ],
+    ids=["utf-16", "no-mark", "cyrillic", "large", "lfs"],
+)
+def test_nothing_is_called_absent_from_a_file_that_a_search_skips(repo, text, content, scope):
+    repo.commit({"src/jobs.py": CODE, "config/jobs.yaml": content()})
+    repo.commit(FILES)
+    absences = [finding(proof("absent", path, text)) for path in ("", "config", "src")]
+    run = Verified(repo, *scope, answer=script({"lookups": [search(text)]}, {"findings": absences}))
+    assert (run.json["dropped"], run.places) == (2, ["CLAUDE.md:5"])
+    assert "Not searched: config/jobs.yaml." in run.sent
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_name_in_the_doc_is_not_absent_from_an_excluded_file_that_is_wide_or_large(repo, is_large):
+    content = b"park_job".ljust(MAX_FILE_BYTES + 1) if is_large else "park_job".encode("utf-16")
+    repo.commit(REPO | {".lorelint.yaml": "exclude: [data]\n", "data/jobs.json": content})
+    assert Verified(repo, answer=reporting(finding(proof("absent", "", "park_job")))).json["dropped"] == 1
+
+
+def test_a_large_image_or_other_text_in_utf_16_does_not_stand_in_the_way(repo):
+    repo.commit(FILES | {"demo.gif": bytes(MAX_FILE_BYTES + 1), "setup.ps1": "Wake-Job\n".encode("utf-16")})
+    assert Verified(repo, answer=reporting(finding(proof("absent", "", "park_job")))).places == [
+        "CLAUDE.md:5"
+    ]
 
 
 def test_nothing_is_called_absent_from_a_submodule(repo):

@@ -24,6 +24,33 @@ def test_the_first_round_says_which_paths_and_names_exist_and_where(repo):
     assert "src/: db/" in prompt and 'The scripts of package.json: {"test": "vitest run"}' in prompt
 
 
+@pytest.mark.parametrize(
+    ("manifest", "listed"),
+    [
+        (
+            '[project.scripts]\njobs = "jobs:main"\n',
+            ['The [project.scripts] of pyproject.toml: {"jobs": "jobs:main"}'],
+        ),
+        (
+            '\ufeff[tool.poe]\r\ntasks.test = "pytest"',
+            ['The [tool.poe.tasks] of pyproject.toml: {"test": "pytest"}'],
+        ),
+        (
+            f'[tool.pdm.scripts]\nb = "{"x" * 900}"\na = "y"\n',
+            ["The [tool.pdm.scripts] of pyproject.toml: a b"],
+        ),
+        ('[project]\nname = "jobs"\n', []),
+        ("[project]\nscripts = 3\n", []),
+        ("[project.scripts\n", []),
+    ],
+    ids=["project", "as-saved", "long", "none", "no-table", "broken"],
+)
+def test_the_first_round_lists_the_scripts_of_a_pyproject(repo, manifest, listed):
+    repo.commit(FILES | {"pyproject.toml": manifest.encode()})
+    lines = Verified(repo).prompts[0].split("\n")
+    assert [line for line in lines if "of pyproject" in line] == listed
+
+
 def test_a_search_gives_counts_and_context_with_source_before_tests_and_markdown_included(repo):
     others = {"a/test_jobs.py": "retry_limit\n" * 2, "agents.txt": "", "docs/guide.md": "The Retry_Limit.\n"}
     repo.commit(

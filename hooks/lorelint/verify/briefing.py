@@ -3,11 +3,13 @@
 import json
 import posixpath
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from lorelint.errors import UnreadableError
 from lorelint.markdown.escape import truncated
@@ -29,8 +31,20 @@ _NAME = re.compile(
     r"(?<![\w/.-])--[a-z][\w-]+|(?<![\w/-])(?:[A-Za-z][A-Za-z\d]*_\w+|[A-Za-z][a-z\d]+[A-Z][a-z]\w*)(?![\w/])"
     r"|(?<=`)[A-Za-z][\w-]{3,}(?=(?:\(\))?`)"
 )
-# `npm run build`, `make test`
-_RUNNER = re.compile(r"(?m)(?:\b(?:npm|pnpm|yarn|bun|turbo)|(?:`|^ *)(?:make|just)) (?:run )?([a-z-][\w:-]*)")
+# `npm run build`, `uv run serve`, `make test`
+_RUNNER = re.compile(
+    r"(?m)(?:\b(?:npm|pnpm|yarn|bun|turbo|uv|poetry|pdm|hatch|poe)|(?:`|^ *)(?:make|just)) (?:run )?[a-z-]"
+)
+_PYPROJECT = "pyproject.toml"
+_PYPROJECT_TABLES = (
+    "project.scripts",
+    "project.gui-scripts",
+    "tool.poetry.scripts",
+    "tool.pdm.scripts",
+    "tool.hatch.envs.default.scripts",
+    "tool.poe.tasks",
+    "tool.taskipy.tasks",
+)
 _MOST_PATHS = 25
 _MOST_NAMES = 15
 _FILES_SCANNED = 12
@@ -125,15 +139,17 @@ class Briefing:
 
     def _scripts(self, folder: str) -> Iterator[str]:
         for path in self._manifests:
-            if posixpath.dirname(path) == folder and (family := family_of(path)):
+            if posixpath.dirname(path) == folder:
                 with suppress(UnreadableError):
                     text = self._codebase.text(self._codebase.place(path))
-                    listed = _with_commands(text) or " ".join(sorted(names_in(family, text.encode()) or ()))
-                    yield printable(f"The {family}s of {path}: {truncated(listed, _MAX_SCRIPTS_CHARACTERS)}")
+                    for kind, listed in _scripts_in(path, text):
+                        yield printable(f"The {kind} of {path}: {truncated(listed, _MAX_SCRIPTS_CHARACTERS)}")
 
     @cached_property
     def _manifests(self) -> list[str]:
-        return list(filter(family_of, self._codebase.paths))
+        return [
+            path for path in self._codebase.paths if family_of(path) or posixpath.basename(path) == _PYPROJECT
+        ]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -145,10 +161,28 @@ class Briefing:
         return dict(by_name)
 
 
-def _with_commands(manifest: str) -> str:
-    """A package.json's scripts with what each runs, if that is short."""
+def _scripts_in(path: str, text: str) -> Iterator[tuple[str, str]]:
+    """Each list in a manifest, with what it is a list of."""
+    if family := family_of(path):
+        names = sorted(names_in(family, text.encode()) or ())
+        yield f"{family}s", _with_commands(_table(json.loads, text, "scripts")) or " ".join(names)
+        return
+    for key in _PYPROJECT_TABLES:
+        if scripts := _table(tomllib.loads, text, key):
+            yield f"[{key}]", _with_commands(scripts) or " ".join(sorted(scripts))
+
+
+def _table(parse: Callable[[str], Any], text: str, dotted_key: str) -> dict[str, Any] | None:
     try:
-        listed = json.dumps(json.loads(manifest)["scripts"], ensure_ascii=False)
+        table = parse(text)
+        for key in dotted_key.split("."):
+            table = table[key]
     except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
+        return None
+    return table if isinstance(table, dict) else None
+
+
+def _with_commands(scripts: dict[str, Any] | None) -> str:
+    """The scripts with what each runs, if that is short."""
+    listed = "" if scripts is None else json.dumps(scripts, ensure_ascii=False, default=str)
     return listed if len(listed) <= _MAX_SCRIPTS_CHARACTERS else ""

@@ -1,5 +1,6 @@
 """The repo's files as a model may see them. All that it is shown of the code passes through here."""
 
+import codecs
 import os
 import posixpath
 import re
@@ -9,6 +10,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from lorelint.errors import UnreadableError
+from lorelint.files import STAND_INS
 from lorelint.git.snapshot import SUBMODULE, SYMLINK
 from lorelint.git.worktree import WorkTree
 from lorelint.globs import is_inside, matches
@@ -29,6 +31,11 @@ _HISTORY = re.compile(
 )
 # package-lock.json, Cargo.lock, app.min.js
 _GENERATED = re.compile(r"[.-]lock(?:\.json|\.ya?ml)?$|(?:^|/)go\.sum$|\.min\.\w+$|\.map$")
+# Images, sound, video, fonts, archives and compiled code. They hold no text to search, whatever their size.
+_NO_TEXT = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|webp|avif|ico|icns|psd|pdf|mp[34]|wav|ogg|mov|webm|[ot]tf|woff2?"
+    r"|zip|t?gz|bz2|xz|jar|whl|wasm|exe|dll|so|dylib)$"
+)
 
 
 class Role(IntEnum):
@@ -120,18 +127,18 @@ class Codebase:
 
     def unsearched(self, place: str) -> list[str]:
         """The files and submodules there that a search passes over, though they may hold text."""
-        return self.below(place, self._withheld + self._submodules)
+        return self.below(place, self._withheld + self._submodules + self._skipped)
 
     def may_hold_unseen(self, text: str, place: str) -> bool:
-        """Whether source code that a model may not search holds `text`, or cannot be read."""
+        """Whether a skipped file, or code that a model may not search, holds `text` or cannot be read."""
         contents = (self._unseen[path] for path in self.below(place, self._unseen))
         return any(data is None or _count(text, data) for data in contents)
 
-    def withheld_file_holds(self, text: str, place: str) -> bool:
+    def withheld_file_may_hold(self, text: str, place: str) -> bool:
         """Never ask this of text that a model chose freely, or it could guess a secret piece by piece."""
-        return any(
-            _count(text, data.lower()) for _, data in self._read_all(self.below(place, self._withheld))
-        )
+        paths = [path for path in self.below(place, self._withheld) if not _NO_TEXT.search(path)]
+        counts = [_count(text, _unpadded(data)) for _, data in self._read_all(paths)]
+        return any(counts) or len(counts) < len(self._plain_files(paths))
 
     @cached_property
     def _withheld(self) -> list[str]:
@@ -148,6 +155,15 @@ class Codebase:
         return {path: data.lower() for path, data in self._read_all(paths) if b"\0" not in data}
 
     @cached_property
+    def _skipped(self) -> list[str]:
+        """Files that may be shown but cannot be searched, such as those in UTF-16 or over the size limit."""
+        return [
+            path
+            for path in self._plain_files(self.paths)
+            if path not in self._searchable and not _NO_TEXT.search(path) and not self.why_withheld(path)
+        ]
+
+    @cached_property
     def _words(self) -> dict[str, set[bytes]]:
         return {
             path: words_in(data) for path, data in self._searchable.items() if self.role(path) < Role.OTHER
@@ -155,15 +171,15 @@ class Codebase:
 
     @cached_property
     def _unseen(self) -> dict[str, bytes | None]:
-        paths = [
+        code = [
             path
             for path in self._plain_files(self._snapshot.entries)
             if path not in self._searchable
             and self.role(path) is Role.SOURCE
             and not is_named_like_secret(path)
         ]
-        # Without its zeros, ASCII text in UTF-16 can be searched.
-        read = {path: data.replace(b"\0", b"").lower() for path, data in self._read_all(paths)}
+        paths = sorted({*code, *(path for path in self._skipped if self.role(path) is not Role.HISTORY)})
+        read = {path: _unpadded(data) for path, data in self._read_all(paths)}
         return {path: read.get(path) for path in paths + self._submodules}
 
     def _role(self, path: str) -> Role:
@@ -198,7 +214,10 @@ class Codebase:
         return [path for path in paths if self._snapshot.entries[path][0] not in (SYMLINK, SUBMODULE)]
 
     def _read_all(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        """Leaves out what cannot be read."""
+        """Leaves out what cannot be read, and what only stands in for a file's text."""
+        return (each for each in self._read_each(paths) if not each[1].startswith(tuple(STAND_INS)))
+
+    def _read_each(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         files = self._plain_files(paths)
         if isinstance(self._snapshot, WorkTree):
             for path in files:
@@ -232,6 +251,13 @@ def as_text(data: bytes) -> str:
     if b"\0" in data:
         raise UnreadableError("is binary")
     return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unpadded(data: bytes) -> bytes:
+    """Lowered, so that UTF-16 can be searched too. With no byte-order mark, only its ASCII can."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", errors="replace").encode()
+    return data.replace(b"\0", b"").lower()
 
 
 def _count(text: str, lowered: bytes) -> int:

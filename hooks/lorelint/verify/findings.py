@@ -175,7 +175,7 @@ def _is_absent(text: str, place: str, section: DocSection, codebase: Codebase) -
         # Raises for a file that a search would pass over.
         codebase.text(place)
     # A variable that the doc names may be in `.env.example` alone.
-    if text.lower() in section.text.lower() and codebase.withheld_file_holds(text, place):
+    if text.lower() in section.text.lower() and codebase.withheld_file_may_hold(text, place):
         return False
     named = (
         path for path in codebase.below(place, codebase.paths) if text.lower() in path[len(place) :].lower()
