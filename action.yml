@@ -10,7 +10,7 @@ inputs:
   model:
     description: The provider's name for the model.
   api-key:
-    description: The provider's key. Without one, a hosted model's pass is skipped.
+    description: The provider's key. Without one, no hosted model is asked.
   base-url:
     description: Another server for the provider, such as Ollama or llama.cpp.
   llm-cmd:
@@ -19,8 +19,10 @@ inputs:
     description: Seconds to wait for one reply.
     default: "300"
   max-tokens:
-    description: The token budget of the contradiction pass. verify gets twice as much.
+    description: The most tokens that the search for contradictions sends. verify may send twice as many.
     default: "75000"
+  max-call-tokens:
+    description: The most tokens of docs in one call of that search. Lower it for a model with a small context.
   verify:
     description: Whether a model also checks the docs against the code. It sends code, and not only docs.
     default: "false"
@@ -45,7 +47,7 @@ outputs:
     description: How many warnings the checks found. Empty if they did not run.
     value: ${{ steps.lorelint.outputs.warnings }}
   contradictions:
-    description: How many contradictions the model found. Empty if its pass did not run.
+    description: How many contradictions the model found. Empty if no model was asked.
     value: ${{ steps.lorelint.outputs.contradictions }}
   false-statements:
     description: How many false statements verify found. Empty if it did not run.
@@ -103,6 +105,7 @@ runs:
         INPUT_LLM_CMD: ${{ inputs.llm-cmd }}
         INPUT_LLM_TIMEOUT: ${{ inputs.llm-timeout }}
         INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_MAX_CALL_TOKENS: ${{ inputs.max-call-tokens }}
         INPUT_VERIFY: ${{ inputs.verify }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_COMMENT: ${{ inputs.comment }}

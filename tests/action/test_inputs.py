@@ -31,6 +31,8 @@ def inputs(**given):
         ("max_tokens", "", 75_000),
         ("max_tokens", " 20,000\n", 20_000),
         ("max_tokens", "20_000", 20_000),
+        ("max_call_tokens", "", None),
+        ("max_call_tokens", "6,000", 6_000),
         ("comment", "False", False),
         ("provider", "OpenAI", "openai"),
         ("fail_on", "", {"error"}),
@@ -46,6 +48,7 @@ def test_as_people_type_them(name, text, value):
     [
         *(("max_tokens", text) for text in ("0", "-1", "75k", "75.000", "1,5")),
         *(("fail_on", text) for text in ("eror", "never, error", "true")),
+        ("max_call_tokens", "6k"),
         ("comment", "no"),
     ],
 )

@@ -149,7 +149,7 @@ def test_research_without_a_key_only_indexes(repo, runner):
     job = runner.run("workflow_dispatch", {"ref": "refs/heads/main"})
 
     assert (job.code, runner.workspace.git("status", "--porcelain")) == (0, f"?? {INDEX}")
-    assert "The model pass was skipped" in job.summary
+    assert "No model was asked" in job.summary
 
 
 def test_research_keeps_a_hand_written_index_and_says_so(repo, runner):

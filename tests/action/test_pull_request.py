@@ -109,7 +109,7 @@ def test_a_clean_change_gets_no_comment_and_no_blame_for_the_base(repo, runner, 
 
     assert (job.code, job.annotations, github.writes) == (0, [], []), job.log
     assert job.summary.startswith("## lorelint: no problems found\n")
-    assert "The model pass was skipped: the input `api-key` is empty." in job.summary
+    assert "No model was asked: the input `api-key` is empty." in job.summary
 
 
 def test_a_checkout_of_the_branch_itself(repo, runner):
@@ -153,7 +153,7 @@ def test_a_fork(repo, runner, github, model):
 
     assert (job.code, job.annotations, job.counts) == (1, [REWRITTEN], ("1", "0", ""))
     assert (model.received, github.comments) == ([], [])
-    assert "The model pass was skipped: a pull request from a fork" in job.summary
+    assert "No model was asked: a pull request from a fork" in job.summary
     assert "this run's token is read-only" in job.summary
 
 
@@ -210,6 +210,19 @@ def test_a_failed_call_is_never_a_clean_comment(repo, runner, github, model, ans
     assert (job.code, runner.caches) == (3, {})
     assert "## lorelint: not everything was checked\n" in github.bodies[0]
     assert "0 of 1 checked" in github.bodies[0]
+
+
+def test_max_call_tokens_makes_the_calls_smaller(repo, runner, model):
+    notes = "".join(f"## Part {n}\n\n{f'Install pnpm package {n} with care. ' * 20}\n\n" for n in range(30))
+    on_branch(repo, {".claude/rules/notes.md": notes})
+    event = runner.open_pull_request()
+
+    runner.run("pull_request", event, local(model) | {"max-call-tokens": "1000"})
+    small = max(map(len, model.prompts))
+    # Another model's name keeps the cached answers out of it.
+    runner.run("pull_request", event, local(model) | {"model": "other"})
+
+    assert 2 * small < max(map(len, model.prompts))
 
 
 @pytest.mark.usefixtures("shell")

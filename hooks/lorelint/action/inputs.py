@@ -22,6 +22,7 @@ class Inputs(NamedTuple):
     llm_cmd: str
     llm_timeout: str
     max_tokens: int
+    max_call_tokens: int | None
     verify: bool
     fail_on: frozenset[str]
     comment: bool
@@ -37,7 +38,8 @@ def take_inputs() -> Inputs:
         base_url=_take("BASE_URL"),
         llm_cmd=_take("LLM_CMD"),
         llm_timeout=_take("LLM_TIMEOUT"),
-        max_tokens=_budget(_take("MAX_TOKENS")),
+        max_tokens=_tokens("max-tokens", _take("MAX_TOKENS")) or DEFAULT_MAX_TOKENS,
+        max_call_tokens=_tokens("max-call-tokens", _take("MAX_CALL_TOKENS")),
         verify=_switch("verify", _take("VERIFY"), default=False),
         fail_on=_fail_on(_take("FAIL_ON")),
         comment=_switch("comment", _take("COMMENT"), default=True),
@@ -49,10 +51,10 @@ def _take(name: str) -> str:
     return os.environ.pop(f"INPUT_{name}", "").strip()
 
 
-def _budget(text: str) -> int:
+def _tokens(name: str, text: str) -> int | None:
     if text and not re.fullmatch(r"[1-9][0-9]{0,8}([,_][0-9]{3}){0,3}", text):
-        raise UsageError(f"the input `max-tokens` must be a whole number above 0, not `{text}`")
-    return int(text.replace(",", "") or DEFAULT_MAX_TOKENS)
+        raise UsageError(f"the input `{name}` must be a whole number above 0, not `{text}`")
+    return int(text.replace(",", "")) if text else None
 
 
 def _fail_on(text: str) -> frozenset[str]:
@@ -70,13 +72,13 @@ def _switch(name: str, text: str, default: bool) -> bool:
 
 
 def model_or_reason(inputs: Inputs, event: Event) -> Model | str:
-    """The string is the note that says why the model pass is skipped."""
+    """The string is the note that says why no model is asked."""
     choice = _choice(inputs)
     if event.is_untrusted and not (inputs.api_key or choice.api_key):
-        return "The model pass was skipped: a pull request from a fork or from Dependabot gets no key."
+        return "No model was asked: a pull request from a fork or from Dependabot gets no key."
     needs_key = choice.provider == "anthropic" or (choice.provider == "openai" and not choice.base_url)
     if needs_key and not choice.api_key:
-        return "The model pass was skipped: the input `api-key` is empty."
+        return "No model was asked: the input `api-key` is empty."
     if inputs.api_key and not choice.api_key:
         # A program takes its key from the environment.
         os.environ["LORELINT_API_KEY" if choice.command else "ANTHROPIC_API_KEY"] = inputs.api_key

@@ -106,7 +106,7 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
         return
     checkout = Checkout(event, inputs.github_token)
     job.commit = checkout.repo.head or ""
-    options = Options(max_tokens=inputs.max_tokens)
+    options = Options(max_tokens=inputs.max_tokens, max_call_tokens=inputs.max_call_tokens)
     if event.kind == "research":
         model = _model(job, inputs, event)
         job.researched = research(model, options, today)
@@ -120,7 +120,7 @@ def work(job: Job, inputs: Inputs, event: Event, today: date) -> None:
     if event.kind != "pull_request":
         return
     if not run.parents:
-        job.notes.append("The model pass was skipped: there is no base to compare with.")
+        job.notes.append("No model was asked: there is no base to compare with.")
     elif model := _model(job, inputs, event):
         change = Change(run.parents[0].project, run.project)
         job.outcome = _public(find_contradictions(model, options, today, change))

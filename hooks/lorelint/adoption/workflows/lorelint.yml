@@ -26,7 +26,7 @@ jobs:
           persist-credentials: false
       - uses: OWNER/lorelint@COMMIT_SHA
         with:
-          # Without this secret the checks run and the model pass is skipped.
+          # Without this secret the checks run, but no model is asked.
           api-key: ${{ secrets.ANTHROPIC_API_KEY }}
           # Checks the docs against the code. It sends parts of the code to the model.
           verify: true
