@@ -12,6 +12,7 @@ LINES = rf"(?::L?|#L)({_RANGE}(?:,{_RANGE})*)(?![\w%]|\.\d)"
 # The ending is searched for first: it is rare, while nearly any word could begin a path.
 _ENDING = re.compile(rf"\.[A-Za-z][A-Za-z0-9]{{0,15}}(?=[:#]){LINES}")
 _REVERSED_PATH = re.compile(r"[^\s`\"'|,;=“”‘’—→]*")
+_PLAIN_PATH = re.compile(r"[\w.][\w./-]*")
 _PLACEHOLDER = re.compile(
     r"\.\.\.|…|[<>{}$*]|(?:^|/)path/to/|(?:^|/)(?:some|your|my)[-_]?(?:file|path|dir)|XXX|NNN|YYYY|\.ext$"
     r"|^(?:(?:path|dir|src|other|another)/)?(?:(?:other|another)[-_]?)?(?:file|filename|path|foo|bar|baz|example)\d?\.\w+$"
@@ -103,6 +104,8 @@ def _endings(path: str) -> list[str]:
 
 def without_wrapping(stem: str) -> str | None:
     """The path without the brackets and emphasis around it. None for a URL."""
+    if _PLAIN_PATH.fullmatch(stem):
+        return stem
     stem = stem.rpartition("](")[2].removeprefix("file://")
     if "://" in stem or stem.lstrip("(<[").startswith("//"):
         return None

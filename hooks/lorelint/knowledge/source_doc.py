@@ -130,7 +130,8 @@ def standing(document: Document) -> Standing:
     for key in ("superseded_by", "superseded-by", "supersededby", "amended_by", "amended-by"):
         verb = "amended" if key.startswith("amended") else "superseded"
         claims += [_field_item(document, key, f"{verb} by {each}") for each in document.field_list(key)]
-    if re.search(r"(?i)super[sc]eded|amended|replaced", document.body):
+    body = document.body.lower()
+    if any(verb in body for verb in ("superseded", "superceded", "amended", "replaced")):
         claims += [item for item in RecordHeader(document).items if item.is_note]
     successors: dict[str, Successor] = {}
     is_superseded = False
