@@ -281,16 +281,30 @@ def test_a_variable_that_the_doc_sets_and_reads_is_its_own(repo, more, count):
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "count"),
+    ("home", "path", "text", "count"),
     [
-        ("pyproject.toml", 'omit = ["*/tools/sync_status.py"]\n', 1),
-        ("pyproject.toml", 'main = "tools:sync_status"\n', 0),
-        ("src/load.py", 'load("tools/sync_status.py")\n', 0),
+        ("tools/sync_status.py", "pyproject.toml", 'omit = ["*/tools/sync_status.py"]\n', 1),
+        ("tools/other.py", "pyproject.toml", 'omit = ["*/tools/sync_status.py"]\n', 0),
+        ("tools/sync_status.py", "pyproject.toml", 'main = "tools:sync_status"\n', 0),
+        ("tools/sync_status.py", "src/load.py", 'load("tools/sync_status.py")\n', 0),
     ],
 )
-def test_a_files_name_in_configuration_is_no_use_of_a_symbol(repo, path, text, count):
-    repo.commit(
-        {"src/tools.py": "def sync_status():\n    pass\n", path: text, DOC: "Call `sync_status()`.\n"}
-    )
-    repo.commit({"src/tools.py": None})
+def test_a_files_name_in_configuration_is_no_use_of_a_symbol(repo, home, path, text, count):
+    repo.commit({home: "def sync_status():\n    pass\n", path: text, DOC: "Call `sync_status()`.\n"})
+    repo.commit({home: None})
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("Jobs go through `OldRouter`.", 1),
+        ("Jobs go through the queue, not `OldRouter`.", 0),
+        ("If `OldRouter` is imported, stop.", 0),
+    ],
+)
+def test_a_name_that_went_before_its_line_must_be_affirmed(repo, line, count):
+    repo.commit({"src/router.py": "class OldRouter:\n    pass\n"})
+    repo.commit({"src/router.py": None})
+    repo.commit({DOC: f"{line}\n"})
     assert len(found(repo)) == count

@@ -145,7 +145,7 @@ def claims_it_exists(sentence: Surroundings) -> bool:
     # An earlier clause is about something else, and so are the examples that follow.
     before, after = _flowed(sentence.before).rpartition("; ")[2], sentence.after.partition("e.g.")[0]
     text = _CODE.sub(" ", f"{before}/{after}")
-    if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or _is_doubted(sentence):
+    if is_to_be_written(sentence) or _HEDGE.search(_flowed(text)) or is_doubted(sentence):
         return False
     return not (tells_of_the_past(sentence) or is_in_sample(sentence))
 
@@ -156,7 +156,7 @@ def tells_of_the_past(sentence: Surroundings) -> bool:
     return _PAST.search(_CODE.sub(" ", _paragraph(sentence))) is not None
 
 
-def _is_doubted(sentence: Surroundings) -> bool:
+def is_doubted(sentence: Surroundings) -> bool:
     before = _flowed(sentence.before)
     if _DOUBTED_BEFORE.search(before) or _LATE_ARGUMENT.search(before):
         return True

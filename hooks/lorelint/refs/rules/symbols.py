@@ -11,6 +11,7 @@ from lorelint.refs.diff import Diff, gone, lost, undeclared
 from lorelint.refs.extract.definitions import (
     Definition,
     NameFinder,
+    Occurrence,
     defines,
     definition_in,
     is_built,
@@ -27,6 +28,7 @@ from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import NAME_IN_CODE, DocParts
 from lorelint.refs.extract.uses import code_that_may_hold, is_imported, role_of
 from lorelint.refs.extract.wording import (
+    is_doubted,
     is_example,
     is_marked_wrong,
     says_it_is_gone,
@@ -63,6 +65,8 @@ class Traces:
         self.anywhere: list[str] = []
         self.in_messages = False
         self.in_tests = False
+        # In configuration, as in `omit = ["*/load_plan.py"]`.
+        self.as_file_name = False
         # The endings of the files that have it after a prefix, as in `tracker__list_jobs`.
         self.prefixed_in: set[str] = set()
 
@@ -111,13 +115,13 @@ class SymbolRule(ReferenceRule):
             if is_optional(around.document, home) or _is_from_a_library(mention.reference, home):
                 continue
             # `t.Fatal` is a library's, though the repo had a `Fatal` before the line was written.
-            if not is_later and traces[name].in_tests:
+            if not is_later and (traces[name].in_tests or is_doubted(around)):
                 continue
             is_plain = is_later and not traces[name].anywhere
             if not is_plain and (tells_of_the_past(around) or _TAKES_AWAY.search(around.before)):
                 continue
             definition = definition_in(history.timeline.before(step) or b"", name) or Definition("key", name)
-            if not _may_live_on(definition, step, traces[name]):
+            if not _may_live_on(name, definition, step, traces[name]):
                 yield _stale(mention, step, is_later, traces[name])
 
     def _removals(self, mentions: list[Mention], history: History) -> dict[Mention, tuple[FileChange, bool]]:
@@ -215,10 +219,9 @@ def _is_used(name: str, path: str, data: bytes, traces: Traces) -> bool:
     """Anything less than a use is added to `traces`."""
     for place in occurrences(data, name):
         role = role_of(place, path, data)
-        # Configuration often keeps the path of a file that has gone, as in `omit = ["*/load_plan.py"]`.
-        if place.before.endswith("/") and re.match(r"\.\w", place.after) and not is_source(path, ()):
-            role = "comment"
-        if role == "code" and is_test(path):
+        if role == "code" and _is_in_a_configured_path(place, path):
+            traces.as_file_name = True
+        elif role == "code" and is_test(path):
             if kind_of_definition(place, name) == "symbol" or is_imported(place, data):
                 return True
             traces.in_tests = True
@@ -232,8 +235,15 @@ def _is_used(name: str, path: str, data: bytes, traces: Traces) -> bool:
     return False
 
 
-def _may_live_on(definition: Definition, step: FileChange, traces: Traces) -> bool:
+def _is_in_a_configured_path(place: Occurrence, path: str) -> bool:
+    return place.before.endswith("/") and bool(re.match(r"\.\w", place.after)) and not is_source(path, ())
+
+
+def _may_live_on(name: str, definition: Definition, step: FileChange, traces: Traces) -> bool:
     home = step.old_path or ""
+    # Configuration often keeps the path of a file that went with the name. Another file may be meant.
+    if traces.as_file_name and (step.new_path or posixpath.basename(home) != name + _ending(home)):
+        return True
     # A program may put the name of a variable or a key together, and spell it out only to users or in tests.
     if definition.kind in ("variable", "key") and traces.in_messages:
         return True
