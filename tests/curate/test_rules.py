@@ -162,3 +162,5 @@ def test_a_rule_whose_references_are_mostly_dead(repo, removed, verdict):
     repo.commit(dict.fromkeys(list(code)[:removed]), date="2026-05-01")
     result = report(repo, name="rules", tasks="Fix src/old/part5.py")
     assert column(result, "relevance", "action", "cause") == [("high", *verdict)]
+    text = repo.lorelint("curate", "rules", "--apply", "--yes").out
+    assert ("relevance: " in text) == (verdict[0] == "KEEP")

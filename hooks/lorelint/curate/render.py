@@ -90,7 +90,7 @@ def _item(number: int, item: Item) -> Iterator[str]:
     action = f"ADD ({origin})" if item.action == "ADD" else item.action
     yield f"{number}. **{action}: {inline(item.title)}** — {inline(item.text)}".rstrip(" —")
     fields = [
-        ("relevance", item.relevance.level),
+        ("relevance", "" if _is_obsolete_rule(item) else item.relevance.level),
         ("freshness", item.freshness.level),
         ("scope", item.scope.level),
         ("reason", _reason(item)),
@@ -109,7 +109,14 @@ def _item(number: int, item: Item) -> Iterator[str]:
     yield from (f"{indent}- {key}: {inline(value)}" for key, value in fields if value)
 
 
+def _is_obsolete_rule(item: Item) -> bool:
+    """Its relevance, which may well be high, has no part in the verdict."""
+    return item.action == "REVIEW" and item.cause == "dead"
+
+
 def _reason(item: Item) -> str:
+    if _is_obsolete_rule(item):
+        return _CAUSES["dead"]
     cause = _CAUSES.get(item.cause or "")
     return f"{cause}; {item.relevance.reason}" if cause else item.relevance.reason
 
@@ -180,7 +187,8 @@ def _across(lines: int, files: int) -> str:
 
 
 def _scores(item: Item) -> str:
-    return f"relevance: {item.relevance.level}, freshness: {item.freshness.level} — {_reason(item)}"
+    relevance = "" if _is_obsolete_rule(item) else f"relevance: {item.relevance.level}, "
+    return f"{relevance}freshness: {item.freshness.level} — {_reason(item)}"
 
 
 def _box(kind: str, item: Item, detail: str) -> str:
