@@ -108,6 +108,21 @@ def test_a_skill_and_a_command_never_share_a_name(repo, category, taken):
 
 
 @pytest.mark.parametrize(
+    ("category", "name", "is_warned"),
+    [
+        ("commands", "review", True),
+        ("skills", "init", True),
+        ("commands", "ship", False),
+        ("rules", "plan", False),
+    ],
+)
+def test_the_name_of_a_built_in_command_is_placed_with_a_warning(repo, category, name, is_warned):
+    outcome = place(repo, approved("Publish wheels", "Uploads them.", category, name=name, steps=STEPS))
+    assert len(placed(repo)) == 1
+    assert (f"is called /{name}, as is a built-in command" in outcome.err) == is_warned
+
+
+@pytest.mark.parametrize(
     ("other", "heading"), [(["api/**"], "paths:\n    - db/**\n    - api/**\n"), ([], ".md:\n    # ")]
 )
 def test_merged_rules_load_wherever_either_would_have(repo, other, heading):

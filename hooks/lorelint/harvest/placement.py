@@ -20,7 +20,9 @@ from lorelint.harvest.maturity import suggestion
 from lorelint.harvest.places import TARGETS
 from lorelint.harvest.promotion import seen_again, with_sighting
 from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in_place, entry_in, toolkit_path
+from lorelint.harvest.vocabulary import BUILT_IN_COMMANDS
 from lorelint.harvest.workspace import read_text
+from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.project import Project
 from lorelint.markdown.document import Document
 from lorelint.markdown.escape import escape_for_agents
@@ -116,6 +118,7 @@ class PlacementPlanner:
         if target and needs_file:
             self._require_free_name(finding, target)
             self._propose(target, text)
+            self._warn_of_built_in(finding, name_of_file(target))
         if entry:
             self._matcher.add(entry)
             self._new_cards.append(finding)
@@ -135,6 +138,14 @@ class PlacementPlanner:
                 f"{target} already exists. Give the finding another `name`, or `review --remove` it."
             )
         return False
+
+    def _warn_of_built_in(self, finding: Finding, name: str) -> None:
+        """It may be meant to stand in for that command, so it is placed all the same."""
+        if finding.category in INVOKED and name in BUILT_IN_COMMANDS:
+            self.warnings.append(
+                f"#{finding.number} is called /{name}, as is a built-in command of {HOST.title}. "
+                "Rename it, unless that is meant."
+            )
 
     def _require_free_name(self, finding: Finding, target: str) -> None:
         """Skills and commands are both called as /name, and of two namesakes only the skill runs."""
