@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from lorelint.harvest.card_text import as_entry
 from lorelint.harvest.categories import category_of
@@ -130,8 +131,8 @@ class CrossReferences:
 
     def _mentions(self, text: str) -> Iterator[tuple[ToolkitEntry, str]]:
         said = words(text)
-        for at in range(len(said)):
-            for name, entry in self._by_opening.get(tuple(said[at : at + 2]), ()):
+        for at, opening in enumerate(pairwise(said)):
+            for name, entry in self._by_opening.get(opening, ()):
                 if said[at : at + len(name)] == name:
                     before = " ".join(said[max(at - _WORDS_BEFORE, 0) : at])
                     yield entry, "extends" if _EXTENDS.search(before) else "mentions"

@@ -151,7 +151,10 @@ class ToolkitEntry:
     def head(self) -> Sequence[Node]:
         """The blocks before its first sub-heading."""
         body = self.blocks[1:] if self.heading else self.blocks
-        return body[: next((at for at, node in enumerate(body) if node.kind == "Heading"), len(body))]
+        for at, node in enumerate(body):
+            if node.kind == "Heading":
+                return body[:at]
+        return body
 
     @cached_property
     def fields(self) -> dict[str, CardField]:
@@ -289,6 +292,8 @@ class ToolkitEntry:
 
 
 def _plain(markdown: str) -> str:
+    if "\\" not in markdown:
+        return markdown.replace("`", "").strip()
     return unescape_markdown(re.sub(r"(\\.)|`", r"\1", markdown)).strip()
 
 

@@ -57,7 +57,8 @@ class Section:
     def descendants(self) -> Iterator["Section"]:
         for child in self.children:
             yield child
-            yield from child.descendants()
+            if child.children:
+                yield from child.descendants()
 
     @property
     def _own_stop(self) -> int:
