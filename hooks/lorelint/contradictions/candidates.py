@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from math import fsum, sqrt
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
@@ -54,7 +54,7 @@ _SATURATION = 3
 # As a share of the usual length. A fragment is no more about its two words than a short sentence is.
 _LEAST_LENGTH = 0.5
 # Docs of one repo share long paths and URLs. Only the last folder and the name tell them apart.
-_INNER_FOLDERS = re.compile(r"/(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++")
+_INNER_FOLDERS = re.compile(r"/(?:[\w.@:-]*+/(?=[\w.@:-]*+/))++", re.ASCII)
 
 
 class Pair(NamedTuple):
@@ -145,7 +145,7 @@ class _Candidates:
             is_other_sitting = living.kind == "learnings" or not self._is_in_focus(b)
             if is_near and (a.line == b.line or not is_other_sitting):
                 return False
-        return a.gist != b.gist
+        return a.gist != b.gist if a.source.living or b.source.living else a.text != b.text
 
     def _weigh(self, position: int) -> float:
         """A sentence that many docs repeat comes from a template."""
@@ -170,7 +170,7 @@ class _Neighbours:
         least = int(_LEAST_LENGTH * sum(map(len, short)) / max(len(short), 1))
         self._lengths = [length if length > least else least for length in map(len, short)]
         self._postings = Postings.of_positions(tokeniser.holders(short, wanted), self._lengths)
-        self._rarity = cache(self._postings.rarity)
+        self._rarity = {term: self._postings.rarity(term) for term in wanted}
         self._effort = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
         self._usual_length = sum(self._lengths) / max(len(texts), 1)
 
@@ -185,11 +185,12 @@ class _Neighbours:
                 yield other, self._score(other, shared) / own, shared
 
     def _sought(self, query: int) -> set[str]:
-        return self.terms(query) | rival_terms(self.terms(query))
+        terms = self.terms(query)
+        return terms | rivals if (rivals := rival_terms(terms)) else terms
 
     def _score(self, position: int, terms: set[str]) -> float:
         brevity = 1 / (1 + _SATURATION * self._lengths[position] / self._usual_length)
-        return fsum(map(self._rarity, terms)) * brevity
+        return fsum(map(self._rarity.__getitem__, terms)) * brevity
 
 
 def _distinct(corpus: Corpus) -> list[DocStatement]:
@@ -221,10 +222,11 @@ def _in_turns(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]
 
 def _spread(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:
     """Best first, but each further pair of one statement counts for less, so that many get their turn."""
-    turns: Counter[int] = Counter()
+    turns: dict[int, int] = defaultdict(int)
     adjusted = {}
-    for a, b in sorted(scores, key=scores.__getitem__, reverse=True):
-        adjusted[a, b] = scores[a, b] / (1 + max(turns[a], turns[b]))
+    for pair, score in sorted(scores.items(), key=itemgetter(1), reverse=True):
+        a, b = pair
+        adjusted[pair] = score / (1 + max(turns[a], turns[b]))
         turns[a] += 1
         turns[b] += 1
     return sorted(adjusted, key=adjusted.__getitem__, reverse=True)

@@ -55,7 +55,8 @@ def cues_of(text: str, terms: set[str], tokeniser: Tokeniser) -> Cues:
 
 def rival_terms(terms: set[str]) -> set[str]:
     """What a statement would name instead, if it made another choice."""
-    return set().union(*(_RIVAL_TERMS[term] for term in terms & _RIVAL_TERMS.keys())) - terms
+    named = _RIVAL_TERMS.keys() & terms
+    return {rival for term in named for rival in _RIVAL_TERMS[term]} - terms if named else set()
 
 
 def disagreement(a: Cues, b: Cues) -> float:
@@ -73,7 +74,8 @@ def disagreement(a: Cues, b: Cues) -> float:
 
 def common_ground(a: Cues, b: Cues) -> float:
     """From 0 to 1. A word or two may be all of a short statement, and still be shared by chance."""
-    return _GROUND[min(len((a.terms | a.rivals) & b.terms), len(_GROUND) - 1)]
+    shared = len(a.terms & b.terms) + len(a.rivals & b.terms)
+    return _GROUND[min(shared, len(_GROUND) - 1)]
 
 
 def substance(text: str) -> float:
@@ -101,6 +103,8 @@ def _counts_otherwise(a: Cues, b: Cues) -> bool:
 
 def _chooses_otherwise(a: Cues, b: Cues) -> bool:
     # "Use bun instead of npm" and "Use bun instead of yarn" make the same choice.
-    if a.rivals & (b.terms - b.denied) and b.rivals & (a.terms - a.denied):
+    if a.rivals and (a.rivals & b.terms) - b.denied and (b.rivals & a.terms) - a.denied:
         return True
+    if not (a.polar_words and b.polar_words):
+        return False
     return any(OPPOSITES[word] in b.polar_words - a.polar_words for word in a.polar_words - b.polar_words)

@@ -66,7 +66,8 @@ def make_plan(corpus: Corpus, options: Options, checked: Set[str]) -> Plan:
 def _docs_calls(plan: Plan, done: Set[str], budget: int, share: float) -> Iterator[Call]:
     """Each also answers for the pairs that it shows."""
     for call in plan.docs.calls(done, budget, share) if plan.docs else ():
-        shown = (pair.key for pair in plan.pairs if pair.a in call.passages and pair.b in call.passages)
+        living = (pair for pair in plan.pairs if pair.a.source.living)
+        shown = (key for a, b, key in living if a in call.passages and b in call.passages)
         yield call._replace(keys=(*call.keys, *shown))
 
 

@@ -61,11 +61,11 @@ class Postings(Generic[Item]):
         return [self._items[position] for position in self._positions.get(key, [])[:most]]
 
     def rarest_first(self, keys: Iterable[str]) -> list[str]:
-        return sorted(set(keys), key=lambda key: (self.count(key), key))
+        return sorted(sorted(set(keys)), key=self.count)
 
     def rarity(self, key: str) -> float:
         """Its inverse document frequency."""
-        return log(1 + len(self._items) / max(self.count(key), 1))
+        return log(1 + len(self._items) / (len(self._positions.get(key, ())) or 1))
 
     def sharing(self, keys: Iterable[str], at_least: float = 1) -> list[tuple[Item, int]]:
         """The items that have `at_least` of the keys, each with how many."""
@@ -98,7 +98,8 @@ class Postings(Generic[Item]):
         once = 1 + floor
         scores: dict[int, float] = {}
         for key in self.rarest_first(weights):
-            positions = self._positions.get(key, [])
+            if not (positions := self._positions.get(key)):
+                continue
             if effort is not None:
                 if len(positions) > effort and len(scores) > enough:
                     break
