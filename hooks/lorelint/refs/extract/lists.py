@@ -14,7 +14,6 @@ from lorelint.refs.extract.trees import Tree
 from lorelint.refs.extract.wording import is_selection
 from lorelint.refs.patterns import regex
 
-MIN_MEMBERS = 3
 _MAX_CONTEXT = 400
 _MAX_ABOVE = 3000
 _MAX_FOLDERS = 8
@@ -42,7 +41,7 @@ class FileList(NamedTuple):
     is_tree: bool
 
 
-def lists_in(parts: DocParts) -> Iterator[FileList]:
+def lists_in(parts: DocParts, min_items: int) -> Iterator[FileList]:
     """Not those that are introduced as a selection."""
     document, heading = parts.document, ""
     previous: dict[Node | None, Node] = {}
@@ -50,7 +49,7 @@ def lists_in(parts: DocParts) -> Iterator[FileList]:
         if node.kind == "Heading":
             heading = node.text
         elif node.kind in ("List", "Table", "CodeBlock"):
-            trees, named = parts.trees.get(node, ()), _names_in(node)
+            trees, named = parts.trees.get(node, ()), _names_in(node, min_items)
             context = _context(document, node, heading, previous.get(node.parent)) if trees or named else ""
             if not is_selection(context):
                 yield from [_file_list(document, named, context)] if named else ()
@@ -58,10 +57,10 @@ def lists_in(parts: DocParts) -> Iterator[FileList]:
         previous[node.parent] = node
 
 
-def _names_in(node: Node) -> list[tuple[Node, str]]:
+def _names_in(node: Node, min_items: int) -> list[tuple[Node, str]]:
     """None, unless every item has one."""
     items = [each for each in node.children if each.kind in ("Item", "TableRow")]
-    named = [name for item in items if (name := _name_of(item))] if items[MIN_MEMBERS - 1 :] else []
+    named = [name for item in items if (name := _name_of(item))] if len(items) >= min_items else []
     return named if len(named) == len(items) else []
 
 

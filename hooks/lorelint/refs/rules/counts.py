@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from lorelint.git.contents import existed, read_at
 from lorelint.git.log import FileChange
 from lorelint.globs import is_inside
 from lorelint.refs.diff import ANY, Diff, added_to, gone, last_part
-from lorelint.refs.extract.parts import DocParts
-from lorelint.refs.extract.wording import is_example, is_in_sample, tells_of_the_past
-from lorelint.refs.history.history import History
 from lorelint.refs.look_alikes import is_incidental
 from lorelint.refs.patterns import regex
 from lorelint.refs.places import folder_name
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
-from lorelint.refs.verdict import Stale, when
+
+# Adding a file to a counted folder loads this module, and seldom gets as far as a verdict.
+if TYPE_CHECKING:
+    from lorelint.refs.extract.parts import DocParts
+    from lorelint.refs.history.history import History
+    from lorelint.refs.verdict import Stale
 
 # After a folder: `/   # 15 review agents`, `/  # Reviews (15 files)`. Not `15+ agents` or `~15 agents`.
 _COUNT = regex(
@@ -31,7 +34,7 @@ _MAX_COMMITS = 50
 class CountRule(ReferenceRule):
     """A reference's details are the folders that it may be of."""
 
-    def extract(self, parts: DocParts) -> Iterator[Reference]:
+    def extract(self, parts: "DocParts") -> Iterator[Reference]:
         counts = {each.start() + 1: each for each in _COUNT.finditer(parts.text)}
         for end, folders, is_tree in _folders_in(parts) if counts else ():
             count = counts.get(end)
@@ -53,7 +56,10 @@ class CountRule(ReferenceRule):
             if folder and any(is_inside(path, folder) for path in moved)
         ]
 
-    def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
+    def judge(self, mentions: list[Mention], history: "History") -> Iterator["Stale"]:
+        from lorelint.refs.extract.wording import is_example, is_in_sample, tells_of_the_past
+        from lorelint.refs.verdict import Stale, when
+
         for mention in mentions:
             folder, stated = self._folder(mention), int(mention.reference.text.split()[0])
             files = {path for path in self.snapshot.entries if is_inside(path, folder)} if folder else set()
@@ -79,7 +85,7 @@ class CountRule(ReferenceRule):
         return next(chain.from_iterable(folders), "")
 
     def _earlier_counts(
-        self, mention: Mention, folder: str, files: set[str], history: History
+        self, mention: Mention, folder: str, files: set[str], history: "History"
     ) -> Iterator[tuple[FileChange, list[int]]]:
         """Each change to the folder, newest first, with the counts before it, while the doc had the claim."""
         repo = self.project.repo
@@ -92,7 +98,7 @@ class CountRule(ReferenceRule):
                     yield step, _counts(folder, {path for path in ever if existed(repo, parent, path)})
 
 
-def _folders_in(parts: DocParts) -> Iterator[tuple[int, list[str], bool]]:
+def _folders_in(parts: "DocParts") -> Iterator[tuple[int, list[str], bool]]:
     """Where each name ends, the paths that it may stand for, and whether it is in a tree."""
     for path in parts.paths:
         if not path.folder:

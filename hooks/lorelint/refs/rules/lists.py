@@ -4,24 +4,25 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lorelint.git.contents import existed, read_at
 from lorelint.git.log import FileChange
 from lorelint.refs.diff import Diff, added_to, gone, last_part
-from lorelint.refs.extract.lists import MIN_MEMBERS, lists_in
-from lorelint.refs.extract.optional_files import is_optional
-from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import has_extension, is_sample
-from lorelint.refs.extract.wording import claims_it_exists, is_in_sample, says_it_is_gone
-from lorelint.refs.history.history import History
 from lorelint.refs.look_alikes import is_incidental, is_made_for_users, may_mean_another_repo
 from lorelint.refs.patterns import regex
 from lorelint.refs.places import folder_name
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
-from lorelint.refs.verdict import Stale, when
 
+# Adding a file to a listed folder loads this module, and seldom gets as far as a verdict.
+if TYPE_CHECKING:
+    from lorelint.refs.extract.parts import DocParts
+    from lorelint.refs.history.history import History
+    from lorelint.refs.verdict import Stale
+
+_MIN_MEMBERS = 3
 _MAX_SHOWN = 5
 # How many of a list's members must be in a folder for the list to be of that folder.
 _KNOWN_SHARE = 0.75
@@ -41,16 +42,18 @@ class ListRule(ReferenceRule):
     Its details are the members, or a sample of them. Its `folder` has those that it may be of, one a line.
     """
 
-    def extract(self, parts: DocParts) -> Iterator[Reference]:
-        for items, folders, is_tree in lists_in(parts):
+    def extract(self, parts: "DocParts") -> Iterator[Reference]:
+        from lorelint.refs.extract.lists import lists_in
+
+        for items, folders, is_tree in lists_in(parts, _MIN_MEMBERS):
             members = tuple(dict.fromkeys(each.member for each in items))
-            if len(members) < MIN_MEMBERS:
+            if len(members) < _MIN_MEMBERS:
                 continue
             whole = Reference("list", items[0].text, "", items[0].start, in_fence=is_tree, details=members)
             whole = whole._replace(folder="\n".join(folders))
             yield whole
             row = whole._replace(kind="member", details=members[:: len(members) // _WITNESSES + 1])
-            for text, start, member in items if len(members) > MIN_MEMBERS else ():
+            for text, start, member in items if len(members) > _MIN_MEMBERS else ():
                 if has_extension(member) and text.endswith(member):
                     yield row._replace(text=text, target=member, start=start)
 
@@ -63,13 +66,17 @@ class ListRule(ReferenceRule):
         lists = (each for each in mentions if each.reference.kind == "list")
         return [each for each in lists if not diff.added_paths.isdisjoint(self._left_out(each))]
 
-    def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
+    def judge(self, mentions: list[Mention], history: "History") -> Iterator["Stale"]:
         for mention in mentions:
             is_member = mention.reference.kind == "member"
             yield from self._stray(mention) if is_member else self._outgrown(mention, history)
 
-    def _stray(self, mention: Mention) -> Iterator[Stale]:
+    def _stray(self, mention: Mention) -> Iterator["Stale"]:
         """The other members show which folder is meant, and that the names are not made up."""
+        from lorelint.refs.extract.optional_files import is_optional
+        from lorelint.refs.extract.wording import claims_it_exists, says_it_is_gone
+        from lorelint.refs.verdict import Stale
+
         name = mention.reference.target
         match = None if self.places.namesakes(name) or is_sample(name) else self._match(mention)
         if match is None or self._kind(name) not in map(self._kind, match.listed):
@@ -88,7 +95,10 @@ class ListRule(ReferenceRule):
             )
             yield Stale(mention, message, "Correct the name, or delete the line.")
 
-    def _outgrown(self, mention: Mention, history: History) -> Iterator[Stale]:
+    def _outgrown(self, mention: Mention, history: "History") -> Iterator["Stale"]:
+        from lorelint.refs.extract.wording import is_in_sample
+        from lorelint.refs.verdict import Stale, when
+
         left_out = self._left_out(mention)
         match = self._match(mention) if left_out else None
         if match is None:
@@ -125,7 +135,7 @@ class ListRule(ReferenceRule):
             return None
         return (
             best
-            if len(_named(members, best.listed)) >= max(MIN_MEMBERS, len(members) * _KNOWN_SHARE)
+            if len(_named(members, best.listed)) >= max(_MIN_MEMBERS, len(members) * _KNOWN_SHARE)
             else None
         )
 
@@ -151,7 +161,7 @@ class ListRule(ReferenceRule):
         others = [each for each in children if each not in match.listed and self._kind(each) in kinds]
         if "/" not in kinds:
             # A tree shows a folder's odd files too, and the root's files are all odd.
-            least = MIN_MEMBERS if mention.reference.in_fence else 1
+            least = _MIN_MEMBERS if mention.reference.in_fence else 1
             return [each for each in others if match.folder and kinds[self._kind(each)] >= least]
         # A list of both files and folders is a tour, which need not stop everywhere.
         if len(kinds) > 1:
@@ -170,7 +180,7 @@ class ListRule(ReferenceRule):
             return False
         then = [path for path in match.listed if existed(repo, parents[0], path)]
         words = _words((read_at(repo, parents[0], mention.doc) or b"").decode(errors="replace"))
-        return len(then) >= MIN_MEMBERS and all(_is_among(words, path) for path in then)
+        return len(then) >= _MIN_MEMBERS and all(_is_among(words, path) for path in then)
 
     def _names_in(self, folder: str) -> set[str]:
         return set(map(last_part, self.places.children(folder)))
@@ -209,7 +219,7 @@ def _is_among(words: set[str], path: str) -> bool:
     return words.issuperset(_WORD.findall(_spellings(path)[1]))
 
 
-def _first_arrival(paths: list[str], history: History) -> FileChange | None:
+def _first_arrival(paths: list[str], history: "History") -> FileChange | None:
     """The oldest step that put a file at one of the paths, or in it. They are all in one folder."""
     folder, names = posixpath.join(posixpath.dirname(paths[0]), ""), set(map(last_part, paths))
     for step in reversed(history.timeline.steps):
