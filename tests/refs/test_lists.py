@@ -177,3 +177,9 @@ def test_a_member_that_need_not_exist(repo, rows):
     doc = listing("In `src/jobs/`:", "- `{}.py`")[DOC] + f"{rows}\n"
     repo.commit({**files(*PATHS), ".gitignore": "local.py\n", DOC: doc})
     assert found(repo) == []
+
+
+def test_a_new_package_at_the_root_is_noticed_with_an_empty_cache(repo):
+    repo.commit({**files(*(f"{name}/main.go" for name in NAMES)), **listing("## Modules\n", "- `{}/`")})
+    repo.stage(files("ledger/main.go"))
+    assert found(repo, "--staged") == ["warning list CLAUDE.md:3"]

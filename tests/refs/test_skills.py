@@ -59,6 +59,9 @@ def test_a_skill_that_gave_way_to_an_installed_one(repo):
     repo.commit({SKILL: TEXT, DOC: "Run `/ship`.\n"})
     repo.commit(gone(SKILL), "Drop our copy\n\nThe company's plugin has this skill.")
     assert found(repo) == []
+    # The cached log has only the subject.
+    repo.write({DOC: "First run `/ship`.\n"})
+    assert found(repo) == []
 
 
 def test_a_skill_that_moved_to_another_plugin(repo):

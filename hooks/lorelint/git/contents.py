@@ -24,6 +24,11 @@ def read_blob(repo: Repo, oid: str) -> bytes | None:
         return None
 
 
+def message_of(repo: Repo, commit: str) -> str:
+    """All of it, where the cached log has only the subject. It follows the commit's first empty line."""
+    return (read_blob(repo, commit) or b"").partition(b"\n\n")[2].decode(errors="replace")
+
+
 def read_at(repo: Repo, commit: str, path: str) -> bytes | None:
     """As `read_blob`. It is empty if the commit had no such file."""
     try:

@@ -11,6 +11,7 @@ from lorelint.git.blobs import MissingObjectError
 from lorelint.git.log import (
     RAW,
     RENAMES,
+    SUBJECTS_ONLY,
     Commit,
     CommitLog,
     FileChange,
@@ -51,12 +52,12 @@ def latest_log(repo: Repo, tips: Sequence[str], most: int) -> CommitLog:
     if not tips:
         return {}
     if not table:
-        fresh = read_log(repo, tips, *_NAMES_ONLY, "-c", *newest)
+        fresh = read_log(repo, tips, *_NAMES_ONLY, "-c", SUBJECTS_ONLY, *newest)
         keys = list(map(_key, fresh))
     else:
         keys = repo.run("rev-list", "--parents", *newest, *tips, "--").splitlines()
         unknown = [key.partition(" ")[0] for key in keys if key not in table]
-        fresh = read_log(repo, unknown, *_NAMES_ONLY, "-c", "--no-walk") if unknown else {}
+        fresh = read_log(repo, unknown, *_NAMES_ONLY, "-c", SUBJECTS_ONLY, "--no-walk") if unknown else {}
         if unknown and not fresh:
             return {}
     by_key = {_key(commit): (commit, changes) for commit, changes in fresh.items()}
@@ -70,7 +71,7 @@ def with_renames(repo: Repo, commits: Collection[Commit]) -> CommitLog:
     table = repo.cache.table("renames")
     log = {each: _changes(each, table.get(_key(each))) for each in commits if _key(each) in table}
     unknown = {each.id: each for each in commits if each not in log}
-    fresh = read_log(repo, unknown, *_FULL, "--no-walk") if unknown else {}
+    fresh = read_log(repo, unknown, *_FULL, SUBJECTS_ONLY, "--no-walk") if unknown else {}
     for read, changes in fresh.items():
         commit = unknown[read.id]
         log[commit] = _changes(commit, _rows(changes))

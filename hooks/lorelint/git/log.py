@@ -23,6 +23,8 @@ _PLAIN_PATCH = ("--no-ext-diff", "--no-textconv", "--no-renames", "--unified=0",
 RAW = ("--raw", "--no-abbrev", "--ignore-submodules=dirty")
 # Any two empty files look like a rename.
 RENAMES = ("--find-renames", "--no-rename-empty")
+# In place of whole messages, which can be most of a log.
+SUBJECTS_ONLY = "--format=%H %P;%as;%s"
 
 
 class Commit(NamedTuple):

@@ -126,6 +126,9 @@ class Diff:
 
     def may_concern(self, text: str) -> bool:
         """Whether a doc with this text may watch an event of a change that only edits or adds code."""
+        # A list of the root's folders does not name the root.
+        if any("/" not in path for path in self.added_paths - self.snapshot.entries.keys()):
+            return True
         added_names = {
             last_part(each) for path in self.added_paths for each in (path, path.rpartition("/")[0])
         }

@@ -133,7 +133,7 @@ class Watched:
             return False
         from lorelint.knowledge.source_doc import status
 
-        return re.match(_NOT_CURRENT, status(self._project.documents([path])[0])) is not None
+        return any(re.match(_NOT_CURRENT, status(each)) for each in self._project.documents([path]))
 
     def _counts(self, path: str) -> bool:
         project = self._project

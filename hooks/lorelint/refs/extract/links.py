@@ -49,7 +49,7 @@ def html_links(text: str, start: int, end: int) -> Iterator[Reference]:
 
 def urls_in(text: str, start: int, end: int) -> Iterator[Reference]:
     """Addresses of files in any hosted repo. The details are its host, its name and the branch."""
-    for match in _URL.finditer(text, start, end):
+    for match in _URL.finditer(text, start, end) if text.find("://", start, end) >= 0 else ():
         url = match[0].rstrip(".,;:!?*_")
         if found := file_at(url):
             repo, branch, rest = found

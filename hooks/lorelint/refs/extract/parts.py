@@ -15,6 +15,7 @@ from lorelint.refs.reference import Reference
 
 _MAY_REFER = {"Text", "Code", "CodeBlock", "Strikethrough", "Link", "Image", "HtmlBlock", "InlineHtml"}
 _NOT_FOR_READING = regex(r"\s*<(?:!--|pre|script|style|[\w-]*example)", re.IGNORECASE)
+_DOT_IN_A_WORD = regex(r"\.\S")
 _CODE_SPAN = regex(r"`[^`\n]+`")
 # As in `await Parser.parse_line(text);`.
 NAME_IN_CODE = regex(r"(?:new |await |[@.$])?((?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*)(?:<.*>)?(\(.*\))?;?")
@@ -138,6 +139,6 @@ class DocParts:
 def _may_hold_a_path(piece: Piece) -> bool:
     text = piece.text
     if not piece.is_code:
-        return "/" in text or "." in text[:-1]
+        return "/" in text or _DOT_IN_A_WORD.search(text) is not None
     is_call = "(" in text and NAME_IN_CODE.fullmatch(text)
     return ("/" in text or "." in text or ":" in text) and not is_call

@@ -17,6 +17,7 @@ VARIABLES = dict(each for agent in AGENTS.values() for each in agent.variables)
 ROOT_VARIABLE = regex(rf"\$\{{?(?:{'|'.join(VARIABLES)})\}}?\"?/")
 # `routes/$id.tsx` and `{{name}}/setup.py` may be real, which only the repo's files can show.
 _PATH = regex(r"(?:[A-Za-z]:/)?[\w./@+()\[\]{}$%&!~ -]+")
+_TWO_LETTERS = regex(r"[^\W\d]{2}")
 _ELIDED = regex(r"(?:^|/)path/to/|(?:^|/)\.\.\.(?:/|$)")
 _MADE_UP = regex(
     r"[\[%]|(?:^|[/_.-])(?:(?i:my|your|some|new|foo|bar|baz|example|sample|name|xyz)|[A-Z]|[a-z](?=\.\w+$))(?:[/_.-]|$)"
@@ -65,7 +66,7 @@ def path_in_word(word: str, offset: int, is_code: bool) -> Iterator[Reference]:
 
 def _without_ending(word: str) -> str:
     """Drops punctuation, and the member in `a.py::test`, `a.py:main` or `a.md#setup`."""
-    if "://" not in word:
+    if "://" not in word and (":" in word or "#" in word):
         word = re.sub(r"(\.[A-Za-z]\w*)[:#].*", r"\1", word)
     while word.endswith(("!", "?", ":", ")", "]")) or (word.endswith(".") and not word.endswith("..")):
         word = word[:-1]
@@ -73,7 +74,7 @@ def _without_ending(word: str) -> str:
 
 
 def _is_path(path: str, is_code: bool, is_cited: bool) -> bool:
-    if not _PATH.fullmatch(path) or not re.search(r"[^\W\d]{2}", path) or path[0] == "-" or "//" in path:
+    if not _PATH.fullmatch(path) or not _TWO_LETTERS.search(path) or path[0] == "-" or "//" in path:
         return False
     if _ELIDED.search(path):
         return False

@@ -59,8 +59,8 @@ class Surroundings:
             if _stands_alone(text, start, end):
                 near = text[
                     max(start - 2 * len(self.before) - _REACH, 0) : end + 2 * len(self.after) + _REACH
-                ]
-                if self.words.issubset(_WORD.findall(near.lower())):
+                ].lower()
+                if all(word in near for word in self.words) and self.words.issubset(_WORD.findall(near)):
                     return _line_at(text, start) or self.line
             start = text.find(self.reference, end)
         return None

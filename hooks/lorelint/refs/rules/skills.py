@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from lorelint.git.contents import files_with_text
+from lorelint.git.contents import files_with_text, message_of
 from lorelint.git.log import FileChange
+from lorelint.git.repo import Repo
 from lorelint.knowledge.agents import SKILL_FILE, is_skill
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import ANY_DOC, Diff, edited, gone, undeclared
@@ -79,7 +80,7 @@ class SkillRule(ReferenceRule):
         if plugin is not None and elsewhere:
             message = f"`{reference.text}` is not in that plugin. The repo has it in {elsewhere[0]}."
             return Stale(mention, message, "Name the plugin that has it.", new_place=elsewhere[0])
-        if step and _gave_way_to_a_plugin(step):
+        if step and _gave_way_to_a_plugin(self.snapshot.repo, step):
             return None
         if step and not self.places.generated([step.old_path or ""]) and not self._is_in_the_code(reference):
             moved = step.new_path if step.new_path and self.snapshot.is_file(step.new_path) else ""
@@ -172,10 +173,10 @@ class SkillRule(ReferenceRule):
         return self.project.layout.plugin_names()
 
 
-def _gave_way_to_a_plugin(step: FileChange) -> bool:
+def _gave_way_to_a_plugin(repo: Repo, step: FileChange) -> bool:
     """A repo often drops its own copy of a skill for one that is installed from elsewhere, and says so."""
     is_for_this_repo = (step.old_path or "").startswith(".") and not step.new_path
-    return bool(is_for_this_repo and step.commit and _PLUGIN_WORD.search(step.commit.message))
+    return bool(is_for_this_repo and step.commit and _PLUGIN_WORD.search(message_of(repo, step.commit.id)))
 
 
 def _last(name: str) -> str:
