@@ -71,10 +71,11 @@ def decode(data: bytes) -> str:
         if data.startswith(start):
             raise UnreadableError(reason)
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UnreadableError(f"is not UTF-8 text (line {line}); save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
 
 
 def encode_like(text: str, existing: bytes) -> bytes:

@@ -20,7 +20,6 @@ from lorelint.harvest.maturity import suggestion
 from lorelint.harvest.places import TARGETS
 from lorelint.harvest.promotion import seen_again, with_sighting
 from lorelint.harvest.toolkit import PROJECTS, Toolkit, entries_in_place, entry_in, toolkit_path
-from lorelint.harvest.vocabulary import BUILT_IN_COMMANDS
 from lorelint.harvest.workspace import read_text
 from lorelint.knowledge.agents import HOST
 from lorelint.knowledge.project import Project
@@ -141,7 +140,7 @@ class PlacementPlanner:
 
     def _warn_of_built_in(self, finding: Finding, name: str) -> None:
         """It may be meant to stand in for that command, so it is placed all the same."""
-        if finding.category in INVOKED and name in BUILT_IN_COMMANDS:
+        if finding.category in INVOKED and name in HOST.built_in.split():
             self.warnings.append(
                 f"#{finding.number} is called /{name}, as is a built-in command of {HOST.title}. "
                 "Rename it, unless that is meant."

@@ -57,12 +57,6 @@ _SPELLINGS = str.maketrans(
 )
 # Windows' devices, and names that an agent would take for an instruction file where case does not matter.
 _RESERVED = re.compile("|".join([r"con|prn|aux|nul|com\d|lpt\d|skill", *instruction_stems()]))
-# The commands that come with the agent for which harvest writes.
-_BUILT_IN = """
-add-dir agents bug clear compact config context cost doctor exit export feedback help hooks init login logout
-mcp memory model permissions plan plugin pr-comments resume review rewind security-review status usage
-"""
-BUILT_IN_COMMANDS = frozenset(_BUILT_IN.split())
 
 
 def kebab(title: str) -> str:

@@ -107,6 +107,8 @@ class Agent(NamedTuple):
     hook_files: tuple[str, ...] = ()
     # Variables that stand for a folder in a path, each with what that folder is the root of.
     variables: tuple[tuple[str, Literal["project", "plugin", "skill"]], ...] = ()
+    # The commands and sub-agents that come with it, separated by spaces.
+    built_in: str = ""
 
 
 SKILL_FILE = "SKILL.md"
@@ -172,6 +174,9 @@ _TABLE = (
             ("CLAUDE_PLUGIN_ROOT", "plugin"),
             ("CLAUDE_SKILL_DIR", "skill"),
         ),
+        built_in="add-dir agents bug clear compact config context cost debug doctor exit explore export "
+        "feedback general-purpose help hooks init login logout loop mcp memory model permissions plan plugin "
+        "pr-comments resume review rewind security-review simplify status usage",
     ),
     Agent(
         "codex",
@@ -239,6 +244,7 @@ _TABLE = (
             *(Files("instructions", name) for name in _CLAUDE_FILES),
             Files("rule", ".claude/rules/**/*", _BY_PATHS, ending=".md"),
         ),
+        built_in="explain fix new tests",
     ),
     Agent(
         "gemini",
