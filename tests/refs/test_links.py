@@ -246,3 +246,12 @@ def test_a_heading_in_an_unclosed_fence_is_blamed_on_the_fence(repo, heading, is
     repo.commit({DOC: f"[x](#usage)\n\n```sh\nmake\n\n{heading}\n"})
     (problem,) = diagnostics(repo)
     assert (problem["hint"] == "Close the code block that opens at CLAUDE.md:3.") == is_named
+
+
+def test_a_removal_names_the_path_that_the_commit_removed(repo):
+    repo.commit({**files("docs/b.md"), "docs/CLAUDE.md": "See [b](b.md).\n"})
+    move(repo, "docs", "guide")
+    repo.commit()
+    removal = repo.commit(gone("guide/b.md"))
+    (message,) = messages(repo)
+    assert f"`docs/b.md` became `guide/b.md`, which was removed in {removal[:7]}" in message

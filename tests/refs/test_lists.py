@@ -1,6 +1,6 @@
 import pytest
 
-from tests.refs.helpers import DOC, files, found, messages
+from tests.refs.helpers import DOC, code, files, found, messages
 
 NAMES = ("mail", "billing", "feeds")
 PATHS = [f"src/jobs/{name}.py" for name in NAMES]
@@ -183,3 +183,22 @@ def test_a_new_package_at_the_root_is_noticed_with_an_empty_cache(repo):
     repo.commit({**files(*(f"{name}/main.go" for name in NAMES)), **listing("## Modules\n", "- `{}/`")})
     repo.stage(files("ledger/main.go"))
     assert found(repo, "--staged") == ["warning list CLAUDE.md:3"]
+
+
+OWN_FOLDER = "".join(f"- `{name}.md` does a job\n" for name in ("CLAUDE", "POLICY", "NOTES")) + code("guide")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("HERMES.md", OWN_FOLDER.replace("CLAUDE", "HERMES"), 0),
+        ("GEMINI.md", "Be brief.\n", 0),
+        ("LIMITS.md", code("limits"), 1),
+    ],
+)
+def test_the_docs_twin_for_another_agent_is_no_newcomer(repo, name, text, count):
+    repo.commit({**files("kit/POLICY.md", "kit/NOTES.md"), "kit/CLAUDE.md": OWN_FOLDER})
+    repo.stage({f"kit/{name}": text})
+    assert len(found(repo, "--staged")) == len(found(repo)) == count
+    repo.commit()
+    assert len(found(repo)) == count

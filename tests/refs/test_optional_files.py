@@ -57,3 +57,31 @@ def test_a_fix_does_not_turn_a_skills_test_to_its_own_template(repo):
     repo.commit()
     fix(repo)
     assert repo.git("diff") == ""
+
+
+BUILT = "deploy/compose.release.yaml"
+WRITES = f"python gen.py > {BUILT}\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "text", "count"),
+    [
+        (".github/workflows/ci.yaml", f"run: {WRITES}", 0),
+        ("Makefile", f"release:\n\tgen -o {BUILT}\n", 0),
+        ("deploy/gen.sh", "gen | tee compose.release.yaml\n", 0),
+        ("package.json", f'{{"scripts": {{"gen": "gen > {BUILT}"}}}}\n', 0),
+        ("gen.sh", f"# {WRITES}", 1),
+        ("gen.sh", f"docker compose -f {BUILT} up\n", 1),
+        ("gen.sh", "gen > other/compose.release.yaml\n", 1),
+        ("tests/fake.sh", WRITES, 1),
+        ("notes.txt", WRITES, 1),
+    ],
+)
+def test_a_file_that_is_built_from_now_on_need_not_be_there(repo, script, text, count):
+    repo.commit({**files(BUILT, "deploy/other.yaml"), DOC: f"Start `{BUILT}`.\n"})
+    repo.stage(gone(BUILT))
+    assert found(repo) == ["error path CLAUDE.md:1"]
+    repo.stage({script: text})
+    assert len(found(repo, "--staged")) == len(found(repo)) == count
+    repo.commit()
+    assert len(found(repo)) == count

@@ -289,3 +289,26 @@ def test_only_a_hedge_about_the_path_counts(repo, line, is_reported):
     repo.commit(gone("tools/merge.ts"))
     repo.commit({DOC: f"{line}\n"})
     assert found(repo) == (["warning path CLAUDE.md:1"] if is_reported else [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "count"),
+    [
+        ("Example target names", "grid_agent.rs", 0),
+        ("Naming", "grid_agent.rs", 0),
+        ("Naming", "examples/grid_agent.rs", 1),
+        ("Examples", "grid_agent.rs", 1),
+    ],
+)
+def test_a_bare_name_under_a_heading_on_naming_shows_a_spelling(repo, heading, written, count):
+    repo.commit({**files("examples/grid_agent.rs"), DOC: f"## {heading}\n\nFollow `{written}`.\n"})
+    repo.commit(gone("examples/grid_agent.rs"))
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(("packages", "count"), [("", 1), ("a", 1), ("ab", 0)])
+def test_a_bare_src_may_be_any_packages(repo, packages, count):
+    repo.commit({**files("src/run.rs", *(f"crates/{each}/src/{each}.rs" for each in packages))})
+    repo.commit({DOC: "Search `src/` first.\n"})
+    repo.commit(gone("src/run.rs"))
+    assert len(found(repo)) == count

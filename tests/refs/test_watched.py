@@ -18,6 +18,7 @@ def linked(repo, path, top):
         ("docs/rfcs/layout.md", ""),
         ("docs/security-audit.md", ""),
         ("docs/archived-skills/old/SKILL.md", ""),
+        ("docs/launch/prd.md", ""),
         ("docs/layout.md", "# Layout\n\n**Status:** Proposal (not yet built)"),
         ("docs/layout.md", "---\nstatus: completed\n---"),
         ("docs/layout.md", "- [x] Done\n" * 20),
@@ -31,6 +32,7 @@ def test_a_linked_proposal_or_record_is_left_out(repo, path, top):
     ("path", "top"),
     [
         ("docs/audit-log.md", ""),
+        ("docs/writing-a-prd-well.md", ""),
         ("docs/layout.md", "# Layout\n\n**Status:** Active"),
         ("docs/layout.md", "# Jobs\n\nA job ends with `status: done`."),
         ("docs/layout.md", "- [x] Done\n" * 3),

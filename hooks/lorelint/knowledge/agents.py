@@ -107,7 +107,7 @@ class Agent(NamedTuple):
     hook_files: tuple[str, ...] = ()
     # Variables that stand for a folder in a path, each with what that folder is the root of.
     variables: tuple[tuple[str, Literal["project", "plugin", "skill"]], ...] = ()
-    # The commands and sub-agents that come with it, separated by spaces.
+    # The commands, sub-agents and tools that come with it, separated by spaces.
     built_in: str = ""
 
 
@@ -176,7 +176,9 @@ _TABLE = (
         ),
         built_in="add-dir agents bug clear compact config context cost debug doctor exit explore export "
         "feedback general-purpose help hooks init login logout loop mcp memory model permissions plan plugin "
-        "pr-comments resume review rewind security-review simplify status usage",
+        "pr-comments resume review rewind security-review simplify status usage "
+        "AskUserQuestion Bash Edit ExitPlanMode Glob Grep MultiEdit NotebookEdit Read Skill Task TodoWrite "
+        "WebFetch WebSearch Write",
     ),
     Agent(
         "codex",
@@ -194,6 +196,7 @@ _TABLE = (
         ),
         is_generic=True,
         plugin_folder=".codex-plugin",
+        built_in="apply_patch update_plan view_image",
     ),
     Agent(
         "cursor",
@@ -244,7 +247,8 @@ _TABLE = (
             *(Files("instructions", name) for name in _CLAUDE_FILES),
             Files("rule", ".claude/rules/**/*", _BY_PATHS, ending=".md"),
         ),
-        built_in="explain fix new tests",
+        built_in="explain fix new tests create_file file_search grep_search list_dir read_file "
+        "replace_string_in_file run_in_terminal semantic_search",
     ),
     Agent(
         "gemini",
@@ -258,6 +262,7 @@ _TABLE = (
         home=".gemini",
         settings=(Setting(".gemini/settings.json", "context.fileName", "names"),),
         imports=Imports(5, "raw", spoiled_by=".,;:!?()\"'*_>#"),
+        built_in="google_web_search read_file read_many_files run_shell_command web_fetch write_file",
     ),
     Agent(
         "windsurf",
@@ -466,6 +471,11 @@ def instruction_names() -> set[str]:
 def instruction_stems() -> list[str]:
     """Those names in lower case and without their suffixes, such as `agents`."""
     return sorted({name.partition(".")[0].lower() for name in instruction_names()})
+
+
+@cache
+def built_in_names() -> set[str]:
+    return {name for agent in _TABLE for name in agent.built_in.split()}
 
 
 def is_skill(path: str) -> bool:

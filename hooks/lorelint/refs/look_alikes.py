@@ -19,7 +19,8 @@ _GENERIC = regex(
 )
 # What a folder holds beside the things that a doc lists or counts.
 _INCIDENTAL = regex(
-    r"^[._]|^(?:index|mod|readme|types|doc|conftest|tests?|shared|claude|agents)(?:\.|$)|^test_"
+    r"^[._]|^(?:index|mod|readme|types|doc|conftest|tests?|shared|agents)(?:\.|$)|^test_"
+    rf"|^(?:{'|'.join(instruction_stems())})\.(?:\w+\.)?md$"
     r"|[._](?:test|spec|d)\.|\.(?:png|jpe?g|gif|svg|ico)$",
     re.IGNORECASE,
 )

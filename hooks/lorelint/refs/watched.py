@@ -17,8 +17,8 @@ _REVERSED_IN_BRACKETS = r"[\w./ -]*(?=<\(|`)"
 # These tell of the past on purpose.
 _RECORD = (
     r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migration)\b"
-    r"|(?:^|/)(?:adrs?|plans|rfcs?|proposals|audits|post-?mortems)/|\d{4}-\d\d-\d\d"
-    r"|(?:proposal|\baudit|post-?mortem)\.\w+$"
+    r"|(?:^|/)(?:adrs?|plans|prds?|rfcs?|proposals|audits|post-?mortems)/|\d{4}-\d\d-\d\d"
+    r"|(?:proposal|\bprd|\baudit|post-?mortem)\.\w+$"
 )
 # The status of a doc about work that is yet to be done, or is over.
 _NOT_CURRENT = r"propos|planned|complete|done|super[sc]eded|rejected|withdrawn|archived|historical|obsolete"

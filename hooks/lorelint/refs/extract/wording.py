@@ -33,7 +33,19 @@ _GONE_AFTER = regex(
 _TO_REMOVE = regex(r"\W*(?:remove|delete|drop)d?\W{0,2}:", re.IGNORECASE)
 # The same as a step: "2. Remove `a`, `b` and `c`".
 _STEP_REMOVES = regex(r"[\W\d]*(?:Remove|Delete)(?:[\s,*]|`[^`]*`|and\b)*`")
-_GONE_HEADING = regex(r"^\W*(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b", re.I)
+_GONE_HEADING = regex(
+    r"^\W*(?:(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b"
+    r"|(?:contributors|credits|acknowledge?ments|thanks)\W*$)",
+    re.IGNORECASE,
+)
+# A report of work: "Fixed `a`", "#12 then migrated the three `a` jobs", "PR #12 `a` rejected it".
+_REPORTS_A_CHANGE = regex(
+    r"(?:^\W*|[—–] )(?:Added|Changed|Fixed|Migrated|Refactored|Updated) (?:the )?[*_]*`$"
+    r"|(?<![\w&])(?<![Ss]ince )(?<![Aa]s of )#\d+ "
+    r"(?:(?:\w+ )?(?:\w+ed|split|made)\b[^,;:()]*|(?:`[^`]*` \w+ )?)`$"
+)
+# "Naming conventions", "Example target names"; not "Event names", which lists real ones.
+_NAMING_HEADING = regex(r"\bnaming\b|\bexample.* names\b", re.IGNORECASE)
 _EXAMPLE_CUE = (
     r"(?:\be\.g\.?|\beg\b|\blike|\bsuch as|\bfor (?:example|instance)|\bexamples?(?: \w+){0,2}\W{0,2}:"
     r"|\bnaming(?: \w+){0,2} ?[:(])"
@@ -89,8 +101,11 @@ _DOUBTED_BEFORE = regex(
 _LATE_ARGUMENT = regex(r"(?:^|[\s(])`[^`\s]+ (?:[^`\s]+ ){2,}$")
 _PAST_TENSE_AFTER = regex(r"[`*_]* (?:was|were|had|used to)\b")
 _PAST = regex(
-    r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly|historical)\b", re.I
+    r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly|historical"
+    r"|migrated|previously|earlier versions?|(?:it|we|that|which|this(?: \w+)?)(?<! is) used to)\b",
+    re.IGNORECASE,
 )
+_DENIAL = regex(r"\b(?:not|never|no|none)\b|n['’]t\b", re.IGNORECASE)
 # "The model lives in `a`" speaks of today, whatever is said around it.
 _LOCATED = regex(
     r"\b(?:(?<!to )(?<!will )(?<!would )(?<!should )lives?|(?:is|are) (?:defined|implemented|located))"
@@ -119,6 +134,21 @@ def says_it_is_gone(sentence: Surroundings) -> bool:
     if _TO_REMOVE.match(sentence.line) or _STEP_REMOVES.fullmatch(before):
         return True
     return any(sentence.mention.line in lines for lines in _sections_on_the_past(sentence.document))
+
+
+def reports_a_change(sentence: Surroundings) -> bool:
+    """What was done stays true, whatever becomes of the thing that it was done to."""
+    return _REPORTS_A_CHANGE.search(_flowed(sentence.before)) is not None
+
+
+def is_about_naming(sentence: Surroundings) -> bool:
+    """There a name shows how to spell others."""
+    return _is_under(sentence, _NAMING_HEADING)
+
+
+def follows_a_denial(sentence: Surroundings) -> bool:
+    clause = re.split(r"[;:] |\bbut\b|\|", _flowed(sentence.before))[-1]
+    return _DENIAL.search(_CODE.sub(" ", clause)) is not None
 
 
 def is_example(sentence: Surroundings) -> bool:
@@ -185,11 +215,26 @@ def _goes_on(line: str) -> bool:
 
 
 def is_in_sample(sentence: Surroundings) -> bool:
-    """Its code block or its section is introduced as an example, or as something yet to be made."""
+    """Its code block, column or section is introduced as an example, or as something yet to be made."""
     block = block_around(sentence)
     if block and _SAMPLE_FOLLOWS.search(lead_in(sentence.document, block)):
         return True
-    return any(sentence.mention.line in lines for lines in _sample_sections(sentence.document))
+    return _column_title(sentence).startswith("example") or _is_under(sentence, _SAMPLE_FOLLOWS)
+
+
+def _column_title(sentence: Surroundings) -> str:
+    """In lower case. Empty outside a table."""
+    if not sentence.line.lstrip().startswith("|"):
+        return ""
+    document, mention = sentence.document, sentence.mention
+    row = document.text[document.line_starts[mention.line - 1] : mention.reference.start]
+    column = row.count("|") - row.count("\\|")
+    titles = _paragraph(sentence).split("|")
+    return titles[column].strip(" *_").lower() if column < len(titles) else ""
+
+
+def _is_under(sentence: Surroundings, heading: re.Pattern[str]) -> bool:
+    return any(sentence.mention.line in lines for lines in _sections_headed(sentence.document, heading))
 
 
 def is_selection(introduction: str) -> bool:
@@ -236,10 +281,10 @@ def _code_blocks(document: Document) -> list[Node]:
     return [node for node in document.nodes if node.kind == "CodeBlock"]
 
 
-@lru_cache(1)
-def _sample_sections(document: Document) -> list[range]:
+@lru_cache(2)
+def _sections_headed(document: Document, heading: re.Pattern[str]) -> list[range]:
     """A doc's title does not count: all of a guide called "Create a release" is meant as it stands."""
-    return [each.lines for each in document.sections if each.level > 1 and _SAMPLE_FOLLOWS.search(each.title)]
+    return [each.lines for each in document.sections if each.level > 1 and heading.search(each.title)]
 
 
 @lru_cache(1)

@@ -140,7 +140,10 @@ class LinkRule(ReferenceRule):
         is_in_timeline = meant in departures.files or meant in departures.folders
         path = meant if meant and is_in_timeline else spellings[0]
         if departure := departures.of(path, origin.commit if origin and meant else None):
-            message += f" {'It' if path == reference.target else f'`{path}`'} {outcome(departure)}."
+            subject = "It" if path == reference.target else f"`{path}`"
+            if path in departures.files and departure.step.old_path != path:
+                subject += f" became `{departure.step.old_path}`, which"
+            message += f" {subject} {outcome(departure)}."
             stale = stale._replace(message=message, step=departure.step)
             return self._redirected(stale, path, departure.place) if departure.place else stale
         if reference.kind == "url":

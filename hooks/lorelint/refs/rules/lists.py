@@ -107,6 +107,8 @@ class ListRule(ReferenceRule):
         departures = (history.departures.of(each) for each in _absent_paths(mention, match))
         renamed = {each.place for each in departures if each}
         left_out = [path for path in left_out if path not in renamed]
+        if mention.doc in match.listed:
+            left_out = [path for path in left_out if not self._began_as_a_copy(path, mention.doc, history)]
         step = _first_arrival(left_out, history) if left_out else None
         if not step or not self._was_complete(mention, match, left_out, step):
             return
@@ -118,6 +120,19 @@ class ListRule(ReferenceRule):
         message = f"This list lacks {names}{more}. {evidence}"
         hint = "Add what is new, or point to the folder in place of the list."
         yield Stale(mention, message, hint, step, aspect="members")
+
+    def _began_as_a_copy(self, path: str, doc: str, history: "History") -> bool:
+        """Such as the doc's twin for another agent, which lists itself in the doc's place."""
+        step = _first_arrival([path], history) if self._kind(path) == self._kind(doc) else None
+        if step is None:
+            return False
+        if step.commit:
+            original = read_at(self.project.repo, step.commit.id, doc) or b""
+        else:
+            original = self.snapshot.read(doc)
+        lines = set(original.splitlines())
+        shared = lines.intersection((history.timeline.after(step) or b"").splitlines())
+        return len(shared) > len(lines) * _KNOWN_SHARE
 
     def _match(self, mention: Mention) -> _Match | None:
         """The folder that holds most of the members, if it holds enough."""

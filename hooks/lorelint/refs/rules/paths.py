@@ -3,18 +3,21 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 from lorelint.git.contents import read_at
+from lorelint.git.log import Commit
 from lorelint.globs import is_inside
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import gone
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
-from lorelint.refs.extract.optional_files import is_optional
+from lorelint.refs.extract.optional_files import files_built, is_build_script, is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import HOME, has_extension
 from lorelint.refs.extract.surroundings import Surroundings
 from lorelint.refs.extract.wording import (
     claims_it_exists,
+    is_about_naming,
     is_example,
     is_marked_wrong,
     is_to_be_written,
@@ -62,6 +65,7 @@ class PathRule(ReferenceRule):
             never_there = [each for each in unproved if not earlier.get(each)]
             found += misplaced(self.project, self.places, never_there)
 
+        built_since = cache(partial(_built_since, history))
         for stale in found:
             around = self.surroundings(stale.mention)
             if says_it_is_gone(around) or is_example(around) or is_marked_wrong(around):
@@ -71,6 +75,9 @@ class PathRule(ReferenceRule):
                 continue
             paths = meanings(self.project, self.places, stale.mention)
             if any(is_optional(around.document, path) for path in paths):
+                continue
+            past = proved.get(stale.mention) or earlier.get(stale.mention)
+            if past and past[0].path in built_since(past[0].departure.step.commit):
                 continue
             if proved.get(stale.mention):
                 is_unsure = not stale.new_place and is_to_be_written(around)
@@ -206,6 +213,15 @@ class PathRule(ReferenceRule):
         return past.departure.place in namesakes or (bool(namesakes) and not is_plain)
 
 
+def _built_since(history: History, commit: Commit | None) -> set[str]:
+    """The files that a commit's changed scripts write. Today's would have every path watch every script."""
+    timeline = history.timeline
+    scripts = (each for each in timeline.changes_in(commit) if is_build_script(each.new_path or ""))
+    return {
+        path for each in scripts for path in files_built(each.new_path or "", timeline.after(each) or b"")
+    }
+
+
 def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:
     """An ignored file is usually built or set up on each machine. A doc ignored by its own name is not."""
     is_shared_doc = (
@@ -215,7 +231,8 @@ def _is_withheld_doc(path: str, ignored: set[str], places: Places) -> bool:
 
 
 def _is_conventional(mention: Mention, past: PastPath) -> bool:
-    return past.path == mention.reference.target and is_generic(mention.reference.name)
+    written = mention.reference.target
+    return past.path == written.rstrip("/") and (is_generic(mention.reference.name) or written == "src/")
 
 
 def _is_bare(written: str) -> bool:
@@ -226,7 +243,7 @@ def _is_only_a_name(around: Surroundings) -> bool:
     """As in "For example, to edit `a.md`" and "Put them in `scripts/`", which hold with nothing there."""
     written = around.mention.reference.target
     is_convention = is_generic_folder(written) and is_to_be_written(around)
-    return _is_bare(written) and (is_convention or opens_an_example(around))
+    return _is_bare(written) and (is_convention or opens_an_example(around) or is_about_naming(around))
 
 
 def _may_be_anyones(mention: Mention) -> bool:

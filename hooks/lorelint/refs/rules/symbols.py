@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from lorelint.git.log import FileChange
+from lorelint.knowledge.agents import built_in_names
 from lorelint.knowledge.citations import COMMON_EXTENSIONS
 from lorelint.refs.diff import Diff, gone, lost, undeclared
 from lorelint.refs.extract.definitions import (
@@ -26,11 +27,16 @@ from lorelint.refs.extract.definitions import (
 from lorelint.refs.extract.examples import imported_names
 from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import NAME_IN_CODE, DocParts
+from lorelint.refs.extract.surroundings import Surroundings
 from lorelint.refs.extract.uses import code_that_may_hold, is_imported, role_of
 from lorelint.refs.extract.wording import (
+    follows_a_denial,
+    is_about_naming,
     is_doubted,
     is_example,
+    is_in_sample,
     is_marked_wrong,
+    reports_a_change,
     says_it_is_gone,
     tells_of_the_past,
 )
@@ -55,6 +61,12 @@ _EXPORT = regex(r"(?m)^[ \t$]*export ([A-Z][A-Z0-9]*_[A-Z0-9_]+)=")
 _TEST_CASES = regex(r"[.-](?:test|spec)\.\w+$")
 # "Replaces `a` and `b`", "Must remove `a`".
 _TAKES_AWAY = regex(r"(?i)\b(?:replaces?|removes?|drops?|renames?)(?:[\s,*]|`[^`]*`|and\b|or\b|the\b)*`$")
+# A language or its library calls these, so to write one is not to own the name.
+_OVERRIDDEN = regex(
+    r"__\w+__|method_missing|respond_to_missing|to_(?:s|str|h|a|json|proc|string)|toString|toJSON|hashCode"
+    r"|compareTo|ToString|GetHashCode|ServeHTTP|(?:Unm|M)arshal(?:JSON|YAML|Text)|from_str|try_from"
+    r"|componentDid\w+|componentWill\w+|setUp|tearDown"
+)
 _MAX_SPAN = 200
 
 
@@ -115,12 +127,14 @@ class SymbolRule(ReferenceRule):
             if is_optional(around.document, home) or _is_from_a_library(mention.reference, home):
                 continue
             # `t.Fatal` is a library's, though the repo had a `Fatal` before the line was written.
-            if not is_later and (traces[name].in_tests or is_doubted(around)):
+            if not is_later and traces[name].in_tests:
                 continue
-            is_plain = is_later and not traces[name].anywhere
-            if not is_plain and (tells_of_the_past(around) or _TAKES_AWAY.search(around.before)):
+            if not _speaks_of_today(around, is_later, traces[name]):
                 continue
-            definition = definition_in(history.timeline.before(step) or b"", name) or Definition("key", name)
+            old = history.timeline.before(step) or b""
+            definition = definition_in(old, name) or Definition("key", name)
+            if definition.kind == "symbol" and _was_a_namesake(name, home, old, around.document.text):
+                continue
             if not _may_live_on(name, definition, step, traces[name]):
                 yield _stale(mention, step, is_later, traces[name])
 
@@ -141,6 +155,8 @@ class SymbolRule(ReferenceRule):
         return is_source(path, ()) and is_code(path) and not is_test(path) and not is_built(path)
 
     def _is_claimed(self, mention: Mention) -> bool:
+        if mention.reference.target in built_in_names() or _OVERRIDDEN.fullmatch(_name(mention)):
+            return False
         if _may_name_a_file(_name(mention)) and self.places.namesakes(_name(mention)):
             return False
         around = self.surroundings(mention)
@@ -178,6 +194,33 @@ def _exported_variables(parts: DocParts) -> Iterator[Reference]:
 def _is_own_variable(text: str, name: str) -> bool:
     """The doc both sets it and reads it."""
     return f"{name}=" in text and (f"${name}" in text or f"${{{name}" in text)
+
+
+def _speaks_of_today(around: Surroundings, is_later: bool, traces: Traces) -> bool:
+    """The less git proves, the plainer the sentence must be."""
+    if reports_a_change(around) or is_about_naming(around):
+        return False
+    if is_later and not traces.anywhere:
+        return True
+    if tells_of_the_past(around) or _TAKES_AWAY.search(around.before):
+        return False
+    return is_later or not (is_doubted(around) or follows_a_denial(around) or is_in_sample(around))
+
+
+def _was_a_namesake(name: str, home: str, old: bytes, doc: str) -> bool:
+    """What `home` defined was another kind of thing than the doc means."""
+    places = (each for each in occurrences(old, name) if kind_of_definition(each, name))
+    if all(role_of(each, home, old) == "comment" for each in places):
+        return True
+    word = re.escape(name)
+    if (
+        re.search(rf"`{word}`[*_]*\s+tool\b", doc)
+        and b"tool" not in old.lower()
+        and "tool" not in home.lower()
+    ):
+        return True
+    # A parameter in the doc's own example: `def run(job, dry_run: false)`.
+    return bool(re.search(rf"\b(?:def|fn|func|function) [\w.]+\((?:[^()]{{0,200}},)?\s*{word}\s*[,:=)]", doc))
 
 
 def _is_from_a_library(reference: Reference, home: str) -> bool:
