@@ -5,7 +5,7 @@ import gc
 
 def start() -> int:
     # Nearly all that a run makes lives to its end, so looking for garbage is mostly wasted time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     from lorelint.cli.main import main
 
     code = main()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from lorelint.git import cache
 from lorelint.git.blobs import BlobReader
-from lorelint.refs.extract.definitions import FEW_NAMES, NameFinder, occurrences, tokens_in
+from lorelint.refs.extract.definitions import FEW_NAMES, NameFinder, occurrences, word_pieces
 from tests.refs.helpers import DOC, code, files, found, gone, move
 from tests.refs.random_repo import RandomRepo
 
@@ -101,7 +101,7 @@ def test_many_names_are_found_wherever_one_alone_is(text):
     there = {name for name in names if any(occurrences(data, name))}
     assert there <= set(finder.in_text(data))
     for each in (finder, NameFinder(names)):
-        assert there <= set(each.in_tokens(b" ".join(sorted(tokens_in(data)))))
+        assert there <= set(each.in_pieces(b" ".join(sorted(word_pieces(data)))))
 
 
 def test_a_commit_that_concerns_no_reference_is_not_judged_again(stale):
@@ -215,3 +215,18 @@ def test_only_the_latest_installations_are_kept(stale):
     stale.commit(gone("src/b.py"))
     found(stale)
     assert sorted(path.name for path in top.glob("old*")) == ["old3", "old4"]
+
+
+@pytest.mark.parametrize(
+    ("lifetime", "expected"),
+    [(range(1, 2), True), (range(5, 9), True), (range(5, 6), False)],
+    ids=["among the first versions", "in the sample", "between two of the sample"],
+)
+def test_a_file_with_many_versions_is_sampled(repo, monkeypatch, lifetime, expected):
+    for name, value in (("_SHORT_HISTORY", 0), ("_STRIDE", 4), ("_MANY_VERSIONS", 3)):
+        monkeypatch.setattr(f"lorelint.refs.history.lost_definitions.{name}", value)
+    for version in range(11):
+        text = "def load_plan():\n    pass\n" if version in lifetime else ""
+        cited = {DOC: "Call `load_plan()`.\n"} if version == lifetime.start else {}
+        repo.commit({"src/a.py": f"{text}version = {version}\n", **cited})
+    assert found(repo) == (["warning symbol CLAUDE.md:1"] if expected else [])

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import NamedTuple
 
@@ -58,10 +58,11 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
     found: list[Diagnostic] = []
     reported_unreadable: set[str] = set()
     chosen = [name for name in CHECKS if name in names or not names]
-    with closing(_in_turn(run, chosen)) as turns:
-        for name in turns:
+    for name in chosen:
+        # The two longest checks run side by side.
+        with _caching_duplicates(run) if name == "refs" and "duplicates" in chosen else nullcontext():
             found += _guarded(run, name)
-            found += _unreadable(run, name, reported_unreadable)
+        found += _unreadable(run, name, reported_unreadable)
     if run.project.repo.passed_rename_limit:
         run.note(
             "So many files moved that git's diff.renameLimit was passed. Edited ones may count as deleted."
@@ -79,19 +80,17 @@ def run_checks(run: Run, names: Sequence[str] = (), use_baseline: bool = True) -
     return Result(diagnostics, run.notes, run.rewritten, run.failures, run.scope, run.base)
 
 
-def _in_turn(run: Run, names: list[str]) -> Generator[str, None, None]:
-    """The two longest checks run side by side: a second process has cached `duplicates` by its turn."""
-    if not {"refs", "duplicates"}.issubset(names) or not _has_long_search_for_duplicates(run):
-        yield from names
+@contextmanager
+def _caching_duplicates(run: Run) -> Iterator[None]:
+    """A second process runs that check meanwhile, so that its own turn finds all in the cache."""
+    if not _has_long_search_for_duplicates(run):
+        yield
         return
     from lorelint.git.side_job import SideJob
 
     with SideJob(run.project.repo, lambda: list(import_module(CHECKS["duplicates"]).check(run))) as job:
-        for name in names:
-            if name == "duplicates":
-                job.finish()
-                run.project.cache.save()
-            yield name
+        yield
+        job.finish()
 
 
 def _has_long_search_for_duplicates(run: Run) -> bool:

@@ -1,8 +1,10 @@
 """Reads any number of git's objects through one process."""
 
 import subprocess
+import sys
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import IO
 
 from lorelint.errors import IncompleteError, UnreadableError
@@ -25,6 +27,15 @@ def git_command(*args: str) -> list[str]:
     if program is None:
         raise IncompleteError("git is not on PATH")
     return [program, *args]
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """The usual pipe is smaller than many a file, so git would wait for its reader all the time."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1024 * 1024)
 
 
 class BlobReader:
@@ -76,6 +87,7 @@ class BlobReader:
             requests.seek(0)
             with self._start(requests) as git:
                 assert git.stdout
+                _widen(git.stdout)
                 for oid in oids:
                     try:
                         # Once git has died, the rest are asked for one by one.

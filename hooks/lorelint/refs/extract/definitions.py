@@ -127,12 +127,11 @@ def words_in(data: bytes) -> set[bytes]:
     return {*data.translate(_WORDS_ONLY).split(), *_last_parts(data)}
 
 
-def tokens_in(data: bytes) -> list[bytes]:
+def word_pieces(data: bytes) -> list[bytes]:
     """Words, each with the dot or dash before it. Far fewer files have `-user` than `user`."""
-    spaced = data.translate(_WORDS_AND_JOINERS).replace(b".", b" .").replace(b"-", b" -")
-    tokens = spaced.split()
-    tokens += _last_parts(data)
-    return tokens
+    pieces = data.translate(_WORDS_AND_JOINERS).replace(b".", b" .").replace(b"-", b" -").split()
+    pieces += _last_parts(data)
+    return pieces
 
 
 def _last_parts(data: bytes) -> list[bytes]:
@@ -144,29 +143,31 @@ class NameFinder:
     """Looks for many names in a text at once. One that is taken out of `names` is not looked for."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.names = {name: set(tokens_in(name.encode())) for name in names}
-        self._by_longest_token: dict[bytes, list[str]] = {}
-        for name, tokens in self.names.items():
-            self._by_longest_token.setdefault(max(tokens, key=len), []).append(name)
-        tokens = set[bytes]().union(*self.names.values())
+        self.names = {name: set(word_pieces(name.encode())) for name in names}
+        self._by_longest_piece: dict[bytes, list[str]] = {}
+        for name, pieces in self.names.items():
+            self._by_longest_piece.setdefault(max(pieces, key=len), []).append(name)
+        pieces = set[bytes]().union(*self.names.values())
         # In a text, a name's first word may follow a dot or a dash too.
-        self._tokens = {joiner + token for token in tokens for joiner in (b"", b".", b"-")}
+        self._pieces = {joiner + piece for piece in pieces for joiner in (b"", b".", b"-")}
 
     def in_text(self, data: bytes) -> list[str]:
         """Those that may be there."""
-        likely = self.names if len(self.names) <= FEW_NAMES else self._among(tokens_in(data))
-        return [name for name in likely if name.encode() in data]
-
-    def in_tokens(self, joined: bytes) -> list[str]:
-        """The same for a text of which only the tokens are known, in any order."""
         if len(self.names) <= FEW_NAMES:
-            return [name for name, tokens in self.names.items() if all(each in joined for each in tokens)]
+            return [name for name in self.names if name.encode() in data]
+        likely = self._among(word_pieces(data))
+        return [name for name in likely if len(self.names[name]) == 1 or name.encode() in data]
+
+    def in_pieces(self, joined: bytes) -> list[str]:
+        """The same for a text of which only the `word_pieces` are known, in any order."""
+        if len(self.names) <= FEW_NAMES:
+            return [name for name, pieces in self.names.items() if all(each in joined for each in pieces)]
         return self._among(joined.split())
 
-    def _among(self, tokens: list[bytes]) -> list[str]:
-        found = self._tokens.intersection(tokens)
-        found |= {token.lstrip(b".-") for token in found}
-        likely = (name for token in found for name in self._by_longest_token.get(token, ()))
+    def _among(self, pieces: list[bytes]) -> list[str]:
+        found = self._pieces.intersection(pieces)
+        found |= {piece.lstrip(b".-") for piece in found}
+        likely = (name for piece in found for name in self._by_longest_piece.get(piece, ()))
         return [name for name in likely if name in self.names and self.names[name] <= found]
 
 

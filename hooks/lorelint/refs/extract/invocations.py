@@ -20,9 +20,9 @@ _DESCRIPTIONS = (
     # "the `ship` skill", "the **reviewer** agent".
     regex(rf"(?:`|\*\*)({_NAME})(?:`|\*\*) {_KIND}\b"),
     # "the code-reviewer agent". Without markup, only a dash tells a name from an adjective.
-    regex(rf"[Tt]he ([a-z]++(?:-[a-z]++)++) {_KIND}\b"),
+    regex(rf"he (?<=[Tt]he )([a-z]++(?:-[a-z]++)++) {_KIND}\b"),
     # "the sub-agent `reviewer`".
-    regex(rf"[Tt]he {_KIND} `({_NAME})`"),
+    regex(rf"he (?<=[Tt]he ){_KIND} `({_NAME})`"),
 )
 _CALLING_VERB = regex(r"(?i)\b(?:run|invoke|type|use) \Z")
 _HTTP_METHOD = regex(r"(?:GET|POST|PUT|PATCH|DELETE|cd|ls) +\Z")

@@ -1,7 +1,8 @@
 """Where names that are now gone were defined, and which step removed each.
 
 To read every version of every file would take minutes. Those read are the ones that were current when a name
-was cited, and a sample of those from the year before it on.
+was cited, and a sample of those from the year before it on. Of a file that is often changed, only
+the sample is read.
 """
 
 from collections import defaultdict
@@ -22,6 +23,8 @@ Cited = tuple[str, str]
 # A history with more versions than this is sampled: each file's first version, and then one in every few.
 _SHORT_HISTORY = 500
 _STRIDE = 10
+# Past this many versions of a file, only the sample is read. Such files hold most of a history's bytes.
+_MANY_VERSIONS = 20
 _MEMORY = timedelta(days=365)
 
 
@@ -59,7 +62,8 @@ class LostDefinitions:
         paths = (path for path in timeline.ages if path and self._is_home(path))
         steps = ((age, timeline.steps[age]) for path in paths for age in timeline.ages[path])
         ages = [age for age, step in steps if step.old_oids and not step.is_submodule]
-        current_at, sample = self._current_at(ages), self._sample(ages)
+        sample, later = self._sample(ages)
+        current_at = self._current_at(ages) | dict.fromkeys(later - sample, 0)
         since = {origin: self._first_day(origin) for own in self._origins.values() for origin in own}
         earliest = min(since.values())
         sample = {age for age in sample if _day(timeline.steps[age]) >= earliest}
@@ -85,7 +89,7 @@ class LostDefinitions:
         to_read = {path: oids for path, oids in by_path.items() if path not in known or known[path]}
         blobs = repo.blobs.read_each([oid for oids in to_read.values() for oid in oids.values()])
         for path, oids in to_read.items():
-            texts = [next(blobs) or b"" for _ in oids]
+            texts = [_as_source(next(blobs)) for _ in oids]
             new_lines = list(_new_lines(texts))
             if path not in known:
                 words = past_words.add(path, list(oids.values()), b"\n".join(new_lines))
@@ -112,7 +116,7 @@ class LostDefinitions:
         return [name for name in self._origins if self._may_hold(text, name)]
 
     def _names_among(self, words: bytes) -> list[str]:
-        return self._finder.in_tokens(words) if self._finder else self._names_in(words)
+        return self._finder.in_pieces(words) if self._finder else self._names_in(words)
 
     def _may_hold(self, text: bytes, name: str) -> bool:
         if self._finder:
@@ -136,8 +140,11 @@ class LostDefinitions:
             bits[age] = wanted & had_version & ~timeline.seen_by(step)
         return bits
 
-    def _sample(self, ages: list[int]) -> set[int]:
-        """It counts from the oldest, so that later commits leave it as it is. Tests are left out."""
+    def _sample(self, ages: list[int]) -> tuple[set[int], set[int]]:
+        """The sample, and the later versions of files that have many. Tests are in neither.
+
+        Both count from the oldest, so that later commits leave them as they are.
+        """
         steps = self._timeline.steps
         by_path = defaultdict(list)
         for age in reversed(ages):
@@ -145,12 +152,14 @@ class LostDefinitions:
         stride = 1 if len(ages) <= _SHORT_HISTORY else _STRIDE
         arrivals = cache(self._new_file_names)
         sample: set[int] = set()
+        later: set[int] = set()
         for path, own in by_path.items():
             if not is_test(path):
                 last = steps[own[-1]]
                 is_deleted = not last.new_path and last_part(path) not in arrivals(last.commit)
                 sample.update(own[::stride], own[-1:] if is_deleted or not last.commit else ())
-        return sample
+                later.update(own[_MANY_VERSIONS:])
+        return sample, later
 
     def _new_file_names(self, commit: Commit | None) -> set[str]:
         return {last_part(step.path) for step in self._timeline.by_commit[commit] if not step.old_path}
@@ -181,6 +190,11 @@ class LostDefinitions:
                         if self._defines(step.new_path, text, each):
                             self._arrivals[commit, each].append(step.new_path)
         return self._arrivals[commit, name]
+
+
+def _as_source(data: bytes | None) -> bytes:
+    """A file with no ending may be a compiled program. Like git, this tells by a NUL near the start."""
+    return b"" if data is None or b"\0" in data[:8000] else data
 
 
 def _new_lines(versions: list[bytes]) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """The words that a file's old versions held. Most names are in none of them, so few have to be read again."""
 
 from lorelint.git.repo import Repo
-from lorelint.refs.extract.definitions import tokens_in
+from lorelint.refs.extract.definitions import word_pieces
 
 
 class PastWords:
@@ -19,7 +19,7 @@ class PastWords:
     def add(self, path: str, oids: list[str], text: bytes) -> bytes:
         """`text` has every line of those versions."""
         added, known = self._table.get(path) or ([], "")
-        words = b" ".join({*known.encode().split(), *tokens_in(text)})
+        words = b" ".join({*known.encode().split(), *word_pieces(text)})
         if not self._repo.blobs.found_missing:
             self._table.put(path, (sorted({*added, *oids}), words.decode()))
         return words

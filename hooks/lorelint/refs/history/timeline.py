@@ -12,6 +12,8 @@ from lorelint.refs.diff import text_after, text_before
 
 # Each commit's renames cost a process. Past a few, those of all commits that move few files are read at once.
 _FEW_COMMITS = 25
+# To read those costs about as much as one process for this many commits of history.
+_COMMITS_A_PROCESS = 40
 _SMALL_COMMIT = 12
 
 
@@ -89,7 +91,8 @@ class Timeline:
         if commit is None or commit in self._renamed or not self._may_have_renames(commit):
             return self._renamed.get(commit, self.by_commit[commit])
         self._asked += 1
-        wanted = {commit, *(self._small_commits() if self._asked == _FEW_COMMITS else ())}
+        is_time_for_all = self._asked == max(_FEW_COMMITS, len(self._commits) // _COMMITS_A_PROCESS)
+        wanted = {commit, *(self._small_commits() if is_time_for_all else ())}
         self._renamed.update(with_renames(self.snapshot.repo, wanted).items())
         return self._renamed[commit]
 

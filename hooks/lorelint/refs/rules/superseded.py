@@ -32,7 +32,7 @@ class SupersededRule(ReferenceRule):
             if is_markdown(each.target):
                 yield each
         for piece in parts.pieces if "ADR" in parts.text else ():
-            for match in () if piece.in_label else _BY_NUMBER.finditer(piece.text):
+            for match in () if piece.in_label or "ADR" not in piece.text else _BY_NUMBER.finditer(piece.text):
                 yield Reference("record", match[0], f"ADR-{match[1]}", piece.start + match.start())
 
     def watches(self, mention: Mention) -> Iterable[str]:

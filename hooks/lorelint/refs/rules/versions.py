@@ -42,14 +42,15 @@ _NEEDS = regex(
     r"(?i)\b(?:requir|need|prereq|minimum|msrv|version|stack|technolog|runtime|language|target|support|install"
     r"|set ?up|environment|toolchain|built|written|dependenc|overview|project)"
 )
-_DIGIT = regex(r"\d")
+# A number that is no part of a word, as it is in `sha256` or `ABC-12`.
+_NUMBER = regex(r"\d(?<![^\Wv]\d)(?<!-\d)")
 
 
 class VersionRule(ReferenceRule):
     def extract(self, parts: DocParts) -> Iterator[Reference]:
         # A name and its version are often marked up apart, so whole lines are read.
         document = parts.document
-        starts = (piece.start for piece in parts.pieces if _DIGIT.search(piece.text))
+        starts = (piece.start for piece in parts.pieces if _NUMBER.search(piece.text))
         for line in dict.fromkeys(document.line_at(start) for start in starts):
             start = document.line_starts[line - 1]
             yield from stated_versions(parts.text, start, start + len(document.lines[line - 1]))
