@@ -308,3 +308,9 @@ def test_a_name_that_went_before_its_line_must_be_affirmed(repo, line, count):
     repo.commit({"src/router.py": None})
     repo.commit({DOC: f"{line}\n"})
     assert len(found(repo)) == count
+
+
+def test_a_servers_tool_is_missed_by_no_commit_with_an_empty_cache(repo):
+    repo.commit({"a.go": 'Tool{Name: "list_jobs"}\n', DOC: "Call `mcp__queue__list_jobs`.\n"})
+    repo.stage({"a.go": "package a\n"})
+    assert found(repo, "--staged") == ["warning symbol CLAUDE.md:1"]

@@ -136,7 +136,7 @@ def word_pieces(data: bytes) -> list[bytes]:
 
 def _last_parts(data: bytes) -> list[bytes]:
     """Docs call the tool `tracker__list_jobs` by its last part, so that is a word too."""
-    return re.findall(rb"__([a-z]\w+)", data)
+    return re.findall(rb"__(?=([a-z]\w+))", data)
 
 
 class NameFinder:

@@ -28,10 +28,16 @@ _HEREDOC = regex(r"<<-?\s*[\"']?(\w+)")
 _WRITTEN = regex(r"(?:[^\s>] +>|\s(?:-o|--output|tee)|\b(?:cp|mv)(?: +-\w+)* +[^\s-]\S*) +[\"']?([^\s\"';]+)")
 
 
-def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterator[Reference]:
-    """A `cd` holds for the commands after it. A file that the block itself writes is left out."""
+def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> list[Reference]:
+    """A file that the block itself writes is left out."""
+    scripts = list(_scripts_run(text, start, end, is_surely_shell))
+    written = {posixpath.basename(each) for each in files_written(text, start, end)} if scripts else set()
+    return [each for each in scripts if each.name not in written]
+
+
+def _scripts_run(text: str, start: int, end: int, is_surely_shell: bool) -> Iterator[Reference]:
+    """A `cd` holds for the commands after it."""
     folder: str | None = ""
-    written = {posixpath.basename(each) for each in files_written(text, start, end)}
     for offset, line, is_continued in _command_lines(text, start, end):
         if "/" not in line and "." not in line and "cd " not in line:
             continue
@@ -44,8 +50,7 @@ def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> Iterat
                 words.setdefault(command.start("word"), word)
         for column, word in sorted(words.items()):
             for path in path_in_word(word, offset + column, is_code=True):
-                if path.name not in written:
-                    yield from _run_in(folder, path._replace(kind="script", in_fence=True))
+                yield from _run_in(folder, path._replace(kind="script", in_fence=True))
 
 
 def files_written(text: str, start: int, end: int) -> list[str]:

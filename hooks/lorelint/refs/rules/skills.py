@@ -9,7 +9,7 @@ from functools import cached_property
 from lorelint.git.contents import files_with_text, message_of
 from lorelint.git.log import FileChange
 from lorelint.git.repo import Repo
-from lorelint.knowledge.agents import AGENTS, SKILL_FILE, is_skill
+from lorelint.knowledge.agents import SKILL_FILE, built_in_names, is_skill
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import ANY_DOC, Diff, edited, gone, undeclared
 from lorelint.refs.extract.definitions import is_source, is_test
@@ -22,8 +22,6 @@ from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, Stale, when
 
-# Agents have these of their own, so they still work when the repo's version has gone.
-_BUILT_IN = {name for agent in AGENTS.values() for name in agent.built_in.split()}
 _PLACEHOLDER = regex(r"(?:^|[_-])(?:name|foo|bar|xxx?|my|your|example)(?:$|[_-])|^(?:skill|command|agent|x)$")
 _PLUGIN_WORD = regex(r"(?i)\b(?:plugins?|marketplace)\b")
 # "the bundled `ship` skill" comes from outside the repo.
@@ -33,7 +31,8 @@ _NAME_FIELD = regex(r"\A\ufeff?---\s*\n(?:(?!---).*\n){0,40}?name: *[\"']?([\w:-
 
 class SkillRule(ReferenceRule):
     def extract(self, parts: DocParts) -> Iterator[Reference]:
-        return (each for each in invocations_in(parts) if each.target not in _BUILT_IN)
+        # What comes with an agent still works when the repo's own version has gone.
+        return (each for each in invocations_in(parts) if each.target not in built_in_names())
 
     def watches(self, mention: Mention) -> Iterator[str]:
         name = _last(mention.reference.target)
