@@ -32,6 +32,8 @@ class Table:
     def __init__(self, path: str | None) -> None:
         self._path = path
         self._limit, self._rows = _read(path) if path else (0, {})
+        # Whether no earlier run left anything in it.
+        self.is_new = not self._rows
         self._used: set[bytes] = set()
         self.unsaved: dict[bytes, bytes] = {}
 

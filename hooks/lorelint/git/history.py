@@ -18,6 +18,7 @@ from lorelint.git.log import (
     changes_between,
     escape_glob,
     literal_pathspec,
+    log_query,
     read_added_lines,
     read_log,
     renames_among,
@@ -48,14 +49,13 @@ def commits_since(repo: Repo, tips: Sequence[str], known: Sequence[str]) -> Comm
 def latest_log(repo: Repo, tips: Sequence[str], most: int) -> CommitLog:
     """Each commit before its parents, and a rename as a deletion and an addition. git is asked only once."""
     table = repo.cache.table("commits")
-    newest = ("--date-order", f"--max-count={most}")
     if not tips:
         return {}
     if not table:
-        fresh = read_log(repo, tips, *_NAMES_ONLY, "-c", SUBJECTS_ONLY, *newest)
+        fresh = read_log(repo, (), *_whole_log(tips, most))
         keys = list(map(_key, fresh))
     else:
-        keys = repo.run("rev-list", "--parents", *newest, *tips, "--").splitlines()
+        keys = repo.run("rev-list", "--parents", *_newest(most), *tips, "--").splitlines()
         unknown = [key.partition(" ")[0] for key in keys if key not in table]
         fresh = read_log(repo, unknown, *_NAMES_ONLY, "-c", SUBJECTS_ONLY, "--no-walk") if unknown else {}
         if unknown and not fresh:
@@ -64,6 +64,20 @@ def latest_log(repo: Repo, tips: Sequence[str], most: int) -> CommitLog:
     for key, (commit, changes) in by_key.items():
         table.put(key, (commit.day, commit.subject, _rows(changes)))
     return dict(by_key.get(key) or _cached_commit(key, *table.get(key)) for key in keys)
+
+
+def start_latest_log(repo: Repo, tips: Sequence[str], most: int) -> None:
+    """Lets git work ahead on `latest_log`, if nothing of it is cached."""
+    if tips and not repo.cache.table("commits"):
+        repo.start(*log_query(*_whole_log(tips, most)), is_long=True)
+
+
+def _whole_log(tips: Sequence[str], most: int) -> tuple[str, ...]:
+    return (*_NAMES_ONLY, "-c", SUBJECTS_ONLY, *_newest(most), *tips)
+
+
+def _newest(most: int) -> tuple[str, ...]:
+    return ("--date-order", f"--max-count={most}")
 
 
 def with_renames(repo: Repo, commits: Collection[Commit]) -> CommitLog:

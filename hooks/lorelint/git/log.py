@@ -71,9 +71,8 @@ CommitLog = dict[Commit, list[FileChange]]
 
 def read_log(repo: Repo, revisions: Iterable[str], *options: str, pathspecs: Sequence[str] = ()) -> CommitLog:
     """Empty if git lacks the commits' folders, as a treeless clone does. `found_missing` then says so."""
-    query = ("log", "-z", *_PLAIN_LOG, "--format=%H %P;%as;%B", *options, "--stdin")
     try:
-        fields = _fields(repo, query, stdin=_listing(revisions, pathspecs))
+        fields = _fields(repo, log_query(*options), stdin=_listing(revisions, pathspecs))
     except MissingObjectError:
         return {}
     log: CommitLog = {}
@@ -85,6 +84,10 @@ def read_log(repo: Repo, revisions: Iterable[str], *options: str, pathspecs: Seq
             commit = _commit(field)
             changes = log[commit] = []
     return log
+
+
+def log_query(*options: str) -> tuple[str, ...]:
+    return ("log", "-z", *_PLAIN_LOG, "--format=%H %P;%as;%B", *options, "--stdin")
 
 
 def read_added_lines(repo: Repo, tip: str, pathspecs: Sequence[str]) -> dict[Commit, list[str]]:

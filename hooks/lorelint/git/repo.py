@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import weakref
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lorelint import files
 from lorelint.errors import IncompleteError, LorelintError, UnreadableError, UsageError
 from lorelint.git.blobs import BlobReader, MissingObjectError, git_command
+from lorelint.git.started import StartedQuery
 
 if TYPE_CHECKING:
     from lorelint.git.cache import Cache
@@ -101,27 +101,20 @@ class Repo:
         # Whether git has given up on finding the moves in a change, for its size.
         self.passed_rename_limit = False
         self._has_filter: dict[str, bool] = {}
-        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+        self._started: dict[tuple[str, ...], StartedQuery] = {}
 
-    def start(self, *args: str) -> None:
+    def start(self, *args: str, is_long: bool = False) -> None:
         """Lets git work on a query with no input, until `run` is called with the same arguments."""
-        pipe = subprocess.PIPE
-        self._started[args] = process = subprocess.Popen(
-            git_command(*args),
-            cwd=self.root,
-            env=self._env,
-            stdin=subprocess.DEVNULL,
-            stdout=pipe,
-            stderr=pipe,
-        )
-        weakref.finalize(self, process.__exit__, None, None, None)
+        self._started[args] = StartedQuery(args, self.root, self._env, is_long)
+
+    def forget_processes(self) -> None:
+        """For a copy of this process, which must leave their answers to the original."""
+        self._started = {}
+        self.blobs.forget_process()
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
-        if process := self._started.pop(args, None):
-            output, errors = process.communicate()
-            answer = subprocess.CompletedProcess(args, process.returncode, output, errors)
-        else:
-            answer = run_git(args, self.root, stdin, self._env)
+        started = None if stdin else self._started.pop(args, None)
+        answer = started.answer() if started else run_git(args, self.root, stdin, self._env)
         reason = os.fsdecode(answer.stderr).strip()
         # `git grep` goes on after such an error, so the exit code does not tell.
         is_missing = any(sign in reason for sign in _MISSING_OBJECT_SIGNS)

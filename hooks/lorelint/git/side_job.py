@@ -61,7 +61,7 @@ class SideJob:
         """It says nothing of an error, which the caller meets again when it does the work."""
         repo, code = self._repo, 1
         try:
-            repo.blobs.forget_process()
+            repo.forget_processes()
             repo.cache.stop_saving()
             result = to_json(work())
             reply = (result, repo.cache.new_rows(), repo.blobs.found_missing, repo.passed_rename_limit)

@@ -105,12 +105,11 @@ class _Verdicts:
     def _judge_in_two_processes(
         self, rules: RuleSet, whole: Files, more: list[Mention], history: "History"
     ) -> None:
-        """The second reads the log while the docs are parsed, and then takes the costliest rule."""
+        """git reads the log while the docs are parsed. Then a second process takes the costliest rule."""
         from lorelint.git.side_job import SideJob
 
-        with SideJob(rules.project.repo, history.cache_log) as job:
-            mentions = rules.extract(whole) + more
-            job.finish()
+        history.start_log()
+        mentions = rules.extract(whole) + more
         costly = [each for each in mentions if each.rule == _COSTLIEST_RULE]
 
         def judge_costly() -> dict[str, Any]:

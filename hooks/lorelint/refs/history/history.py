@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from lorelint.git.contents import read_at
-from lorelint.git.history import latest_log, uncommitted_changes
+from lorelint.git.history import latest_log, start_latest_log, uncommitted_changes
 from lorelint.git.log import CommitLog, FileChange
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.surroundings import Surroundings
@@ -53,8 +53,8 @@ class History:
         # The last parts of each path that was followed through a rename, and of where that led.
         self.later_names: set[tuple[str, str]] = set()
 
-    def cache_log(self) -> None:
-        latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
+    def start_log(self) -> None:
+        start_latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
 
     def read_timeline(self) -> Timeline:
         """Before a second process starts, so that the two need not both build it."""

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from lorelint.git.log import Commit, FileChange
+from lorelint.git.side_job import SideJob
 from lorelint.refs.diff import last_part
 from lorelint.refs.extract.definitions import NameFinder, is_test
 from lorelint.refs.history.past_words import PastWords
@@ -19,12 +20,16 @@ from lorelint.refs.history.timeline import Timeline
 
 # A name, and the commit in which it was cited; empty if that is not known.
 Cited = tuple[str, str]
+# Of one file: the age of each step, and the blob that it began from.
+_Versions = dict[int, str]
 
 # A history with more versions than this is sampled: each file's first version, and then one in every few.
 _SHORT_HISTORY = 500
 _STRIDE = 10
 # Past this many versions of a file, only the sample is read. Such files hold most of a history's bytes.
 _MANY_VERSIONS = 20
+# So many versions are worth a second process.
+MANY_TO_READ = 1000
 _MEMORY = timedelta(days=365)
 
 
@@ -43,6 +48,7 @@ class LostDefinitions:
         self._timeline = timeline
         self._is_home = cache(search.is_home)
         self._defines = search.defines
+        self._past_words = PastWords(timeline.snapshot.repo)
         self._origins: dict[str, list[str]] = defaultdict(list)
         for name, origin in cited:
             self._origins[name].append(origin)
@@ -74,32 +80,46 @@ class LostDefinitions:
                 if is_sampled or (origin and timeline.bit(origin) & current_at[age]):
                     yield (name, origin), age
 
-    def _definitions(self, ages: list[int]) -> Iterator[tuple[int, str]]:
+    def _definitions(self, ages: list[int]) -> list[tuple[int, str]]:
         """Each name that a version defines. A file whose cached words have none of the names is not read."""
         steps, repo = self._timeline.steps, self._timeline.snapshot.repo
-        by_path: dict[str, dict[int, str]] = defaultdict(dict)
+        by_path: dict[str, _Versions] = defaultdict(dict)
         for age in ages:
             by_path[steps[age].old_path or ""][age] = steps[age].old_oids[0]
-        past_words = PastWords(repo)
         known = {
             path: self._names_among(words)
-            for path, oids in by_path.items()
-            if (words := past_words.known(path, list(oids.values()))) is not None
+            for path, versions in by_path.items()
+            if (words := self._past_words.known(path, list(versions.values()))) is not None
         }
-        to_read = {path: oids for path, oids in by_path.items() if path not in known or known[path]}
-        blobs = repo.blobs.read_each([oid for oids in to_read.values() for oid in oids.values()])
-        for path, oids in to_read.items():
-            texts = [_as_source(next(blobs)) for _ in oids]
+        files = [(path, each) for path, each in by_path.items() if path not in known or known[path]]
+        if sum(len(versions) for _, versions in files) < MANY_TO_READ:
+            return list(self._search(files, known))
+        ours, theirs = files[::2], files[1::2]
+        with SideJob(repo, lambda: list(self._search(theirs, known))) as job:
+            found = list(self._search(ours, known))
+            more = job.finish()
+        return found + list(self._search(theirs, known) if more is None else map(tuple, more))
+
+    def _search(
+        self, files: list[tuple[str, _Versions]], known: dict[str, list[str]]
+    ) -> Iterator[tuple[int, str]]:
+        """`known` has, for some files, the only names that they may define."""
+        oids = [oid for _, versions in files for oid in versions.values()]
+        blobs = self._timeline.snapshot.repo.blobs.read_each(oids)
+        for path, versions in files:
+            texts = [_as_source(next(blobs)) for _ in versions]
             new_lines = list(_new_lines(texts))
-            if path not in known:
-                words = past_words.add(path, list(oids.values()), b"\n".join(new_lines))
-                known[path] = self._names_among(words)
-            for name in known[path]:
+            for name in known.get(path) or self._names_in_file(path, versions, b"\n".join(new_lines)):
                 was_defined = False
-                for age, text, lines in zip(oids, texts, new_lines, strict=True):
+                for age, text, lines in zip(versions, texts, new_lines, strict=True):
                     if (was_defined or self._may_hold(lines, name)) and self._defines(path, text, name):
                         was_defined = True
                         yield age, name
+
+    def _names_in_file(self, path: str, versions: _Versions, lines: bytes) -> list[str]:
+        if not self._past_words.is_worth_adding_to:
+            return self._names_in(lines)
+        return self._names_among(self._past_words.add(path, list(versions.values()), lines))
 
     def _first_day(self, origin: str) -> date:
         """Nobody cites by mistake what went long before."""

@@ -10,6 +10,8 @@ class PastWords:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
         self._table = repo.cache.table("refs-words")
+        # The first run to read a clone's history is often its only one, as in CI.
+        self.is_worth_adding_to = not repo.cache.table("commits").is_new
 
     def known(self, path: str, oids: list[str]) -> bytes | None:
         """Those of the versions, and perhaps more. None unless all of the versions have been added."""
