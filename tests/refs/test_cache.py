@@ -58,7 +58,13 @@ def test_warm_is_equal_to_cold(repo, seed):
     assert len(verdicts) > 3
 
 
-LARGE_FROM = ("engine.checks.MANY_DOCS", "refs.recheck.MANY_FILES", "knowledge.layout.MANY_FILES")
+LARGE_FROM = (
+    "engine.checks.MANY_DOCS",
+    "refs.recheck.MANY_FILES",
+    "knowledge.layout.MANY_FILES",
+    "refs.judging.MANY_NEW_DOCS",
+    "refs.history.lost_definitions.MANY_TO_READ",
+)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LORELINT_TEST_SEEDS", "4"))))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lorelint.refs.verdict import Judgement, Stale
 
 MAX_REFERENCES = 10_000
+MANY_NEW_DOCS = 100
 # Each file, with the names of the rules that read it.
 Files = Mapping[str, list[str]]
 
@@ -78,6 +79,18 @@ class RuleSet:
             if only is None or name in only[path]
             for mention in self._mentions(path, names, name)
         ]
+
+    def extract_ahead(self, files: Files) -> None:
+        """Caches what many new docs say, with the help of a second process."""
+        from lorelint.git.side_job import SideJob
+
+        new = [each for each in files.items() if self.key(*each) not in self._table("mentions")]
+        if len(new) < MANY_NEW_DOCS:
+            return
+        with SideJob(self.project.repo, lambda: [len(self._extract(*each)) for each in new[::3]]) as job:
+            for each in (*new[1::3], *new[2::3]):
+                self._extract(*each)
+            job.finish()
 
     def key(self, path: str, names: list[str]) -> str:
         """Names all that extraction looks at."""

@@ -109,6 +109,7 @@ class _Verdicts:
         from lorelint.git.side_job import SideJob
 
         history.start_log()
+        rules.extract_ahead(whole)
         mentions = rules.extract(whole) + more
         costly = [each for each in mentions if each.rule == _COSTLIEST_RULE]
 
