@@ -13,6 +13,7 @@ from lorelint.contradictions.sources import (
     read_sources,
     statements_of,
 )
+from lorelint.contradictions.splitting import statements_by_path
 from lorelint.globs import is_inside
 from lorelint.knowledge.collection import Collection, collect
 from lorelint.knowledge.privacy import is_private
@@ -25,9 +26,11 @@ class Change(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, sources: Iterable[Source], folders: Sequence[str], private: Sequence[str]) -> None:
+    def __init__(
+        self, project: Project, sources: Iterable[Source], folders: Sequence[str], private: Sequence[str]
+    ) -> None:
         self.sources = {source.path: source for source in sources}
-        self.passages = {path: statements_of(source) for path, source in self.sources.items()}
+        self.passages = statements_by_path(project, list(self.sources.values()))
         # Ignored and untracked docs that were left out.
         self.private = private
         # Docs that could not be read, and why.
@@ -69,12 +72,14 @@ def gather(disk: Project, collections: list[Collection], options: Options, chang
     left_out = [path for path in private if path not in allowed]
     if change is None:
         docs = {path: home for path, home in on_disk.items() if path not in private or path in allowed}
-        corpus = Corpus(read_sources(disk, docs), folders, left_out)
+        corpus = Corpus(disk, read_sources(disk, docs), folders, left_out)
         corpus.unread = _unread(disk, docs)
         return corpus
     committed = homes(change.after, _with_nested(change.after, named))
     extra = {path: home for path, home in allowed.items() if path not in committed}
-    corpus = Corpus([*read_sources(change.after, committed), *read_sources(disk, extra)], folders, left_out)
+    corpus = Corpus(
+        disk, [*read_sources(change.after, committed), *read_sources(disk, extra)], folders, left_out
+    )
     old = homes(change.before, _with_nested(change.before, named))
     corpus.unchanged = {
         path for path in old.keys() & committed.keys() if _is_same(change, path)
