@@ -56,3 +56,12 @@ def test_silent(repo, doc, change):
     repo.commit({**JOBS, DOC: doc})
     repo.stage(change)
     assert found(repo, "--staged") == found(repo) == []
+
+
+def test_a_file_beside_the_counted_folders_is_not_one_of_them(repo):
+    jobs = files(*(f"src/jobs/{name}/run.py" for name in ("mail", "feeds", "billing")))
+    repo.commit({**jobs, DOC: tree("3 jobs")})
+    repo.commit(files("src/jobs/SUMMARY.txt", "src/jobs/mail/more.py"))
+    assert found(repo) == []
+    repo.stage(files("src/jobs/export/run.py"))
+    assert messages(repo, "--staged")[0].startswith("`src/jobs/` has 4, not 3 jobs.")

@@ -83,6 +83,7 @@ def test_a_list_of_skills(repo):
         (FULL, files(NEW) | {DOC: FULL[DOC] + "\nThere is also `export.py`.\n"}),
         (FULL | files("src/jobs/unlisted.py"), files(NEW)),
         (listing("Key files:", "- `src/jobs/{}.py`"), files(NEW)),
+        (listing("## Further reading\n", "- `src/jobs/{}.py`"), files(NEW)),
         (listing("## Queues", "- `{}`"), files(NEW)),
         ({DOC: ""}, files(NEW) | FULL),
     ],

@@ -120,7 +120,7 @@ _SAMPLE_FOLLOWS = regex(
 )
 _SOME = regex(
     r"\b(?:e\.g|examples?|such as|includ(?:es?|ing)|key|main|important|notable|common|some|selected|related"
-    r"|see also|useful|popular|essential|relevant)\b",
+    r"|see also|further reading|useful|popular|essential|relevant)\b",
     re.IGNORECASE,
 )
 _COMMENT = regex(r"(?:^|\s)(?:#|//|/\*|<!--|-- )(.*)|^\s*([❌✗✘🚫⛔✅✓✔].*)")

@@ -113,9 +113,10 @@ def _paths(step: FileChange) -> list[str]:
 
 
 def _counts(folder: str, files: set[str]) -> list[int]:
-    """A writer may count its children or every file below it, with or without a README and its like."""
-    children = {path[len(folder) + 1 :].partition("/")[0] for path in files}
-    groups = (list(children), list(map(last_part, files)))
+    """A writer may count its folders, its children or every file below it, with a README or without."""
+    below = [path[len(folder) + 1 :].partition("/") for path in files]
+    folders = {name for name, slash, _ in below if slash}
+    groups = (list(folders), list({name for name, _, _ in below}), list(map(last_part, files)))
     return [sum(1 for name in names if not is_incidental(name)) for names in groups] + list(map(len, groups))
 
 
