@@ -1,3 +1,5 @@
+import pytest
+
 from lorelint.markdown.document import Document
 
 TEXT = (
@@ -25,3 +27,14 @@ def test_a_block_parsed_alone_is_as_in_the_whole_doc():
     document = Document("a.md", TEXT)
     alone = [shape(document.parsed(block)) for block in document.outline.blocks]
     assert alone == [shape(node) for node in document.nodes if node.parent is None]
+
+
+@pytest.mark.parametrize("text", [TEXT, "| a | b |\n|---|---|\n| short", "# ![A](a.png) <b>b</b>\n\n***\n"])
+def test_the_outline_is_the_same_before_and_after_a_whole_parse(text):
+    def shape(document):
+        blocks = [(block.kind, block.start, block.end) for block in document.outline.blocks]
+        return blocks, [each.titles for each in document.sections]
+
+    parsed = Document("a.md", text)
+    assert parsed.nodes
+    assert shape(Document("a.md", text)) == shape(parsed)

@@ -59,6 +59,7 @@ def parse(text: str, start: int = 0) -> Iterator[Node]:
     # The parser splits text at every character that could have been markup.
     pieces: list[str] = []
     for event, span in events(body):
+        # An event is a dict with one key, or a bare name such as "Rule", which holds none of these words.
         if "Text" in event:
             if not pieces:
                 text_start = span["start"]
@@ -87,7 +88,8 @@ def outermost(text: str, start: int = 0) -> Iterator[Node]:
     pending = iter(events(body))
     end = 0
     for event, span in pending:
-        if span["start"] >= end and "End" not in event and (kind := tag_of(event)):
+        # The cells that a table's last row lacks are empty spans at its very end.
+        if end <= span["start"] < span["end"] and "End" not in event and (kind := tag_of(event)):
             end = span["end"]
             detail = event["Start"][kind] if kind in ("Heading", "CodeBlock") else None
             node = Node(kind, _value(kind, detail), offset(span["start"]), offset(end), None)
