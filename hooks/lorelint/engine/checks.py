@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import NamedTuple
 
+from lorelint.catalogue import CHECK_NAMES
 from lorelint.config.settings import CONFIG_FILE
 from lorelint.diagnostic import Diagnostic
 from lorelint.engine.run import Run, ScopeName
@@ -15,15 +16,7 @@ from lorelint.git.blobs import NOT_IN_CLONE
 from lorelint.text import printable
 
 # Each module has `check(run) -> Iterable[Diagnostic]`, and imports nothing costly until it has work to do.
-CHECKS = {
-    "caps": "lorelint.caps.check",
-    "loading": "lorelint.loading.check",
-    "immutable": "lorelint.immutable.check",
-    "index": "lorelint.index.check",
-    "refs": "lorelint.refs.check",
-    "duplicates": "lorelint.duplicates.check",
-    "harvest": "lorelint.harvest.check",
-}
+CHECKS = {name: f"lorelint.{name}.check" for name in CHECK_NAMES}
 BASELINE_FILE = ".lorelint-baseline.json"
 MANY_DOCS = 10
 
