@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from lorelint.git import cache
 from lorelint.git.blobs import BlobReader
 from lorelint.refs.extract.definitions import FEW_NAMES, NameFinder, occurrences, word_pieces
+from lorelint.refs.recheck import MANY_FILES
 from tests.refs.helpers import DOC, code, files, found, gone, move
 from tests.refs.random_repo import RandomRepo
 
@@ -86,6 +87,9 @@ def test_old_versions_are_read_again_only_for_a_name_that_they_held(repo, monkey
     repo.commit({"src/a.py": "def load_plan():\n    pass\n", "src/b.py": "def park_job():\n    pass\n"})
     held = repo.git("rev-parse", "HEAD:src/a.py")
     repo.commit({"src/a.py": "a = 1\n", "src/b.py": "b = 1\n", DOC: "Call `from_a_library()`.\n"})
+    assert found(repo) == []
+    # A clone's first run keeps no words.
+    repo.commit({DOC: "Call `from_a_library()`.\n\nThen rest.\n"})
     assert found(repo) == []
 
     read, read_each = [], BlobReader.read_each
@@ -236,3 +240,48 @@ def test_a_file_with_many_versions_is_sampled(repo, monkeypatch, lifetime, expec
         cited = {DOC: "Call `load_plan()`.\n"} if version == lifetime.start else {}
         repo.commit({"src/a.py": f"{text}version = {version}\n", **cited})
     assert found(repo) == (["warning symbol CLAUDE.md:1"] if expected else [])
+
+
+def test_a_link_with_an_escaped_nul_is_watched_like_any_other(stale):
+    stale.commit({DOC: stale.read(DOC) + "\nSee [the plan](a%00b.md).\n"})
+    cold = stale.check("refs", "--all", env=COLD)
+    assert [stale.check("refs", "--all") for _ in range(2)] == [cold, cold]
+    stale.stage(gone("src/b.py"))
+    assert found(stale, "--staged") == STALE
+
+
+def test_a_fetch_that_brings_the_target_of_an_address_ends_its_warning(repo):
+    repo.git("remote", "add", "origin", "https://github.com/team/app")
+    start = repo.commit({DOC: "See https://github.com/team/app/blob/main/src/new.py\n"})
+    ahead = repo.commit(files("src/new.py"))
+    repo.git("reset", "--quiet", "--hard", start)
+    repo.git("update-ref", "refs/remotes/origin/main", start)
+    assert found(repo) == ["warning link CLAUDE.md:1"]
+    repo.git("update-ref", "refs/remotes/origin/main", ahead)
+    assert found(repo) == []
+
+
+@pytest.fixture
+def many_docs(repo):
+    """Enough for git's log to be read ahead, and for a second process."""
+    rules = {f".claude/rules/r{number}.md": "Call `load_plan()`.\n" for number in range(MANY_FILES)}
+    repo.commit({"src/a.py": "def load_plan():\n    pass\n", **rules})
+    repo.commit({"src/a.py": "a = 1\n"})
+    assert len(repo.problems("refs", "--all", env=COLD)) == len(rules)
+    return repo
+
+
+def test_no_temporary_folder_is_needed(many_docs, tmp_path, monkeypatch):
+    usual = many_docs.check("--all", env=COLD)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    assert many_docs.check("--all") == usual
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+@pytest.mark.parametrize("setup", ["ulimit -f 0", "trap '' CHLD"], ids=["full disk", "SIGCHLD ignored"])
+def test_what_the_caller_passes_on_changes_no_result(many_docs, setup):
+    command = ("check", "--all")
+    outcome = many_docs.run(
+        "bash", "-c", f'{setup}; exec "$@"', "-", sys.executable, "-m", "lorelint", *command
+    )
+    assert outcome == many_docs.lorelint(*command, env=COLD)

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import IO
 
 from lorelint.errors import IncompleteError, UnreadableError
@@ -80,20 +80,31 @@ class BlobReader:
 
     def read_each(self, oids: Sequence[str]) -> Iterator[bytes | None]:
         """git unpacks the next while the caller works on one. None for what is missing or too large."""
+        with self._start_on(oids) or nullcontext() as git:
+            for oid in oids:
+                try:
+                    if git and git.stdout and self._present is None:
+                        yield self._next_object(git.stdout)
+                    else:
+                        # That process never started, or has died of a missing object.
+                        yield self.read(oid)
+                except UnreadableError:
+                    yield None
+
+    def _start_on(self, oids: Sequence[str]) -> subprocess.Popen[bytes] | None:
+        """None if there is no room for a temporary file."""
         import tempfile
 
-        with tempfile.TemporaryFile() as requests:
-            requests.write("".join(f"{oid}\n" for oid in oids).encode())
-            requests.seek(0)
-            with self._start(requests) as git:
-                assert git.stdout
-                _widen(git.stdout)
-                for oid in oids:
-                    try:
-                        # Once git has died, the rest are asked for one by one.
-                        yield self._next_object(git.stdout) if self._present is None else self.read(oid)
-                    except UnreadableError:
-                        yield None
+        try:
+            with tempfile.TemporaryFile() as requests:
+                requests.write("".join(f"{oid}\n" for oid in oids).encode())
+                requests.seek(0)
+                git = self._start(requests)
+        except OSError:
+            return None
+        assert git.stdout
+        _widen(git.stdout)
+        return git
 
     def _start(self, stdin: int | IO[bytes]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(

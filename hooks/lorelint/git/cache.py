@@ -96,7 +96,9 @@ class Cache:
         return self._tables[name]
 
     def save(self) -> None:
-        saved = [table.save() for table in self._tables.values() if self._saves]
+        if not self._saves:
+            return
+        saved = [table.save() for table in self._tables.values()]
         if self._top and any(saved):
             with suppress(OSError):
                 _remove_old_installations(self._top)
@@ -111,7 +113,7 @@ class Cache:
         return {name: table.unsaved for name, table in self._tables.items() if table.unsaved}
 
     def adopt(self, new_rows: dict[str, dict[bytes, bytes]]) -> None:
-        """Where both processes have written a row, this one's stays."""
+        """A row that this process has written too, and not yet saved, stays as it is."""
         for name, rows in new_rows.items():
             table = self.table(name)
             for row in rows.keys() - table.unsaved.keys():

@@ -38,6 +38,11 @@ def run_git(
     return subprocess.run(git_command(*args), cwd=cwd, input=stdin, env=env, capture_output=True)
 
 
+def _lacked_an_object(answer: subprocess.CompletedProcess[bytes]) -> bool:
+    """`git grep` goes on after such an error, so the exit code does not tell."""
+    return any(sign.encode() in answer.stderr for sign in _MISSING_OBJECT_SIGNS)
+
+
 def _git_environment() -> dict[str, str]:
     """Ours, with git's messages in English, since some are recognised by their words."""
     kept = {name: value for name, value in os.environ.items() if name not in _PATHSPEC_MODES}
@@ -104,8 +109,12 @@ class Repo:
         self._started: dict[tuple[str, ...], StartedQuery] = {}
 
     def start(self, *args: str, is_long: bool = False) -> None:
-        """Lets git work on a query with no input, until `run` is called with the same arguments."""
-        self._started[args] = StartedQuery(args, self.root, self._env, is_long)
+        """Lets git work on a query with no input, until `run` is called with the same arguments.
+
+        If that fails, as it does with no room for a temporary file, `run` asks again.
+        """
+        with suppress(OSError):
+            self._started[args] = StartedQuery(args, self.root, self._env, is_long)
 
     def forget_processes(self) -> None:
         """For a copy of this process, which must leave their answers to the original."""
@@ -114,10 +123,11 @@ class Repo:
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> str:
         started = None if stdin else self._started.pop(args, None)
-        answer = started.answer() if started else run_git(args, self.root, stdin, self._env)
+        answer = started.answer() if started else None
+        if answer is None or (answer.returncode not in ok and not _lacked_an_object(answer)):
+            answer = run_git(args, self.root, stdin, self._env)
         reason = os.fsdecode(answer.stderr).strip()
-        # `git grep` goes on after such an error, so the exit code does not tell.
-        is_missing = any(sign in reason for sign in _MISSING_OBJECT_SIGNS)
+        is_missing = _lacked_an_object(answer)
         if is_missing:
             self.blobs.saw_missing()
         if "rename detection was skipped" in reason:

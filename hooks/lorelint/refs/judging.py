@@ -118,7 +118,10 @@ class RuleSet:
         return dict(sorted(woken.items()))
 
     def _watchers(self, files: Files) -> tuple[str, str, list[str]]:
-        """The events; who watches each, as in `3:path 17:link`; and the files that are over the limit."""
+        """The events; who watches each, as in `3:path 17:link`; and the files that are over the limit.
+
+        The first two are joined by NULs, since one long text is quicker to load than a list.
+        """
         watchers, crowded = defaultdict(list), []
         for position, (path, names) in enumerate(files.items()):
             if self.key(path, names) not in self._table("events"):
@@ -129,7 +132,9 @@ class RuleSet:
                 watcher = f"{position}:{name}"
                 for event in watched:
                     watchers[event].append(watcher)
-        return "\0".join(watchers), "\0".join(map(" ".join, watchers.values())), crowded
+        # A link with `%00` watches a name that no file can have.
+        possible = {event: " ".join(who) for event, who in watchers.items() if "\0" not in event}
+        return "\0".join(possible), "\0".join(possible.values()), crowded
 
     def may_be_broken(self, mentions: list["Mention"], diff: Diff) -> list["Mention"]:
         woken = [each for each in mentions if diff.fires(self[each.rule].watches(each))]

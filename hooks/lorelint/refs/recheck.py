@@ -84,6 +84,7 @@ class _Verdicts:
         """The mentions whose events have happened. Their verdicts are dropped."""
         since = self._since
         spots = {_spot(each.mention) for each in self.stale if _names_a_changed_file(each, since)}
+        spots |= {_spot(each.mention) for each in self.stale if _awaits_a_fetch(each)}
         woken = rules.woken(files, since.among)
         for doc, name, _ in spots:
             woken.setdefault(doc, set()).add(name)
@@ -162,6 +163,11 @@ def _names_a_changed_file(stale: Stale, since: Since) -> bool:
     return bool(
         stale.new_place and since.among(event(last_part(stale.new_place)) for event in (gone, edited))
     )
+
+
+def _awaits_a_fetch(stale: Stale) -> bool:
+    """A URL into the default branch may come true when that branch moves, which is no event."""
+    return stale.reference.kind == "url" and stale.step is None
 
 
 def _spot(mention: Mention) -> _Spot:
