@@ -36,9 +36,7 @@ def worsened(run: Run, find: Callable[[Project], Iterable[Diagnostic]]) -> list[
 def paths_over_budget(run: Run) -> Iterator[Diagnostic]:
     """For each agent, the costliest of the paths that the change pushed over the cap, or far further."""
     project, config = run.project, run.project.config
-    overrides = [each.caps.get("path_budget_tokens") for each in config.overrides.values()]
-    lowest = min(cap for cap in [config.caps.path_budget_tokens, *overrides] if cap is not None)
-    contexts = [context for context in agent_contexts(project) if context.most_tokens > lowest]
+    lowest, contexts = _lowest_path_cap(project), contexts_that_may_pass(project)
     paths = working_paths(project) if contexts else []
     for context in contexts:
         tokens = context.tokens_by_path(_may_cost_more(run, context, paths))
@@ -52,6 +50,16 @@ def paths_over_budget(run: Run) -> Iterator[Diagnostic]:
         if over:
             path = costliest({path: tokens[path] for path in over})
             yield limits.path_budget(project, context, path, run.touched)
+
+
+def contexts_that_may_pass(project: Project) -> list[AgentContext]:
+    """Those in which some path could be over its cap, whatever files the repo has."""
+    return [each for each in agent_contexts(project) if each.most_tokens > _lowest_path_cap(project)]
+
+
+def _lowest_path_cap(project: Project) -> int:
+    overrides = [each.caps.get("path_budget_tokens") for each in project.config.overrides.values()]
+    return min(cap for cap in [project.config.caps.path_budget_tokens, *overrides] if cap is not None)
 
 
 def _may_cost_more(run: Run, context: AgentContext, paths: list[str]) -> Sequence[str]:

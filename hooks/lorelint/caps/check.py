@@ -30,7 +30,7 @@ def check(run: Run) -> Iterator[Diagnostic]:
 
 
 def _everything(run: Run) -> list[Diagnostic]:
-    from lorelint.engine.remembered import remembered
+    from lorelint.engine.remembered import remembered, remembered_value
 
     project = run.project
 
@@ -44,7 +44,14 @@ def _everything(run: Run) -> list[Diagnostic]:
 
         return change.paths_over_budget(run)
 
+    def may_pass_a_path_budget() -> bool:
+        from lorelint.caps import change
+
+        return bool(change.contexts_that_may_pass(project))
+
     found = remembered(project, "caps", exceeded)
+    if not remembered_value(project, "may pass a path budget", may_pass_a_path_budget):
+        return found
     return found + remembered(project, "path budgets", paths_over_budget, sorted(project.snapshot.entries))
 
 

@@ -11,17 +11,21 @@ from lorelint.knowledge.project import Project
 def remembered(
     project: Project, name: str, find: Callable[[], Iterable[Diagnostic]], also: object = None
 ) -> list[Diagnostic]:
-    """`find` may look at the configuration, the living docs, what they import, and `also`."""
+    return list(map(from_json, remembered_value(project, name, lambda: list(find()), also)))
+
+
+def remembered_value(project: Project, name: str, find: Callable[[], object], also: object = None) -> Any:
+    """As JSON. `find` may look at the configuration, the living docs, what they import, and `also`."""
     reader, paths = project.reader, sorted(project.loaded_paths)
 
     def work_out() -> object:
-        found = list(find())
+        found = find()
         return found, {path: reader.unreadable[path] for path in paths if path in reader.unreadable}
 
-    rows, unreadable = project.cache.table("diagnostics").remember(_key(project, name, also), work_out)
+    value, unreadable = project.cache.table("diagnostics").remember(_key(project, name, also), work_out)
     project.cache.save()
     reader.unreadable.update(unreadable)
-    return list(map(from_json, rows))
+    return value
 
 
 def is_remembered(project: Project, name: str) -> bool:

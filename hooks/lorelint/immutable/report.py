@@ -4,15 +4,18 @@ import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from lorelint.config.settings import CONFIG_FILE, Config
 from lorelint.diagnostic import Diagnostic, Place
 from lorelint.engine.run import Run
 from lorelint.globs import is_inside
-from lorelint.immutable.audit import Audit, Violation
-from lorelint.immutable.seal import amended_paths, may_have_past_edits, sealed_projects
+from lorelint.immutable.seal import amended_paths, guarded_docs, may_have_past_edits, sealed_projects
 from lorelint.knowledge.project import Project
 from lorelint.text import plural
+
+if TYPE_CHECKING:
+    from lorelint.immutable.audit import Audit, Violation
 
 AMEND_VARIABLE = "LORELINT_AMEND"
 # From this many removals in one collection, one amendment is offered for them all.
@@ -33,6 +36,11 @@ def report(run: Run) -> Iterator[Diagnostic]:
 
 
 def _against(run: Run, sealed: Project, is_last: bool) -> Iterator[Diagnostic]:
+    # Most repos have nothing to guard. In a merge, the other side may have.
+    if not (run.project.collections or run.parents[1:] or any(guarded_docs(sealed))):
+        return
+    from lorelint.immutable.audit import Audit
+
     audit = Audit(sealed, run.project, [parent.commit for parent in run.parents if parent.commit])
     violations = list(audit.violations())
     if run.scope == "all" and is_last:
@@ -77,7 +85,7 @@ def _note_lost_evidence(run: Run, sealed: Project, found_any: bool) -> None:
         run.note("The clone is shallow, so a Lore-Amend line in a commit that was cut off is not seen.")
 
 
-def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
+def _note_coverage(run: Run, audit: "Audit", found_any: bool) -> None:
     sealed = audit.sealed
     if open_docs := sum(map(audit.is_open, audit.docs)):
         run.note(f"{plural(open_docs, 'source doc is', 'source docs are')} open, and so not sealed.")
@@ -91,7 +99,7 @@ def _note_coverage(run: Run, audit: Audit, found_any: bool) -> None:
         )
 
 
-def _diagnostic(run: Run, violation: Violation, moved_to: str | None, trailer: str) -> Diagnostic:
+def _diagnostic(run: Run, violation: "Violation", moved_to: str | None, trailer: str) -> Diagnostic:
     doc, path, breach, _ = violation
     what = "sealed doc" if doc.collection else "append-only log"
     removal = "replaced by a symlink" if path else "deleted, or moved out of its collection"
@@ -112,7 +120,7 @@ def _diagnostic(run: Run, violation: Violation, moved_to: str | None, trailer: s
     return Diagnostic(f"immutable/{rule}", path or doc.path, breach.line, message, hint, related)
 
 
-def _remedies(run: Run, violation: Violation, trailer: str) -> Iterator[str]:
+def _remedies(run: Run, violation: "Violation", trailer: str) -> Iterator[str]:
     doc, _, breach, _ = violation
     yield _restoring(violation)
     if doc.collection and breach.kind == "removed":
@@ -129,7 +137,7 @@ def _remedies(run: Run, violation: Violation, trailer: str) -> Iterator[str]:
         yield f"  collections: {{{doc.collection}: {{policy: append-only}}}}"
 
 
-def _restoring(violation: Violation) -> str:
+def _restoring(violation: "Violation") -> str:
     doc, path, breach, commit = violation
     commit, sealed_path = commit[:12], shlex.quote(doc.path)
     restore = f"git restore --source={commit} --staged --worktree -- {sealed_path}"
