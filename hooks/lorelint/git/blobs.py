@@ -53,8 +53,9 @@ class BlobReader:
 
     def stay_offline(self) -> None:
         """From now on, a partial clone does not fetch what it lacks."""
-        self._env.update(_NO_FETCHING)
-        self.forget_process()
+        if not _NO_FETCHING.items() <= self._env.items():
+            self._env.update(_NO_FETCHING)
+            self.forget_process()
 
     def forget_process(self) -> None:
         """The next read starts another."""
@@ -65,14 +66,19 @@ class BlobReader:
         self.found_missing = True
         self._env.update(_NO_FETCHING)
 
+    def start(self) -> subprocess.Popen[bytes]:
+        """The first read does this too, but then has to wait for git to get ready."""
+        if self._process is None:
+            self._process = self._start(subprocess.PIPE)
+            weakref.finalize(self, self._process.__exit__, None, None, None)
+        return self._process
+
     def read(self, oid: str) -> bytes:
         """Raises MissingObjectError, or UnreadableError if it is too large. The reader stays usable."""
         if self._present is not None and oid.encode() not in self._present:
             raise MissingObjectError(MISSING)
-        if self._process is None:
-            self._process = self._start(subprocess.PIPE)
-            weakref.finalize(self, self._process.__exit__, None, None, None)
-        requests, replies = self._process.stdin, self._process.stdout
+        git = self.start()
+        requests, replies = git.stdin, git.stdout
         assert requests and replies
         requests.write(oid.encode() + b"\n")
         requests.flush()

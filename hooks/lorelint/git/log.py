@@ -105,11 +105,12 @@ def changes_between(old: CommitSnapshot, new: Snapshot) -> list[FileChange]:
 
 
 def start_reading_staged(repo: Repo) -> None:
-    """Starts the two queries that every commit needs, so that git works while lorelint is imported."""
+    """Starts what every commit needs of git, so that it works while lorelint is imported."""
     repo.blobs.stay_offline()
     repo.start(*LIST_STAGED)
     if repo.head:
         repo.start(*_comparison(CommitSnapshot(repo, repo.head), StagedSnapshot(repo)))
+    repo.blobs.start()
 
 
 def _comparison(old: CommitSnapshot, new: Snapshot) -> list[str]:

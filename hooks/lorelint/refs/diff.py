@@ -120,9 +120,9 @@ class Diff:
     def fires(self, watched: Iterable[str]) -> bool:
         return self.may_move_anything or not self.events.isdisjoint(watched)
 
-    def among(self, watched: Collection[str]) -> Iterable[str]:
+    def among(self, watched: Iterable[str]) -> set[str]:
         """Those of the watched events that happened."""
-        return watched if self.may_move_anything else [event for event in self.events if event in watched]
+        return set(watched) if self.may_move_anything else self.events.intersection(watched)
 
     def may_concern(self, text: str) -> bool:
         """Whether a doc with this text may watch an event of a change that only edits or adds code."""

@@ -96,9 +96,7 @@ class RuleSet:
         """Names all that extraction looks at."""
         return f"{self.project.reader.content_id(path)} {self._settings} {_short_form(tuple(names))} {path}"
 
-    def woken(
-        self, files: Files, happened: Callable[[Collection[str]], Iterable[str]]
-    ) -> dict[str, set[str]]:
+    def woken(self, files: Files, happened: Callable[[list[str]], set[str]]) -> dict[str, set[str]]:
         """The rules in each file that watch an event. `happened` picks from all the watched events."""
         paths = list(files)
         content_ids = "".join(map(self.project.reader.content_id, paths))
@@ -108,10 +106,12 @@ class RuleSet:
         events, who, crowded = table.get(key) or self._watchers(files)
         if self.project.reader.unreadable.keys().isdisjoint(files) and key not in table:
             table.put(key, (events, who, crowded))
-        watchers = dict(zip(events.split("\0"), who.split("\0"), strict=True))
         self._crowded.update(crowded)
+        watched = events.split("/")
+        fired = happened(watched)
+        watchers = dict(zip(watched, who.split("/"), strict=True)) if fired else {}
         woken = defaultdict(set)
-        for event in happened(watchers.keys()):
+        for event in fired:
             for watcher in watchers[event].split():
                 position, name = watcher.split(":")
                 woken[paths[int(position)]].add(name)
@@ -120,7 +120,7 @@ class RuleSet:
     def _watchers(self, files: Files) -> tuple[str, str, list[str]]:
         """The events; who watches each, as in `3:path 17:link`; and the files that are over the limit.
 
-        The first two are joined by NULs, since one long text is quicker to load than a list.
+        The first two are joined by slashes, since one long text is quicker to load than a list.
         """
         watchers, crowded = defaultdict(list), []
         for position, (path, names) in enumerate(files.items()):
@@ -132,9 +132,9 @@ class RuleSet:
                 watcher = f"{position}:{name}"
                 for event in watched:
                     watchers[event].append(watcher)
-        # A link with `%00` watches a name that no file can have.
-        possible = {event: " ".join(who) for event, who in watchers.items() if "\0" not in event}
-        return "\0".join(possible), "\0".join(possible.values()), crowded
+        # No file's name and no word has a slash in it.
+        possible = {event: " ".join(who) for event, who in watchers.items() if "/" not in event}
+        return "/".join(possible), "/".join(possible.values()), crowded
 
     def may_be_broken(self, mentions: list["Mention"], diff: Diff) -> list["Mention"]:
         woken = [each for each in mentions if diff.fires(self[each.rule].watches(each))]
