@@ -12,8 +12,10 @@ from lorelint.markdown.prose import prose_in
 from lorelint.markdown.sentences import sentences, sentences_by_line, unwrapped
 from lorelint.wording.words import content_words, words
 
-# Emphasis, code marks, and the start of a link that only says where its file is: `](../`, `](mdc:`.
-_MARKUP = re.compile(r"[*`]|(?<=\]\()(?:mdc:|\.{0,2}/)+|(?<![^\W_])_|_(?![^\W_])")
+# Not inside a word, as in `max_retries`.
+_EMPHASIS = re.compile(r"_(?:(?<![^\W_]_)|(?![^\W_]))")
+# The start of a link that only says where its file is: `](../`, `](mdc:`.
+_LINK_START = re.compile(r"\]\((?:mdc:|\.{0,2}/)+")
 # Articles, commas, and the capital of `Run`, but not of `-D` or `README`.
 _STYLE = re.compile(r"\b(?:[Aa]n?|[Tt]he) |[,.:;](?= )|\b(?<!-)[A-Z](?=[a-z]+\b)")
 # Out of 100. A rewording that stands where the old text stood needs less in common with it.
@@ -65,7 +67,8 @@ class Rewording(NamedTuple):
 
 def plain(text: str) -> str:
     """Without what two copies may differ in and still be the same: markup, wrapping and a full stop."""
-    return " ".join(_MARKUP.sub("", text).replace("|", " | ").split()).rstrip(".:;")
+    text = _EMPHASIS.sub("", _LINK_START.sub("](", text)).replace("*", "").replace("`", "")
+    return " ".join(text.replace("|", " | ").split()).rstrip(".:;")
 
 
 def rewordings(before: Wordings, after: Wordings) -> Iterator[Rewording]:

@@ -29,7 +29,7 @@ _BREAK = re.compile(r"\n\n|\n[-*] ")
 class PassageIndex:
     def __init__(self, passages: Iterable[Passage], share: float) -> None:
         self._share = share
-        self._postings: Postings[Passage] = Postings()
+        self._postings: Postings[tuple[Passage, set[str]]] = Postings()
         self._by_words: dict[tuple[str, ...], list[Passage]] = defaultdict(list)
         for passage in passages:
             self.add(passage)
@@ -38,7 +38,8 @@ class PassageIndex:
         same = self._by_words[passage.claim.words]
         if len(same) < _MAX_COPIES:
             same.append(passage)
-            self._postings.add(passage, set(passage.claim.words))
+            words = set(passage.claim.words)
+            self._postings.add((passage, words), words)
 
     def covering(self, claim: Claim) -> Iterator[Passage]:
         """The others that say all that `claim` says."""
@@ -67,8 +68,7 @@ class PassageIndex:
         """The others that lack at most `may_lack` of the words."""
         wanted = set(words) - {NOT}
         found = self._postings.candidates(wanted, may_lack, _MAX_CANDIDATES)
-        others = (each for each in found if each.claim is not claim)
-        return [each for each in others if len(wanted.difference(each.claim.words)) <= may_lack]
+        return [each for each, own in found if len(wanted - own) <= may_lack and each.claim is not claim]
 
 
 class Sieve:

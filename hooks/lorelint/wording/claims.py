@@ -122,10 +122,18 @@ def rough_parts(text: str) -> list[set[str]]:
 
     Negations and amounts are left out. It takes a fraction of the time of `claim_of`.
     """
-    sentences = _STOP.split(text)
-    clauses = (_REASON.split(each, maxsplit=1)[0] for each in sentences)
-    parts = dict.fromkeys([text, *sentences, *(each for each in clauses if len(each.split()) > 2)])
-    return [set(map(_rough, _LETTERS.findall(part.lower()))) - {""} for part in parts]
+    parts = []
+    for sentence in _STOP.split(text):
+        clause, *reason = _REASON.split(sentence, maxsplit=1)
+        words = _rough_words(clause)
+        if reason and len(clause.split()) > 2:
+            parts.append(words)
+        parts.append(words.union(*map(_rough_words, reason)))
+    return [set().union(*parts), *parts]
+
+
+def _rough_words(text: str) -> set[str]:
+    return set(map(_rough, _LETTERS.findall(text.lower()))) - {""}
 
 
 def _straightened(text: str) -> str:
