@@ -4,6 +4,7 @@ import os
 import posixpath
 from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
 
 from lorelint import files
 from lorelint.errors import IncompleteError, UnreadableError
@@ -110,11 +111,16 @@ class Snapshot:
         # Nothing that git has lies below a symlink.
         if not self.symlinks or (self.content_id(path) and path not in self.symlinks):
             return None
-        end = 0
-        while (end := path.find("/", end + 1, MAX_PATH_LENGTH)) > 0:
-            if path[:end] in self.symlinks:
-                return path[:end]
-        return path if path in self.symlinks else None
+        folder = path[:MAX_PATH_LENGTH].rpartition("/")[0]
+        if folder not in self._links_above:
+            folders = accumulate(folder.split("/"), "{}/{}".format)
+            self._links_above[folder] = next(filter(self.symlinks.__contains__, folders), None)
+        return self._links_above[folder] or (path if path in self.symlinks else None)
+
+    @cached_property
+    def _links_above(self) -> dict[str, str | None]:
+        """For each folder that was asked about, the first symlink on the way to it."""
+        return {}
 
 
 class CommitSnapshot(Snapshot):

@@ -89,7 +89,9 @@ class WorkTree(Snapshot):
         for found in self._walk(real):
             if found not in self.entries and self.resolve(found) == found:
                 self.entries[found] = _UNTRACKED
-                self.symlinks.update(self._untracked_link(found))
+                if link := self._untracked_link(found):
+                    self.symlinks.update(link)
+                    self._links_above.clear()
         self.__dict__.pop("folders", None)
 
     @cached_property

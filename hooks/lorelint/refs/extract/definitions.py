@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from lorelint.refs.patterns import regex
@@ -119,6 +120,7 @@ def is_built(path: str) -> bool:
     return bool(_BUILT.search(path))
 
 
+@cache
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
@@ -173,10 +175,7 @@ class NameFinder:
 
 def occurrences(data: bytes, name: str) -> Iterator[Occurrence]:
     """As a whole word, or as the last part of a name such as `tracker__list_jobs`."""
-    wanted = name.encode()
-    start = data.find(wanted)
-    while start >= 0:
-        end = start + len(wanted)
+    for start, end in _whole_words(data, name.encode()):
         before = (
             data[max(start - _MAX_LINE, 0) : start].removeprefix(b"\xef\xbb\xbf").decode(errors="replace")
         )
@@ -188,6 +187,15 @@ def occurrences(data: bytes, name: str) -> Iterator[Occurrence]:
             yield Occurrence(
                 above.rpartition("\n")[2].rstrip(), before, after, start, prefix[0] if prefix else ""
             )
+
+
+def _whole_words(data: bytes, wanted: bytes) -> Iterator[tuple[int, int]]:
+    """Where it has no ASCII letter or digit on either side, which rules most places out undecoded."""
+    start = data.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        if not data[end : end + 1].isalnum() and not data[start - 1 : start].isalnum():
+            yield start, end
         start = data.find(wanted, end)
 
 

@@ -17,6 +17,8 @@ _BOUNDARY = regex(
 _ONE_LINE_BLOCK = regex(r"^[ \t>]*(?:#|\||```|~~~|<\w|---|$).*\n", re.MULTILINE)
 _NOT_PROSE = regex(r"`[^`]*`|\]\([^)]*\)|<!--.*?-->|(?<!\S)\S*(?:/|\w\.\w)\S*")
 _WORD = regex(r"[^\W\d_]+")
+_CONTINUED_BEFORE = regex(r"(?<=[^\W_]|[.-])|(?<=[a-z0-9.]/)")
+_CONTINUED_AFTER = regex(r"[^\W_]|[/._-]\w")
 
 
 class Surroundings:
@@ -91,5 +93,4 @@ def _whole_words(text: str, starts_in_code: bool) -> str:
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
     """`lib/a.js` and `a.json` do not mention `a.js`, though `$ROOT/a.js` does."""
-    continues_before = re.search(r"(?:[^\W_]|[.-]|[a-z0-9.]/)\Z", text[max(start - 2, 0) : start])
-    return not continues_before and not re.match(r"[^\W_]|[/._-]\w", text[end : end + 2])
+    return not _CONTINUED_BEFORE.match(text, start) and not _CONTINUED_AFTER.match(text, end)

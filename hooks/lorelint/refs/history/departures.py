@@ -84,6 +84,9 @@ class Departures:
         }
         if not since:
             return None
+        # Where its files went takes the renames of every commit that moved one.
+        if path in self._snapshot.folders:
+            return Departure(self._steps[min(since.values())])
         place = self._folder_place(path, since)
         # To empty a folder into one that was there beside it, or above it, is not to rename it.
         was_there = place and (is_inside(path, place) or (origin and existed(self._repo, origin, place)))

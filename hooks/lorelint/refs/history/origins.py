@@ -31,7 +31,7 @@ _MAX_SOURCES = 40
 # With fewer words than this, the same sentence in two docs is chance, unless one of them lost it.
 _COPIED_WORDS = 4
 # Up to this many lines, a search for each beats splitting the doc.
-_FEW_LINES = 5
+_FEW_LINES = 15
 
 
 class Origin(NamedTuple):

@@ -39,7 +39,7 @@ from lorelint.refs.verdict import HINT_GONE, Stale, when
 
 # A script that says so hands no unknown flag on to another program.
 _REFUSES_FLAGS = rb"(?i)(?:unknown|unrecogni[sz]ed|invalid) (?:option|flag|arg)|\.parse_args\(\)"
-_HANDS_ON = rb'(?m)^\s*exec .*"\$@"|parents *= *\['
+_HANDS_ON = (rb'\n[ \t]*exec .*"\$@"', rb"parents *= *\[")
 
 
 class ProgramCode:
@@ -135,7 +135,7 @@ class CliRule(ReferenceRule):
                 else filter(self._home_test(program, ()), self.snapshot.entries)
             )
             code = ProgramCode(dict(readable(self.snapshot, paths)), name)
-            if program.is_script and any(re.search(_HANDS_ON, data) for data in code.files.values()):
+            if program.is_script and any(map(_hands_flags_on, code.files.values())):
                 continue
             distinct = {_claim(each.reference): each.reference for each in own}
             lacking = {claim for claim, reference in distinct.items() if not code.has(reference)}
@@ -246,6 +246,10 @@ class CliRule(ReferenceRule):
         paths = (path for path in self.snapshot.entries if path.endswith((*PROGRAM_MANIFESTS, "/main.go")))
         own = [path for path in paths if vendored.isdisjoint(path.split("/")) and not is_test(path)]
         return installed_programs(self.snapshot, own)
+
+
+def _hands_flags_on(script: bytes) -> bool:
+    return any(re.search(pattern, b"\n" + script) for pattern in _HANDS_ON)
 
 
 def _name(reference: Reference) -> str:

@@ -247,7 +247,8 @@ def _names(code: str) -> Iterator[str]:
 
 def _name(mention: Mention) -> str:
     """An agent calls a server's tool `mcp__SERVER__TOOL`."""
-    return re.sub(r"^mcp__\w+__(?=[a-z]+_[a-z])", "", mention.reference.target)
+    name = mention.reference.target
+    return re.sub(r"^mcp__\w+__(?=[a-z]+_[a-z])", "", name) if name.startswith("mcp__") else name
 
 
 def _may_name_a_file(name: str) -> bool:
