@@ -65,3 +65,10 @@ def test_a_file_beside_the_counted_folders_is_not_one_of_them(repo):
     assert found(repo) == []
     repo.stage(files("src/jobs/export/run.py"))
     assert messages(repo, "--staged")[0].startswith("`src/jobs/` has 4, not 3 jobs.")
+
+
+def test_skills_are_counted_by_their_main_files(repo):
+    skills = files(*(f"skills/{group}/{name}/SKILL.md" for group in "ab" for name in "xy"))
+    repo.commit({**skills, DOC: "See `skills/` (4 skills).\n"})
+    repo.stage(files("skills/a/z/SKILL.md", "skills/a/z/forms.md"))
+    assert messages(repo, "--staged")[0].startswith("`skills/` has 5, not 4 skills.")

@@ -152,3 +152,14 @@ def test_a_new_place_that_cannot_be_written_there_is_only_named(repo, cited, new
     assert f"renamed to `{new}`" in outcome.out
     assert "--fix" not in outcome.out
     assert repo.git("diff") == ""
+
+
+def test_a_folder_whose_file_was_split_has_no_new_place(repo):
+    first, second = code("templates") * 2, code("sending")
+    repo.commit({"skills/mail/guide.txt": first + second, DOC: "See `skills/mail/`.\n"})
+    repo.commit(
+        {**gone("skills/mail/guide.txt"), "skills/forms/guide.txt": first, "skills/post/a.txt": second}
+    )
+    fix(repo)
+    assert repo.read(DOC) == "See `skills/mail/`.\n"
+    assert found(repo) == ["error path CLAUDE.md:1"]

@@ -94,3 +94,13 @@ def test_a_citation_that_is_given_as_an_example_is_silent(repo):
     cite(repo, "the lines, e.g. `src/run.py:3`,")
     repo.commit({"src/run.py": "import a\n" + OLD})
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(("edited", "expected"), [((5,), []), ((2,), WARNING), ((4, 5, 6, 7), WARNING)])
+def test_a_range_holds_while_its_start_and_most_of_its_lines_do(repo, edited, expected):
+    cite(repo, "`src/run.py:2-9`")
+    lines = [
+        f"new {number}\n" if number in edited else line for number, line in enumerate(OLD.splitlines(True), 1)
+    ]
+    repo.stage({"src/run.py": "".join(lines)})
+    assert found(repo, "--staged") == found(repo) == expected

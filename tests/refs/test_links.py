@@ -255,3 +255,12 @@ def test_a_removal_names_the_path_that_the_commit_removed(repo):
     removal = repo.commit(gone("guide/b.md"))
     (message,) = messages(repo)
     assert f"`docs/b.md` became `guide/b.md`, which was removed in {removal[:7]}" in message
+
+
+def test_a_link_to_a_page_that_is_only_promised(repo):
+    repo.commit(
+        {**files("docs/mail.md"), DOC: "- TODO: [Jobs](docs/jobs.md)\n- TODO: [Mail](docs/mail.md)\n"}
+    )
+    assert found(repo) == []
+    repo.commit(gone("docs/mail.md"))
+    assert found(repo) == ["error link CLAUDE.md:2"]

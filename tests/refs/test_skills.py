@@ -77,3 +77,18 @@ def test_a_name_that_the_plugin_never_had(repo):
         {DOC: "Run `/team-dev:ship`.\n\nAny is `/team-dev:skill-name`, with the label `team-dev:bug`.\n"}
     )
     assert found(repo, "--staged") == WARNING
+
+
+def test_a_workflow_of_a_plugin_is_called_like_a_command(repo):
+    workflow = "dev/workflows/release.js"
+    source = "export const meta = {\n  name: 'ship',\n}\n"
+    repo.commit({**PLUGINS, workflow: source, DOC: "Run `/team-dev:ship`.\n"})
+    assert found(repo) == []
+    repo.stage(gone(workflow))
+    assert found(repo, "--staged") == found(repo) == WARNING
+
+
+def test_a_copy_that_was_dropped_for_an_installed_one(repo):
+    repo.commit({SKILL: TEXT, DOC: "Run `/ship`.\n"})
+    repo.commit(gone(SKILL), "Drop our copies of the skills that everyone has installed")
+    assert found(repo) == []

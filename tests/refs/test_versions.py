@@ -83,3 +83,24 @@ def test_each_package_answers_for_its_own_docs(repo):
 def test_a_number_that_is_not_the_dependencys_version(repo, manifest, text, line, count):
     repo.commit({manifest: text, DOC: f"{line}\n"})
     assert len(found(repo)) == count
+
+
+def test_a_framework_is_known_by_its_main_package(repo):
+    manifest = '{{"require": {{"symfony/framework-bundle": "^{}"}}}}'
+    repo.commit({"composer.json": manifest.format("7.3"), DOC: "This is a Symfony 7.3 application.\n"})
+    assert found(repo) == []
+    repo.stage({"composer.json": manifest.format("8.0")})
+    assert found(repo, "--staged") == WARNING
+
+
+@pytest.mark.parametrize(
+    "text", ["- **Minimum**: Node 18", "It was also verified on Node 20.", "Tested on Node 20"]
+)
+def test_a_version_that_is_only_supported_need_not_be_the_pinned_one(repo, text):
+    repo.commit({".nvmrc": "22\n", DOC: text + "\n"})
+    assert found(repo) == []
+
+
+def test_a_minimum_below_that_of_the_manifest(repo):
+    repo.commit({PYTHON[0]: PYTHON[1].format("3.12"), DOC: "- **Minimum**: Python 3.10\n"})
+    assert found(repo) == WARNING

@@ -22,6 +22,11 @@ def linked(repo, path, top):
         ("docs/layout.md", "# Layout\n\n**Status:** Proposal (not yet built)"),
         ("docs/layout.md", "---\nstatus: completed\n---"),
         ("docs/layout.md", "- [x] Done\n" * 20),
+        ("UPGRADE.md", ""),
+        ("design/rfc-layout.md", ""),
+        ("design/jobs-roadmap.md", ""),
+        ("design/layout.md", "# Layout\n\nStatus: accepted"),
+        ("design/layout.md", "# Layout\n\n> This is a historical design note."),
     ],
 )
 def test_a_linked_proposal_or_record_is_left_out(repo, path, top):
@@ -32,6 +37,7 @@ def test_a_linked_proposal_or_record_is_left_out(repo, path, top):
     ("path", "top"),
     [
         ("docs/audit-log.md", ""),
+        ("docs/roadmap-view.md", "The chart shows historical prices."),
         ("docs/writing-a-prd-well.md", ""),
         ("docs/layout.md", "# Layout\n\n**Status:** Active"),
         ("docs/layout.md", "# Jobs\n\nA job ends with `status: done`."),

@@ -430,6 +430,8 @@ ANY_SCOPING = _BY_TRIGGER
 MANIFESTS = ("plugin.json", "marketplace.json")
 # The folders of a plugin that hold what is called for.
 PLUGIN_FOLDERS = ("agents", "commands", "skills")
+# The folder of a plugin's scripts that are called like slash commands.
+PLUGIN_WORKFLOWS = "workflows"
 PLUGIN_HOOK_FILE = "hooks/hooks.json"
 _GLOB_SIGNS = frozenset("*?[{\\")
 

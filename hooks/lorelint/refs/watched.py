@@ -16,12 +16,21 @@ _REVERSED_NAME = r"[\w./%-]*"
 _REVERSED_IN_BRACKETS = r"[\w./ -]*(?=<\(|`)"
 # These tell of the past on purpose.
 _RECORD = (
-    r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migration)\b"
+    r"(?i)(?:^|/)(?:change_?log|changes|history|news|release[-_]?notes|archived?|migrati(?:on|ng)|upgrad(?:e|ing))\b"
+    r"|(?:^|/)(?:rfc|adr)[-_]"
     r"|(?:^|/)(?:adrs?|plans|prds?|rfcs?|proposals|audits|post-?mortems)/|\d{4}-\d\d-\d\d"
-    r"|(?:proposal|\bprd|\baudit|post-?mortem)\.\w+$"
+    r"|(?:proposal|\bprd|\baudit|post-?mortem|roadmap)\.\w+$"
 )
 # The status of a doc about work that is yet to be done, or is over.
-_NOT_CURRENT = r"propos|planned|complete|done|super[sc]eded|rejected|withdrawn|archived|historical|obsolete"
+_NOT_CURRENT = (
+    r"propos|planned|draft|accepted|implemented|complete|done"
+    r"|super[sc]eded|rejected|withdrawn|archived|historical|obsolete"
+)
+# "This is a historical design note", "This document is outdated", "Kept for historical reference".
+_SAYS_IT_IS_OLD = (
+    r"\bthis (?:doc\w* |page |note |file )?is (?:an? |now )?(?:historical|outdated|obsolete|archived)\b"
+    r"|\bfor historical (?:reference|context|purposes)\b"
+)
 _HEAD = 2000
 _MIN_TICKED = 20
 # What is put away, the inputs on which a skill is tried, and what it copies to other places.
@@ -125,11 +134,12 @@ class Watched:
         return set(filter(self._counts, self._project.loaded_paths))
 
     def _is_record(self, path: str) -> bool:
-        """By its status, or as a long list of work that has been ticked off."""
+        """By its status or its own words, or as a long list of work that has been ticked off."""
         text = self._project.reader.text(path) or ""
-        if text.count("- [x] ") >= _MIN_TICKED:
+        head = text[:_HEAD].lower()
+        if text.count("- [x] ") >= _MIN_TICKED or re.search(_SAYS_IT_IS_OLD, head):
             return True
-        if not re.search(rf"status\W+(?:{_NOT_CURRENT})", text[:_HEAD].lower()):
+        if not re.search(rf"status\W+(?:{_NOT_CURRENT})", head):
             return False
         from lorelint.knowledge.source_doc import status
 

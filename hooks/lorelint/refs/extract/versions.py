@@ -35,6 +35,12 @@ _OTHER_NAMES = {
     "msrv": "rust",
     "nextjs": "next",
     "tailwind": "tailwindcss",
+    "@angular/core": "angular",
+    "@biomejs/biome": "biome",
+    "@nestjs/core": "nestjs",
+    "@sveltejs/kit": "sveltekit",
+    "laravel/framework": "laravel",
+    "symfony/framework-bundle": "symfony",
 }
 # `Python 3.10+`, `**Go version**: 1.21`, `Node.js >= 18`, `React (v18)`, `| Bevy | 0.15 |`, `zod@3`.
 _STATED = regex(
@@ -43,6 +49,7 @@ _STATED = regex(
     r"(?P<version>\d{1,3}(?:\.\d+){0,2})(?:\.x)?(?![\w%/–-]|[.,:]\d)"
     r"(?P<more>\+| or (?:later|newer|higher|above))?"
 )
+_LEAST = regex(r"(?i)\b(?:minimum|at least|oldest|baseline)\b")
 _COUNTED = regex(
     r"(?i)step|phase|stage|wave|tier|level|line|part|option|rule|example|round|issue|task|exit|code|port|section"
     r"|pattern|layer|check|gate|priority|the|and|for|of|to|is|in|at|with|max|top|last|first|than|or|default"
@@ -67,7 +74,8 @@ def stated_versions(text: str, start: int, end: int) -> Iterator[Reference]:
         name, version = usual_name(match["name"]), match["version"]
         is_named = match["name"][0].isupper() or "." in version or text[match.end("name")] in "@`"
         if is_named and not _COUNTED.fullmatch(name) and not _SERVER.fullmatch(name):
-            more = "+" if match["least"] or match["more"] else ""
+            is_least = match["least"] or match["more"] or _LEAST.search(text, start, match.start("version"))
+            more = "+" if is_least else ""
             yield Reference("version", match[0], name, match.start(), details=(version, more))
 
 

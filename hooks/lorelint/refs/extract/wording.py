@@ -15,6 +15,7 @@ _SAYS_GONE = regex(
     rf"\b(?:was|were|been|got|we|now|since|being|will be|to be) (?:\w+ly |also |later |all |both )?{_ENDED}\b"
     r"|\b(?:is|are) (?:gone|obsolete|retired|removed|deleted)\b(?! (?:when|if|by|after|on|from|at)\b)"
     r"|\bno longer (?:exist|used|present|available|there|ship|ha[sv])|\bused to (?:be|live|have|exist)"
+    r"|\bwould have (?:caught|prevented|found|shown)\b"
     r"|\b(?:re-?introduce|re-?add|resurrect|bring back)\b|\bdo(?:es)?(?: not|n't) exist\b(?! yet)",
     re.IGNORECASE,
 )
@@ -35,6 +36,7 @@ _TO_REMOVE = regex(r"\W*(?:remove|delete|drop)d?\W{0,2}:", re.IGNORECASE)
 _STEP_REMOVES = regex(r"[\W\d]*(?:Remove|Delete)(?:[\s,*]|`[^`]*`|and\b)*`")
 _GONE_HEADING = regex(
     r"^\W*(?:(?:removed|deleted|retired|change ?log|(?:version |change )?history)\b"
+    r"|(?:previous|past|recent) (?:achievements|changes|updates|releases|work)\b"
     r"|(?:contributors|credits|acknowledge?ments|thanks)\W*$)",
     re.IGNORECASE,
 )
@@ -69,6 +71,7 @@ _FILLS_FOLDER = regex(
     rf"[^,;]{{0,40}} (?:to|in|into|under){_UP_TO_PLACE}",
     re.IGNORECASE,
 )
+_PROMISED = regex(r"\bTODO\b|\bTBD\b|(?i:\bcoming soon\b|\(planned\)|\bto be written\b)")
 # Its arguments are whatever the user types.
 _SLASH_COMMAND = regex(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
 # `❌ Old way`, `**Bad:**`, `# Wrong`, `Before:`, `Don't do this:`; not `Before you push:`.
@@ -162,6 +165,10 @@ def opens_an_example(sentence: Surroundings) -> bool:
 
 def is_quoted_example(sentence: Surroundings) -> bool:
     return _QUOTED_EXAMPLE.search(_flowed(sentence.before)) is not None
+
+
+def is_promised(sentence: Surroundings) -> bool:
+    return _PROMISED.search(_CODE.sub(" ", f"{sentence.before}/{sentence.after}")) is not None
 
 
 def is_to_be_written(sentence: Surroundings) -> bool:

@@ -143,7 +143,7 @@ class Departures:
     def _folder_place(self, folder: str, ages: dict[str, int]) -> str:
         """It was renamed if most of its files kept their names, and all that live on are in one folder."""
         places = {
-            file[len(folder) :]: self._end_of(self._moves(age))
+            file[len(folder) :]: self._of_file(age).place
             for file, age in ages.items()
             if not self._steps[age].was_empty
             and not is_inside(self.timeline.step(age).new_path or "", folder)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from lorelint.git.contents import existed, read_at
 from lorelint.git.log import FileChange
 from lorelint.globs import is_inside
-from lorelint.refs.diff import ANY, Diff, added_to, gone, last_part
+from lorelint.knowledge.agents import SKILL_FILE, is_skill
+from lorelint.refs.diff import ANY, Diff, added, added_to, gone, last_part
 from lorelint.refs.look_alikes import is_incidental
 from lorelint.refs.patterns import regex
 from lorelint.refs.places import folder_name
@@ -45,7 +46,10 @@ class CountRule(ReferenceRule):
                 yield Reference("count", count["claim"], "", start, in_fence=is_tree, details=tuple(folders))
 
     def watches(self, mention: Mention) -> Iterable[str]:
-        return [gone(ANY), *(added_to(folder_name(each, mention.doc)) for each in mention.reference.details)]
+        yield gone(ANY)
+        yield from (added_to(folder_name(each, mention.doc)) for each in mention.reference.details)
+        if mention.reference.text.endswith("skills"):
+            yield added(SKILL_FILE)
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         moved = diff.added_paths | diff.gone_paths
@@ -113,11 +117,12 @@ def _paths(step: FileChange) -> list[str]:
 
 
 def _counts(folder: str, files: set[str]) -> list[int]:
-    """A writer may count its folders, its children or every file below it, with a README or without."""
+    """A writer may count its skills, its folders, its children or all files, with a README or without."""
     below = [path[len(folder) + 1 :].partition("/") for path in files]
     folders = {name for name, slash, _ in below if slash}
-    groups = (list(folders), list({name for name, _, _ in below}), list(map(last_part, files)))
-    return [sum(1 for name in names if not is_incidental(name)) for names in groups] + list(map(len, groups))
+    names = list(map(last_part, files))
+    groups = (list(filter(is_skill, names)), list(folders), list({name for name, _, _ in below}), names)
+    return [sum(1 for name in group if not is_incidental(name)) for group in groups] + list(map(len, groups))
 
 
 RULE = CountRule

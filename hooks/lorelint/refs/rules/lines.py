@@ -81,10 +81,15 @@ class LineRule(ReferenceRule):
         if not all(re.search(rb"\w", b"".join(block)) for block in cited):
             return
 
+        # The index counts every edit to what a source doc cites.
+        is_lenient = mention.doc not in self.project.layout.source_docs
+
         def in_place(data: bytes) -> bool:
-            return [
-                _lines(data)[span][: len(block)] for span, block in zip(spans, cited, strict=True)
-            ] == cited
+            blocks = zip(cited, (_lines(data)[span] for span in spans), strict=True)
+            return all(
+                now[: len(block)] == block or (is_lenient and _is_the_same_passage(block, now))
+                for block, now in blocks
+            )
 
         try:
             current = self.snapshot.read(now)
@@ -143,6 +148,17 @@ def _before_and_after(snapshot: Snapshot, change: FileChange) -> tuple[_Lines, _
 def _lines(data: bytes) -> _Lines:
     """Indentation and line endings are no part of what was cited."""
     return tuple(map(bytes.strip, data.removeprefix(b"\xef\xbb\xbf").splitlines()))
+
+
+def _is_the_same_passage(cited: _Lines, now: _Lines) -> bool:
+    """A range still leads a reader to the right code if it starts as it did, and most of it is left."""
+    telling = [line for line in cited if re.search(rb"\w", line)]
+    left = set(now)
+    return (
+        telling[0] in left
+        and cited[:1] == now[:1]
+        and 3 * sum(map(left.__contains__, telling)) > 2 * len(telling)
+    )
 
 
 def _spans(lines: str) -> list[slice]:

@@ -17,7 +17,7 @@ from lorelint.refs.extract.anchors import anchors_in, anchors_of, as_in_mkdocs, 
 from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import has_extension
-from lorelint.refs.extract.wording import is_example, is_marked_wrong, is_quoted_example
+from lorelint.refs.extract.wording import is_example, is_marked_wrong, is_promised, is_quoted_example
 from lorelint.refs.history.departures import Departures
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
@@ -106,7 +106,7 @@ class LinkRule(ReferenceRule):
             return True
         if any(is_optional(around.document, path) for path in self._missing_paths(stale.mention)):
             return True
-        return not is_broken_since and is_example(around)
+        return not is_broken_since and (is_example(around) or is_promised(around))
 
     @cached_property
     def _targets(self) -> "LinkTargets":

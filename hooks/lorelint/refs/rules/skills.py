@@ -9,12 +9,13 @@ from functools import cached_property
 from lorelint.git.contents import files_with_text, message_of
 from lorelint.git.log import FileChange
 from lorelint.git.repo import Repo
-from lorelint.knowledge.agents import SKILL_FILE, built_in_names, is_skill
+from lorelint.knowledge.agents import PLUGIN_WORKFLOWS, SKILL_FILE, built_in_names, is_skill
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import ANY_DOC, Diff, edited, gone, undeclared
 from lorelint.refs.extract.definitions import is_source, is_test
 from lorelint.refs.extract.invocations import invocations_in
 from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.uses import readable
 from lorelint.refs.extract.wording import is_example, is_marked_wrong, says_it_is_gone, tells_of_the_past
 from lorelint.refs.history.history import History
 from lorelint.refs.patterns import regex
@@ -23,9 +24,11 @@ from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_GONE, Stale, when
 
 _PLACEHOLDER = regex(r"(?:^|[_-])(?:name|foo|bar|xxx?|my|your|example)(?:$|[_-])|^(?:skill|command|agent|x)$")
-_PLUGIN_WORD = regex(r"(?i)\b(?:plugins?|marketplace)\b")
+_PLUGIN_WORD = regex(r"(?i)\b(?:plugins?|marketplace|installed)\b")
 # "the bundled `ship` skill" comes from outside the repo.
-_FROM_OUTSIDE = regex(r"(?i)\b(?:bundled|built-?in|global|external|upstream|user-level)\W+\Z")
+_FROM_OUTSIDE = regex(r"(?i)\b(?:bundled|built-?in|global|external|upstream|user-level|installed)\W+\Z")
+# `export const meta = { name: 'ship',`.
+_WORKFLOW_NAME = regex(r"\bmeta\s*=\s*\{\s*name:\s*[\"']([\w-]+)")
 _NAME_FIELD = regex(r"\A\ufeff?---\s*\n(?:(?!---).*\n){0,40}?name: *[\"']?([\w:-]+)")
 
 
@@ -43,7 +46,7 @@ class SkillRule(ReferenceRule):
             edited(f"{name}.md"),
             gone(SKILL_FILE),
         )
-        if mention.reference.text == f"/{name}" and name.isalpha():
+        if mention.reference.text.startswith("/") and (name.isalpha() or ":" in mention.reference.target):
             yield undeclared(name)
         if ":" in mention.reference.target:
             yield from (edited("plugin.json"), gone("plugin.json"))
@@ -52,6 +55,8 @@ class SkillRule(ReferenceRule):
             yield gone(ANY_DOC)
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
+        if any(self._is_workflow(each.old_path) for each in diff.versions):
+            return mentions
         paths = filter(is_markdown, diff.gone_paths)
         return mentions if any(map(self.project.layout.invocable_name, paths)) else []
 
@@ -155,12 +160,21 @@ class SkillRule(ReferenceRule):
 
     @cached_property
     def _by_own_name(self) -> dict[str, list[str]]:
-        """By the `name` in their frontmatter."""
+        """By the `name` in their frontmatter, or in a workflow's code."""
         paths = defaultdict(list)
         for path in sorted({path for own in self._by_file_name.values() for path in own}):
             for name in _NAME_FIELD.findall(self.project.reader.text(path) or ""):
                 paths[name].append(path)
+        for path, data in readable(self.snapshot, filter(self._is_workflow, self.snapshot.entries)):
+            for name in _WORKFLOW_NAME.findall(data.decode(errors="replace")):
+                paths[name].append(path)
         return dict(paths)
+
+    def _is_workflow(self, path: str) -> bool:
+        folder = posixpath.dirname(path)
+        if not path.endswith(".js") or posixpath.basename(folder) != PLUGIN_WORKFLOWS:
+            return False
+        return posixpath.dirname(folder) in self.project.layout.plugins
 
     @cached_property
     def _plugins(self) -> dict[str, str]:

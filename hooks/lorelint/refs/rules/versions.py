@@ -35,7 +35,8 @@ _SAMPLE_FOLDER = regex(r"(?:^|/)(?:examples?|samples?|templates?|demos?)/")
 _ABOUT_A_VERSION = regex(
     r"(?i)\b(?:since|added|introduc|before|prior|until|migrat|upgrad|downgrad|older|earlier|newer than|drop"
     r"|deprecat|remov|changed|br[eo]a?k|bug|fail|lacks?\b|unlike|instead|was\b|were\b|not\b|no\b|never|avoid"
-    r"|if\b|when\b|unless|as of|available|compatib|vs\b|legacy|previous)|n['’]t\b|→|->"
+    r"|if\b|when\b|unless|as of|available|compatib|vs\b|legacy|previous|verified|tested)"
+    r"|n['’]t\b|→|->"
 )
 # "Node 18+ has fetch" stays true whatever the repo needs, so a least version counts only as a requirement.
 _NEEDS = regex(
