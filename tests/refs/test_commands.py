@@ -141,3 +141,12 @@ def test_a_recipe_of_a_module_is_known_by_the_module(repo):
     doc = "Run `just docs::build`.\n\nRun `just site::build`.\n"
     repo.commit({"justfile": "mod docs\n", "docs/justfile": "build:\n  true\n", DOC: doc})
     assert found(repo) == ["warning command CLAUDE.md:3"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("pnpm run format.check", ["warning command CLAUDE.md:1"]), ("bun run seed.ts", [])],
+)
+def test_a_name_with_a_dot_is_a_script_where_the_tool_runs_no_files(repo, text, expected):
+    repo.commit({"package.json": package("lint"), DOC: f"Run `{text}`.\n"})
+    assert found(repo) == expected

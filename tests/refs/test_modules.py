@@ -57,3 +57,32 @@ def test_a_module_that_became_a_name_in_its_package(repo, package, text):
     assert found(repo) == []
     repo.commit({package: "\n"})
     assert found(repo) == ["warning module CLAUDE.md:2"]
+
+
+GRADLE = {"settings.gradle.kts": 'include(":core:data", ":app")\n', **files("core/data/build.gradle.kts")}
+WITHOUT_DATA = {"settings.gradle.kts": 'include(":app")\n', **gone("core/data/build.gradle.kts")}
+
+
+@pytest.mark.parametrize("text", ["Models are in `core:data`.", "Run `./gradlew clean :core:data:test`."])
+def test_a_gradle_module_that_is_gone(repo, text):
+    repo.commit({**GRADLE, DOC: text + "\n"})
+    assert found(repo) == []
+    repo.stage(WITHOUT_DATA)
+    assert found(repo, "--staged") == found(repo) == ["warning module CLAUDE.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("`core:data` was removed.", WITHOUT_DATA),
+        ("Run the script `test:unit`.", WITHOUT_DATA),
+        (
+            "Models are in `core:data`.",
+            {**gone("core/data/build.gradle.kts"), **files("lib/build.gradle.kts")},
+        ),
+    ],
+)
+def test_a_gradle_name_that_claims_nothing_or_is_still_included(repo, text, change):
+    repo.commit({**GRADLE, DOC: text + "\n"})
+    repo.commit(change)
+    assert found(repo) == []

@@ -182,3 +182,37 @@ def test_to_add_to_a_file_is_to_claim_that_it_exists(repo, text, expected):
     repo.commit(gone("src/jobs.py"))
     repo.stage({DOC: text + "\n"})
     assert found(repo, "--staged") == expected
+
+
+@pytest.mark.parametrize("others", [(), ("src/mail/types.py",)])
+def test_a_source_file_that_its_folder_never_had(repo, others):
+    repo.commit({**files("src/jobs/run.py", *others), DOC: "# Guide\n"})
+    repo.stage({DOC: "The interface is in `src/jobs/types.py`.\n"})
+    assert messages(repo, "--staged") == messages(repo) == ["`src/jobs/types.py` is not in the repo."]
+
+
+def test_such_a_path_is_judged_again_when_its_folder_comes(repo):
+    repo.commit({DOC: "The interface is in `src/jobs/types.py`.\n", **files("src/main.py")})
+    assert found(repo) == []
+    repo.commit(files("src/jobs/run.py"))
+    assert found(repo) == ["warning path CLAUDE.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("doc", "text"),
+    [
+        (DOC, "See `src/types.py`."),
+        (DOC, "See `src/other/types.py`."),
+        (DOC, "See `src/jobs/settings.json`."),
+        (DOC, "Create `src/jobs/types.py`."),
+        (DOC, "See `src/jobs/my_job.py`."),
+        (DOC, "```bash\npython src/jobs/debug.py\n```"),
+        (DOC, "It lives in `kit/chat/state.ts`."),
+        (SKILL, "See `src/jobs/types.py`."),
+        (SKILL, "Then run `.devcontainer/install.sh`."),
+    ],
+)
+def test_paths_that_never_existed_and_need_not(repo, doc, text):
+    others = files("src/jobs/run.py", "packages/kit/src/chat/state.ts", "plugins/ship/skills/go/install.sh")
+    repo.commit({**others, doc: text + "\n"})
+    assert found(repo) == []

@@ -1,18 +1,23 @@
 """Paths that the repo never had, where its files show that they are slips and not examples."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 
 from lorelint.knowledge.project import Project
+from lorelint.refs.extract.definitions import SOURCE_ENDINGS
 from lorelint.refs.extract.paths import has_extension, is_sample
 from lorelint.refs.look_alikes import is_generic, may_mean_another_repo
 from lorelint.refs.patterns import regex
 from lorelint.refs.places import Places, meanings, rooted
-from lorelint.refs.reference import Mention
+from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.verdict import Stale
 
 _HINT = "Correct the path, or delete the line."
 _SAMPLE_FOLDER = regex(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
 _ONE_WORD_DOC = regex(r"[a-z]+\.md")
+_PLAIN_PART = regex(r"\w[\w.-]*")
+_DEEP = 3
 
 
 def misplaced(project: Project, places: Places, mentions: list[Mention]) -> list[Stale]:
@@ -36,10 +41,26 @@ def _verdict(project: Project, places: Places, mention: Mention) -> Iterator[Sta
         # `~/app/` may also be where the program keeps its data.
         is_wrong = bool(namesake) and start.path.partition("/")[0] in project.snapshot.folders
     else:
-        is_wrong = bool(namesake) and _may_be_a_slip_for(project, places, mention, namesake)
+        namesake = namesake if namesake and _may_be_a_slip_for(project, places, mention, namesake) else ""
+        is_wrong = bool(namesake) or _is_missing_from_its_folder(project, places, mention)
     if is_wrong:
         evidence = f" The only file of that name is `{namesake}`." if namesake else ""
         yield Stale(mention, f"`{written}` is not in {where}.{evidence}", _HINT, is_doubtful=True)
+
+
+def is_deep_source_path(reference: Reference) -> bool:
+    """`src/jobs/queue.py`, whose two folders few other repos have, outside a code block."""
+    parts = reference.target.split("/")
+    is_plain = all(_PLAIN_PART.fullmatch(part) for part in parts) and not reference.in_fence
+    return is_plain and len(parts) >= _DEEP and reference.name.endswith(SOURCE_ENDINGS)
+
+
+def _is_missing_from_its_folder(project: Project, places: Places, mention: Mention) -> bool:
+    written = mention.reference.target
+    if not is_deep_source_path(mention.reference) or places.by_suffix(written, mention.doc):
+        return False
+    folder = places.exact(posixpath.dirname(written), mention.doc)
+    return folder is not None and not may_mean_another_repo(project.layout, mention.doc, folder)
 
 
 def _may_be_a_slip_for(project: Project, places: Places, mention: Mention, namesake: str) -> bool:
@@ -49,6 +70,13 @@ def _may_be_a_slip_for(project: Project, places: Places, mention: Mention, names
     if not folders or written[0] in "/~@" or " " in written or is_generic(name):
         return False
     if written.endswith(f"/{namesake}") or places.by_suffix(written, mention.doc):
+        return False
+    # A package is imported by its name, and without its `src/`.
+    is_import = f"/{namesake}".replace("/src/", "/").endswith(f"/{written}")
+    if is_import and "/src/" in namesake and places.exact(written.partition("/")[0], mention.doc) is None:
+        return False
+    # A plugin copies its own file to a hidden folder of its user's.
+    if re.match(r"\.\w", written) and may_mean_another_repo(project.layout, mention.doc, written):
         return False
     # Any project may have a `review.md`.
     if _ONE_WORD_DOC.fullmatch(name) and folders.isdisjoint(namesake.lower().split("/")):

@@ -1,4 +1,4 @@
-"""The modules and names that a code example imports."""
+"""The modules and names that a code example imports, and the Gradle modules that a doc names."""
 
 import re
 from collections.abc import Iterator
@@ -31,6 +31,10 @@ _LANGUAGES = {
     **dict.fromkeys(("java", "kotlin", "kt"), ("java", _JAVA)),
     "go": ("go", _GO),
 }
+# `core:data` or `:core:data` on its own; and the module in `./gradlew clean :core:data:test`.
+_GRADLE_NAME = regex(r"(?::?[a-z][\w-]*)?(?::[a-z][\w-]*)+")
+_GRADLE_CALL = regex(r"gradlew?(?:\.bat)? .*")
+_GRADLE_TASK = regex(r"(?<= )((?::[a-z][\w-]*)+):\w+")
 # The first word of `type Job as Task,`, but none in a comment.
 _IMPORTED = regex(r"(?:\A|[,({])(?:\s|(?://|#)[^\n]*)*+(?:type +)?([A-Za-z_]\w*)")
 
@@ -43,6 +47,14 @@ def imported_modules(parts: DocParts) -> Iterator[Reference]:
         for name in _names_in(match) if language == "python" else ():
             if name.text.islower():
                 yield name._replace(kind="member", target=f"{module}.{name.text}", tool=language)
+
+
+def gradle_modules(parts: DocParts) -> Iterator[Reference]:
+    named = [(span.text, span.start) for span in parts.code_spans if ":" in span.text]
+    named = [(text, start) for text, start in named if _GRADLE_NAME.fullmatch(text)]
+    for call in _GRADLE_CALL.finditer(parts.text, parts.document.body_start):
+        named += [(each[1], each.start()) for each in _GRADLE_TASK.finditer(parts.text, *call.span())]
+    return (Reference("module", text, text, start, tool="gradle") for text, start in named)
 
 
 def imported_names(parts: DocParts) -> Iterator[Reference]:

@@ -1,4 +1,4 @@
-"""The files that a shell block runs, and those that it writes."""
+"""The files that a shell block runs or writes, and the folder that it enters."""
 
 import posixpath
 import re
@@ -22,15 +22,21 @@ _COMMAND = regex(
     r"(?P<word>(?:\$\{?\w+\}?\"(?=/))?[^\s;&|()\"'`=<>]++)(?![=<>])"
 )
 _AFTER_VARIABLE = regex(rf"{ROOT_VARIABLE.pattern}[^\s;&|()\"'`:]+")
+_FOLDER = regex(r"(?:\./)?\w[\w./-]+")
 _COMMENT = regex(r"(?:^|\s)#")
 _HEREDOC = regex(r"<<-?\s*[\"']?(\w+)")
 # `make > a.txt`, `curl -o a.sh`, `cp -f kit/a.ts src/a.ts`. To append with `>>` takes the file for granted.
-_WRITTEN = regex(r"(?:[^\s>] +>|\s(?:-o|--output|tee)|\b(?:cp|mv)(?: +-\w+)* +[^\s-]\S*) +[\"']?([^\s\"';]+)")
+_WRITTEN = regex(
+    r"(?:[^\s>] +>|\s(?:-o|--output|tee)|\b(?:cp|mv)(?: +-\w+)* +[^\s-]\S*|\bmkdir(?: +-\w+)*)"
+    r" +[\"']?([^\s\"';]+)"
+)
 
 
 def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> list[Reference]:
-    """A file that the block itself writes is left out."""
+    """A file that the block itself writes is left out. So is a folder in which it runs one."""
     scripts = list(_scripts_run(text, start, end, is_surely_shell))
+    if any(each.details for each in scripts):
+        scripts = [each for each in scripts if each.kind != "folder"]
     written = {posixpath.basename(each) for each in files_written(text, start, end)} if scripts else set()
     return [each for each in scripts if each.name not in written]
 
@@ -45,6 +51,7 @@ def _scripts_run(text: str, start: int, end: int, is_surely_shell: bool) -> Iter
         for command in _COMMAND.finditer(line):
             word = command["word"]
             if command["runner"] == "cd":
+                yield from _entered(folder, word, offset + command.start("word"))
                 folder = _after_cd(folder, word)
             elif not (is_continued and command.start() == 0) and _is_run(command, is_surely_shell):
                 words.setdefault(command.start("word"), word)
@@ -55,7 +62,7 @@ def _scripts_run(text: str, start: int, end: int, is_surely_shell: bool) -> Iter
 
 def files_written(text: str, start: int, end: int) -> list[str]:
     block = text[start:end]
-    if not any(sign in block for sign in (">", "-o", "tee ", "cp ", "mv ")):
+    if not any(sign in block for sign in (">", "-o", "tee ", "cp ", "mv ", "mkdir ")):
         return []
     return _WRITTEN.findall(re.sub(r"\\\r?\n", " ", block))
 
@@ -66,6 +73,12 @@ def _run_in(folder: str | None, script: Reference) -> Iterator[Reference]:
     elif folder:
         joined = posixpath.normpath(f"{folder}/{script.target}")
         yield script._replace(target=joined, details=(script.target,))
+
+
+def _entered(folder: str | None, word: str, offset: int) -> Iterator[Reference]:
+    """Only a block's first `cd` surely starts from the root or the doc's folder."""
+    if folder == "" and _FOLDER.fullmatch(word):
+        yield Reference("folder", word, word.rstrip("/") + "/", offset, in_fence=True)
 
 
 def _is_run(command: re.Match[str], is_surely_shell: bool) -> bool:

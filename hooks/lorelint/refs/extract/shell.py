@@ -41,11 +41,14 @@ _NOT_A_NAME = (
 def is_surely_a_name(reference: Reference, before: str, after: str) -> bool:
     """Whether the word can only be a script, target or recipe, though no manifest says that it is one."""
     name = reference.target
-    if re.fullmatch(_NOT_A_NAME, name) or re.search(r"[./]|[:-]$", name):
+    if re.fullmatch(_NOT_A_NAME, name) or re.search(r"/|[.:-]$", name):
+        return False
+    if reference.text.startswith(("npm run", "pnpm run")):
+        return True
+    # The other tools also run or make files.
+    if "." in name:
         return False
     if reference.tool not in ("make", "just"):
-        if reference.text.startswith(("npm run", "pnpm run")):
-            return True
         # `yarn prisma generate` runs a program.
         return name not in _NO_SCRIPTS.split() and (":" in name or not re.match(r" +[a-z@]", after))
     # Both are English words too.

@@ -9,7 +9,10 @@ _TABLE = {
     "import": ("imports", Rule("error", "An import leads to no file, or the agent would skip it.")),
     "path": ("paths", Rule("error", "A path in the text is gone, or leads to the wrong place.")),
     "tree": ("trees", Rule("error", "An entry of a directory tree is gone, or is shown in the wrong place.")),
-    "script": ("scripts", Rule("error", "A script that a shell block runs is gone.")),
+    "script": (
+        "scripts",
+        Rule("error", "A script that a shell block runs, or a folder that it enters, is gone."),
+    ),
     "list": (
         "lists",
         Rule("warning", "A list of a folder's files lacks a new one, or names one that is not there."),
@@ -26,7 +29,7 @@ _TABLE = {
         "symbols",
         Rule("warning", "The code once defined a name, and no longer defines or uses it."),
     ),
-    "module": ("modules", Rule("warning", "A code example imports a module of this repo that is gone.")),
+    "module": ("modules", Rule("warning", "A doc imports or builds a module of this repo that is gone.")),
     "command": (
         "commands",
         Rule("error", "A script, make target or just recipe is gone, or is in no manifest."),

@@ -1,14 +1,14 @@
-"""refs/module: a code example imports a module that the repo had, and no longer has."""
+"""refs/module: an example imports, or Gradle is to build, a module that the repo no longer has."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lorelint.refs.diff import edited, gone, last_part
-from lorelint.refs.extract.examples import imported_modules
+from lorelint.refs.extract.examples import gradle_modules, imported_modules
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.uses import readable
-from lorelint.refs.extract.wording import is_marked_wrong
+from lorelint.refs.extract.wording import is_example, is_marked_wrong, says_it_is_gone
 from lorelint.refs.history.history import History
 from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Mention, Reference
@@ -22,14 +22,16 @@ _ENDINGS = {
     "rust": (".rs", ""),
     "java": (".java", ".kt"),
     "go": ("",),
+    "gradle": ("/build.gradle.kts", "/build.gradle"),
 }
+_GRADLE_SETTINGS = ["settings.gradle.kts", "settings.gradle"]
 # Any example may have a neighbour called `utils` or `example`.
 _DISTINCT = regex(r"[/_A-Z-]")
 
 
 class ModuleRule(ReferenceRule):
     def extract(self, parts: DocParts) -> Iterator[Reference]:
-        return (each for each in imported_modules(parts) if _stem(each))
+        return (each for each in (*imported_modules(parts), *gradle_modules(parts)) if _stem(each))
 
     def watches(self, mention: Mention) -> Iterable[str]:
         yield from (gone(last_part(each)) for each in _spellings(mention.reference))
@@ -45,17 +47,24 @@ class ModuleRule(ReferenceRule):
                 continue
             past = [path for each in spellings for path in _departed(each, history) if self._is_own(path)]
             departures = [found for path in past if (found := history.departures.of(path))]
-            if (
-                departures
-                and not self.places.generated(past)
-                and not is_marked_wrong(self.surroundings(mention))
-            ):
-                departure = departures[0]
-                message = f"This example imports `{mention.reference.target}`, which {outcome(departure)}."
+            if departures and not self.places.generated(past) and self._is_claimed(mention):
+                departure, reference = departures[0], mention.reference
+                subject = f"This example imports `{reference.target}`, which"
+                if reference.tool == "gradle":
+                    subject = f"The module `{reference.target}` is gone: its build file"
+                message = f"{subject} {outcome(departure)}."
                 yield Stale(mention, message, HINT_GONE, departure.step, departure.place)
+
+    def _is_claimed(self, mention: Mention) -> bool:
+        around = self.surroundings(mention)
+        if mention.reference.tool == "gradle" and (says_it_is_gone(around) or is_example(around)):
+            return False
+        return not is_marked_wrong(around)
 
     def _own_spellings(self, mention: Mention) -> list[str]:
         reference = mention.reference
+        if reference.tool == "gradle" and not any(map(self.places.namesakes, _GRADLE_SETTINGS)):
+            return []
         if reference.tool != "go":
             return _spellings(reference)
         inside = (reference.target.removeprefix(f"{name}/") for name in self._go_modules)
@@ -93,6 +102,8 @@ def _stem(reference: Reference) -> str:
         return "src/" + module.removeprefix("crate::").replace("::", "/")
     if reference.tool == "go":
         return module
+    if reference.tool == "gradle":
+        return module.lstrip(":").replace(":", "/")
     stem = module.lstrip(".").replace(".", "/")
     return stem if "/" in stem else ""
 
@@ -102,6 +113,8 @@ def _spellings(reference: Reference) -> list[str]:
 
 
 def _package_files(reference: Reference) -> list[str]:
+    if reference.tool == "gradle":
+        return _GRADLE_SETTINGS
     package = _stem(reference).rpartition("/")[0]
     return [f"{package}/__init__.py", f"{package}.py"] if reference.kind == "member" else []
 

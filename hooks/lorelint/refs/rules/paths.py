@@ -34,7 +34,7 @@ from lorelint.refs.look_alikes import (
     may_be_in_a_checkout,
     may_mean_another_repo,
 )
-from lorelint.refs.misplaced import misplaced
+from lorelint.refs.misplaced import is_deep_source_path, misplaced
 from lorelint.refs.places import Places, Rooted, folders_above, meanings, rooted
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.respelling import respell_path
@@ -47,7 +47,10 @@ class PathRule(ReferenceRule):
         return parts.paths
 
     def watches(self, mention: Mention) -> Iterable[str]:
-        return [gone(mention.reference.name)]
+        reference = mention.reference
+        yield gone(reference.name)
+        if is_deep_source_path(reference):
+            yield gone(reference.target.split("/")[-2])
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
         suspects = [each for each in mentions if self._is_suspect(each)]
@@ -250,7 +253,7 @@ def _may_be_anyones(mention: Mention) -> bool:
     """A bare name, unless a shell block runs it, or a program's own `.app/config.yml` or `.app/themes/`."""
     reference = mention.reference
     if _is_bare(reference.target):
-        return not reference.in_fence
+        return not reference.in_fence or reference.kind == "folder"
     is_hidden = re.match(r"\.\w", reference.target) is not None
     return is_hidden and (is_generic(reference.name) or reference.target.endswith("/"))
 
