@@ -16,8 +16,7 @@ from lorelint.refs.verdict import Stale
 _HINT = "Correct the path, or delete the line."
 _SAMPLE_FOLDER = regex(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
 _ONE_WORD_DOC = regex(r"[a-z]+\.md")
-_PLAIN_PART = regex(r"\w[\w.-]*")
-_DEEP = 3
+_DEEP_PATH = regex(r"(?:\w[\w.-]*+/){2,}\w[\w.-]*")
 
 
 def misplaced(project: Project, places: Places, mentions: list[Mention]) -> list[Stale]:
@@ -50,9 +49,8 @@ def _verdict(project: Project, places: Places, mention: Mention) -> Iterator[Sta
 
 def is_deep_source_path(reference: Reference) -> bool:
     """`src/jobs/queue.py`, whose two folders few other repos have, outside a code block."""
-    parts = reference.target.split("/")
-    is_plain = all(_PLAIN_PART.fullmatch(part) for part in parts) and not reference.in_fence
-    return is_plain and len(parts) >= _DEEP and reference.name.endswith(SOURCE_ENDINGS)
+    written = reference.target
+    return written.endswith(SOURCE_ENDINGS) and not reference.in_fence and bool(_DEEP_PATH.fullmatch(written))
 
 
 def _is_missing_from_its_folder(project: Project, places: Places, mention: Mention) -> bool:

@@ -86,6 +86,7 @@ class Places:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.seen_on_disk: dict[str, bool] = {}
+        self._exact: dict[tuple[str, str], str | None] = {}
 
     def exists(self, path: str) -> bool:
         """What lies in a submodule or behind a symlink out of the repo cannot be called missing."""
@@ -104,7 +105,10 @@ class Places:
         return self.snapshot.repo.ignored({path for path in paths if path not in self.snapshot.entries})
 
     def exact(self, written: str, doc: str) -> str | None:
-        return next((path for path in readings(written, doc) if self.exists(path)), None)
+        key = (written, doc.rpartition("/")[0])
+        if key not in self._exact:
+            self._exact[key] = next(filter(self.exists, readings(written, doc)), None)
+        return self._exact[key]
 
     def by_suffix(self, written: str, doc: str) -> list[str]:
         return self._finder.find(written, doc)
