@@ -145,10 +145,7 @@ class _Mirrors:
                     for path in (found.path, *project.imports.get(found, ())):
                         readers[group][path].add(reader)
         return {
-            path: others
-            for group in readers.values()
-            for path, own in group.items()
-            if (others := sorted(other for other, theirs in group.items() if theirs != own))
+            path: others for group in readers.values() for path, others in _read_by_others(group) if others
         }
 
     def stale_copies(self, path: str, before: str, after: str) -> Iterator[tuple[Rewording, str]]:
@@ -214,6 +211,15 @@ class _Mirrors:
         if one is None or two is None:
             return False
         return overlap(one, two) or not (loads_unasked(one) and loads_unasked(two))
+
+
+def _read_by_others(readers: dict[str, set[str]]) -> Iterator[tuple[str, list[str]]]:
+    """Each file, with those that another set of agents reads."""
+    others = {
+        own: sorted(path for path, theirs in readers.items() if theirs != own)
+        for own in set(map(frozenset, readers.values()))
+    }
+    return ((path, others[frozenset(own)]) for path, own in readers.items())
 
 
 def _called_name(name: str, kind: str) -> str:
