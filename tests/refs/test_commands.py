@@ -150,3 +150,14 @@ def test_a_recipe_of_a_module_is_known_by_the_module(repo):
 def test_a_name_with_a_dot_is_a_script_where_the_tool_runs_no_files(repo, text, expected):
     repo.commit({"package.json": package("lint"), DOC: f"Run `{text}`.\n"})
     assert found(repo) == expected
+
+
+def test_a_manual_that_is_only_linked_to_may_give_the_commands_of_its_reader(repo):
+    repo.commit(
+        {
+            "Makefile": "lint:\n\ttrue\n",
+            DOC: "See docs/plugins.md.\n",
+            "docs/plugins.md": "Run `make package`.\n",
+        }
+    )
+    assert found(repo) == []

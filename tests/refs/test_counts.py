@@ -72,3 +72,15 @@ def test_skills_are_counted_by_their_main_files(repo):
     repo.commit({**skills, DOC: "See `skills/` (4 skills).\n"})
     repo.stage(files("skills/a/z/SKILL.md", "skills/a/z/forms.md"))
     assert messages(repo, "--staged")[0].startswith("`skills/` has 5, not 4 skills.")
+
+
+def test_a_file_added_to_a_folder_further_down_counts(repo):
+    repo.commit(
+        {
+            **JOBS,
+            **files(*(f"src/jobs/old/{name}.py" for name in "wxyz")),
+            DOC: "See `src/jobs/` (8 files).\n",
+        }
+    )
+    repo.stage(files("src/jobs/old/a.py", "src/jobs/old/b.py"))
+    assert found(repo, "--staged") == ["warning count CLAUDE.md:1"]

@@ -19,6 +19,8 @@ def hooks(command):
         (SETTINGS, f'"$CLAUDE_PROJECT_DIR"/{SCRIPT}', SCRIPT),
         (SETTINGS, f'date && sh "${{CLAUDE_PROJECT_DIR}}/{SCRIPT}"', SCRIPT),
         ("kit/hooks/hooks.json", "${CLAUDE_PLUGIN_ROOT}/bin/stop", "kit/bin/stop"),
+        (".gemini/settings.json", "$GEMINI_PROJECT_DIR/tools/stop.sh", "tools/stop.sh"),
+        (".cursor/hooks.json", "./tools/stop.sh", "tools/stop.sh"),
     ],
 )
 def test_a_script_that_is_gone(repo, settings, command, script):
@@ -62,4 +64,11 @@ def test_a_script_that_never_was_is_a_warning_even_with_no_docs(repo):
 )
 def test_silent(repo, command):
     repo.commit({SETTINGS: hooks(command), ".gitignore": "dist/\n", DOC: "# Guide\n"})
+    assert found(repo) == []
+
+
+def test_a_server_is_no_hook_and_a_script_may_lie_beside_its_hooks_file(repo):
+    server = json.dumps({"mcpServers": {"jobs": {"command": "./bin/serve", "cwd": "server"}}})
+    cursor = {".cursor/hooks.json": hooks("./hooks/stop.sh"), **files(".cursor/hooks/stop.sh")}
+    repo.commit({".gemini/settings.json": server, **cursor, DOC: "# Guide\n"})
     assert found(repo) == []

@@ -104,3 +104,9 @@ def test_a_range_holds_while_its_start_and_most_of_its_lines_do(repo, edited, ex
     ]
     repo.stage({"src/run.py": "".join(lines)})
     assert found(repo, "--staged") == found(repo) == expected
+
+
+def test_a_placeholder_is_no_citation_of_a_file_that_has_its_name(repo):
+    repo.commit({"src/file.go": OLD, DOC: "1. **Title** at `file.go:4`\n"})
+    repo.stage({"src/file.go": "package a\n" + OLD})
+    assert found(repo, "--staged") == []

@@ -264,3 +264,15 @@ def test_a_link_to_a_page_that_is_only_promised(repo):
     assert found(repo) == []
     repo.commit(gone("docs/mail.md"))
     assert found(repo) == ["error link CLAUDE.md:2"]
+
+
+def test_a_template_whose_inner_fence_ends_it_early(repo):
+    repo.commit({DOC: "```markdown\n# Plan\n\n```\n- [Task](task-01.md)\n```\n```\n"})
+    assert found(repo) == []
+    repo.commit({DOC: "```markdown\n# Plan\n```\n\nSee [the task](task-01.md).\n"})
+    assert found(repo) == ["error link CLAUDE.md:5"]
+
+
+def test_the_word_todo_promises_no_page(repo):
+    repo.commit({DOC: "Never leave TODO comments, as [the guide](docs/style.md) says.\n"})
+    assert found(repo) == ["error link CLAUDE.md:1"]

@@ -22,6 +22,8 @@ FULL = listing("Code:", "- `src/jobs/{}.py` does a job")
         listing("## Jobs", "1. **{}** does a job"),
         listing("Code:", "- [A job](src/jobs/{}.py)"),
         listing("| Job | Does |\n|---|---|", "| `{}` | Work |"),
+        {DOC: "- `src/jobs/`: nightly work — `mail` (and post), `billing.py` and `feeds`.\n"},
+        {DOC: "`src/jobs/` — one for each job: mail, billing, feeds\n"},
     ],
 )
 def test_the_change_that_adds_a_file_hears_of_it(repo, doc):
@@ -203,3 +205,18 @@ def test_the_docs_twin_for_another_agent_is_no_newcomer(repo, name, text, count)
     assert len(found(repo, "--staged")) == len(found(repo)) == count
     repo.commit()
     assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(
+    "doc",
+    [
+        {DOC: "`src/jobs/`: mail, billing, feeds, etc.\n"},
+        {DOC: "`src/jobs/` has jobs such as these: mail, billing, feeds\n"},
+        {DOC: "`src/jobs/`: mail, billing, feeds and some that run by day\n"},
+        listing("Learn more:", "- [A job](src/jobs/{}.py)"),
+    ],
+)
+def test_a_sentence_or_a_list_that_names_only_some(repo, doc):
+    repo.commit({**files(*PATHS), **doc})
+    repo.stage(files(NEW))
+    assert found(repo, "--staged") == []

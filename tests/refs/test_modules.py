@@ -10,6 +10,7 @@ from tests.refs.helpers import DOC, files, found, gone
         ("js", "const { run } = require('../job-queue.js');", "lib/job-queue.js"),
         ("python", "from app.jobs import run", "src/app/jobs.py"),
         ("python", "from app import Job, jobs", "app/jobs.py"),
+        ("bash", "uv run python -m app.jobs --all", "src/app/jobs.py"),
         ("python", "import app.jobs", "app/jobs/__init__.py"),
         ("rust", "use crate::jobs::queue::Queue;", "src/jobs/queue.rs"),
         ("go", 'import "example.com/app/internal/jobs"', "internal/jobs/queue.go"),
@@ -60,7 +61,7 @@ def test_a_module_that_became_a_name_in_its_package(repo, package, text):
 
 
 GRADLE = {"settings.gradle.kts": 'include(":core:data", ":app")\n', **files("core/data/build.gradle.kts")}
-WITHOUT_DATA = {"settings.gradle.kts": 'include(":app")\n', **gone("core/data/build.gradle.kts")}
+WITHOUT_DATA = {"settings.gradle.kts": 'include(":core:database")\n', **gone("core/data/build.gradle.kts")}
 
 
 @pytest.mark.parametrize("text", ["Models are in `core:data`.", "Run `./gradlew clean :core:data:test`."])
@@ -76,6 +77,8 @@ def test_a_gradle_module_that_is_gone(repo, text):
     [
         ("`core:data` was removed.", WITHOUT_DATA),
         ("Run the script `test:unit`.", WITHOUT_DATA),
+        ("<!-- ./gradlew :core:data:test -->", WITHOUT_DATA),
+        ("Models are in `:core:data`.", {**WITHOUT_DATA, "settings.gradle.kts": 'include("core:data")\n'}),
         (
             "Models are in `core:data`.",
             {**gone("core/data/build.gradle.kts"), **files("lib/build.gradle.kts")},
@@ -86,3 +89,11 @@ def test_a_gradle_name_that_claims_nothing_or_is_still_included(repo, text, chan
     repo.commit({**GRADLE, DOC: text + "\n"})
     repo.commit(change)
     assert found(repo) == []
+
+
+def test_a_module_that_has_moved_into_a_submodule(repo):
+    first = repo.commit({**GRADLE, DOC: "Models are in `core:data`.\n"})
+    repo.stage(WITHOUT_DATA)
+    (repo.path / "core").mkdir(exist_ok=True)
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{first},core")
+    assert found(repo, "--staged") == []

@@ -315,15 +315,6 @@ def test_a_bare_src_may_be_any_packages(repo, packages, count):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("RELEASING.md", ["error path CLAUDE.md:1"]), ("auth.md", [])]
-)
-def test_a_doc_at_the_root_may_begin_with_a_slash_unless_it_looks_like_a_route(repo, name, expected):
-    repo.commit({**files(name), DOC: f"Read `/{name}`.\n"})
-    repo.stage(gone(name))
-    assert found(repo, "--staged") == expected
-
-
-@pytest.mark.parametrize(
     "text",
     ["## Recent Changes\n\n- Split up `src/jobs.py`.", "Running `src/jobs.py` would have caught this."],
 )

@@ -35,6 +35,7 @@ def test_forms(repo, command):
     [
         fenced("git add tools/seed.sh \\\n  tools/seed.sh"),
         fenced("# ./tools/seed.sh"),
+        fenced("| [Seed](./tools/seed.sh) |", language=""),
         fenced("cat <<EOF\n./tools/seed.sh\nEOF"),
         fenced("echo hi > tools/seed.sh\n./tools/seed.sh"),
         fenced("cd $OTHER\n./tools/seed.sh"),
@@ -63,27 +64,3 @@ def test_a_renamed_script_is_fixed(repo):
     repo.commit()
     fix(repo)
     assert repo.read(DOC) == fenced("./bin/seed.sh -v")[DOC]
-
-
-def test_a_folder_that_a_block_enters(repo):
-    repo.commit({**files("apps/web/a.ts"), **fenced("cd apps/web && ls")})
-    move(repo, "apps/web", "apps/site")
-    assert found(repo, "--staged") == ["error script CLAUDE.md:4"]
-    repo.commit()
-    fix(repo)
-    assert "cd apps/site && ls" in repo.read(DOC)
-
-
-@pytest.mark.parametrize("commands", ["mkdir -p web\ncd web", "cd $DIR\ncd web", "git clone URL\ncd app"])
-def test_a_folder_that_a_block_makes_or_finds_elsewhere(repo, commands):
-    repo.git("remote", "add", "origin", "https://github.com/team/app.git")
-    repo.commit({**files("web/a.ts", "app/b.ts"), **fenced(commands)})
-    repo.commit(gone("web/a.ts", "app/b.ts"))
-    assert found(repo) == []
-
-
-def test_a_bare_folder_that_had_gone_before_may_be_any(repo):
-    repo.commit(files("web/a.ts"))
-    repo.commit(gone("web/a.ts"))
-    repo.commit(fenced("cd web"))
-    assert found(repo) == []

@@ -81,7 +81,7 @@ def test_a_name_that_the_plugin_never_had(repo):
 
 def test_a_workflow_of_a_plugin_is_called_like_a_command(repo):
     workflow = "dev/workflows/release.js"
-    source = "export const meta = {\n  name: 'ship',\n}\n"
+    source = "export const meta = {\n  description: 'Ships',\n  name: 'ship',\n}\n"
     repo.commit({**PLUGINS, workflow: source, DOC: "Run `/team-dev:ship`.\n"})
     assert found(repo) == []
     repo.stage(gone(workflow))

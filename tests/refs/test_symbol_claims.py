@@ -88,3 +88,27 @@ def test_the_repos_own_tool_is_missed(repo, home, source):
 def test_a_sample_in_a_docstring_defined_nothing(repo):
     source = '"""Use it so:\n\nclass MyPlugin(Plugin):\n    pass\n"""\n'
     assert count_after_removal(repo, "Register `MyPlugin`.", source=source) == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "text"),
+    [
+        ("Views.kt", "fun TextView.fade() {\n}\n", "", "Use `TextView`."),
+        ("Home.kt", "fun a() {\n    repeatOnStart(state) {\n    }\n}\n", "", "Use `repeatOnStart`."),
+        ("release.sh", "SIGN_KEY=a\n", 'exec ../tools/release "$@"\n', "Pass it as `SIGN_KEY`."),
+    ],
+)
+def test_a_name_that_was_never_the_files_own(repo, path, before, after, text):
+    repo.commit({path: before, DOC: text + "\n"})
+    repo.commit({path: after})
+    assert found(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("Domain", []), ("DomainRule", ["warning symbol CLAUDE.md:1"])]
+)
+def test_one_plain_word_needs_a_date(repo, name, expected):
+    repo.commit({"rules.py": f"class {name}:\n    pass\n"})
+    repo.commit({"rules.py": ""})
+    repo.commit({DOC: f"Keep `{name}` free of the UI.\n"})
+    assert found(repo) == expected

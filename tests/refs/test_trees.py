@@ -107,3 +107,15 @@ def test_a_tree_whose_root_has_moved(repo, start, count):
     assert len(found(repo)) == count
     repo.commit({DOC: tree.replace("plugins/", "src/plugins/")})
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(("name", "heading"), [("EXAMPLES.md", "Output"), ("forms.md", "示例 6")])
+def test_a_tree_in_a_file_or_a_section_of_examples(repo, name, heading):
+    drawing = "```\ndocs/\n├── a.md\n├── b.md\n└── c.md\n```\n"
+    skill = {
+        ".claude/skills/tidy/SKILL.md": "Tidy.\n",
+        f".claude/skills/tidy/{name}": f"## {heading}\n\n{drawing}",
+    }
+    repo.commit({**files("docs/a.md", "docs/b.md", "docs/c.md"), **skill})
+    repo.commit(gone("docs/c.md"))
+    assert found(repo) == []

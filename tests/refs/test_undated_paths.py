@@ -207,12 +207,34 @@ def test_such_a_path_is_judged_again_when_its_folder_comes(repo):
         (DOC, "Create `src/jobs/types.py`."),
         (DOC, "See `src/jobs/my_job.py`."),
         (DOC, "```bash\npython src/jobs/debug.py\n```"),
+        (DOC, "See `src/jobs/YourJob.py` and `src/jobs/xxx_job.py`."),
+        (DOC, "新增 `src/jobs/types.py`"),
+        (DOC, "Do not create `src/jobs/one.py`, `src/jobs/two.py`,\nor `src/jobs/types.py` for that."),
+        (SKILL, "Run `scripts/sync-kit.mjs`, and read `references/filename.md`."),
+        (DOC, "Import it as `src/jobs/queue.js`."),
+        (DOC, "Add `src/jobs/cleanup.py`, and register it."),
+        (DOC, "Copy `src/jobs/run.py` to `src/jobs/billing.py`."),
+        (DOC, "Your keys are in `src/jobs/keys.local.ts`."),
+        (DOC, "Avoid barrel files (`src/jobs/index.ts`)."),
+        (DOC, "Each job is in `src/jobs/jobName.ts`."),
+        (DOC, "Run one file with `pytest src/jobs/test_module.py`."),
+        (DOC, "The mobile repo has the client in `src/jobs/client.ts`."),
         (DOC, "It lives in `kit/chat/state.ts`."),
         (SKILL, "See `src/jobs/types.py`."),
         (SKILL, "Then run `.devcontainer/install.sh`."),
     ],
 )
 def test_paths_that_never_existed_and_need_not(repo, doc, text):
-    others = files("src/jobs/run.py", "packages/kit/src/chat/state.ts", "plugins/ship/skills/go/install.sh")
+    others = files(
+        "src/jobs/run.py",
+        "src/jobs/queue.ts",
+        "packages/kit/src/chat/state.ts",
+        "plugins/ship/skills/go/install.sh",
+    )
     repo.commit({**others, doc: text + "\n"})
     assert found(repo) == []
+
+
+def test_a_reference_file_that_a_skill_never_had(repo):
+    repo.commit({SKILL: "Read `references/rollback.md`.\n"})
+    assert messages(repo) == ["`references/rollback.md` is not in the repo."]

@@ -104,3 +104,28 @@ def test_a_version_that_is_only_supported_need_not_be_the_pinned_one(repo, text)
 def test_a_minimum_below_that_of_the_manifest(repo):
     repo.commit({PYTHON[0]: PYTHON[1].format("3.12"), DOC: "- **Minimum**: Python 3.10\n"})
     assert found(repo) == WARNING
+
+
+@pytest.mark.parametrize(
+    ("at_first", "expected"), [("18", ["warning version .claude/commands/ui.md:1"]), ("17", [])]
+)
+def test_outside_instructions_a_version_must_have_held_once(repo, at_first, expected):
+    repo.commit({REACT[0]: REACT[1].format(at_first), ".claude/commands/ui.md": "The UI is React 18.\n"})
+    assert found(repo) == []
+    repo.stage({REACT[0]: REACT[1].format("19")})
+    assert found(repo, "--staged") == found(repo) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("- laravel/framework (LARAVEL) - v12", WARNING), ("The syntax differs between Laravel 10 and 11.", [])],
+)
+def test_laravel(repo, text, expected):
+    repo.commit({"composer.json": '{"require": {"laravel/framework": "^13.0"}}', DOC: text + "\n"})
+    assert found(repo) == expected
+
+
+@pytest.mark.parametrize("text", ["A React 18 app, tested with Vitest.", "Minimum Node 20, with React 18."])
+def test_words_about_another_tool_excuse_nothing(repo, text):
+    repo.commit({REACT[0]: REACT[1].format("19"), DOC: text + "\n"})
+    assert found(repo) == WARNING

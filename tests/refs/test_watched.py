@@ -37,6 +37,7 @@ def test_a_linked_proposal_or_record_is_left_out(repo, path, top):
     ("path", "top"),
     [
         ("docs/audit-log.md", ""),
+        ("docs/layout.md", "If this doc is outdated, fix it. One folder is kept for historical reference."),
         ("docs/roadmap-view.md", "The chart shows historical prices."),
         ("docs/writing-a-prd-well.md", ""),
         ("docs/layout.md", "# Layout\n\n**Status:** Active"),

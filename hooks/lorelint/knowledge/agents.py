@@ -224,6 +224,7 @@ _TABLE = (
         always_loaded_cap="cursor_always_loaded_lines",
         plugin_folder=".cursor-plugin",
         plugin_files=(Files("command", "commands/**/*.md"), _PLUGIN_SUB_AGENTS),
+        hook_files=(".cursor/hooks.json",),
     ),
     Agent(
         "copilot",
@@ -262,6 +263,8 @@ _TABLE = (
         home=".gemini",
         settings=(Setting(".gemini/settings.json", "context.fileName", "names"),),
         imports=Imports(5, "raw", spoiled_by=".,;:!?()\"'*_>#"),
+        hook_files=(".gemini/settings.json",),
+        variables=(("GEMINI_PROJECT_DIR", "project"),),
         built_in="google_web_search read_file read_many_files run_shell_command web_fetch write_file",
     ),
     Agent(

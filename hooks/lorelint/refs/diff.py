@@ -129,12 +129,10 @@ class Diff:
         # A list of the root's folders does not name the root.
         if any("/" not in path for path in self.added_paths - self.snapshot.entries.keys()):
             return True
-        added_names = {
-            last_part(each) for path in self.added_paths for each in (path, path.rpartition("/")[0])
-        }
+        added_names = {name for path in self.added_paths for name in path.split("/")}
         # A table headed "Job" may list the folder `jobs`.
         lower = text.lower()
-        if any(name and _longest_word(name).lower().removesuffix("s") in lower for name in added_names):
+        if any(_longest_word(name).lower().removesuffix("s") in lower for name in added_names):
             return True
         # The plain words of a path, such as `src` and `py`, name nothing that code defines.
         outside_paths = re.sub(r"\b[a-z]+(?:[/.][a-z]+)*/[a-z./]*\b", " ", text) if self.lost_words else ""

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from lorelint.knowledge.agents import is_skill
 from lorelint.knowledge.project import Project
 from lorelint.refs.extract.definitions import SOURCE_ENDINGS
 from lorelint.refs.extract.paths import has_extension, is_sample
@@ -16,6 +17,9 @@ from lorelint.refs.verdict import Stale
 _HINT = "Correct the path, or delete the line."
 _SAMPLE_FOLDER = regex(r"(?:^|/)_*(?:examples?|samples?|fixtures?|testdata|templates?|vendor)_*/")
 _ONE_WORD_DOC = regex(r"[a-z]+\.md")
+_SKILL_RESOURCE = regex(r"(?:\./)?(?:references|assets)/[\w./-]+")
+# Such a name says how files are to be called, or not to be: `jobName.ts`, `index.ts`.
+_PATTERN_OF_NAMES = regex(r"Name\.|^index\.")
 _DEEP_PATH = regex(r"(?:\w[\w.-]*+/){2,}\w[\w.-]*")
 
 
@@ -42,6 +46,7 @@ def _verdict(project: Project, places: Places, mention: Mention) -> Iterator[Sta
     else:
         namesake = namesake if namesake and _may_be_a_slip_for(project, places, mention, namesake) else ""
         is_wrong = bool(namesake) or _is_missing_from_its_folder(project, places, mention)
+        is_wrong = is_wrong or _is_missing_from_its_skill(places, mention)
     if is_wrong:
         evidence = f" The only file of that name is `{namesake}`." if namesake else ""
         yield Stale(mention, f"`{written}` is not in {where}.{evidence}", _HINT, is_doubtful=True)
@@ -54,11 +59,28 @@ def is_deep_source_path(reference: Reference) -> bool:
 
 
 def _is_missing_from_its_folder(project: Project, places: Places, mention: Mention) -> bool:
-    written = mention.reference.target
-    if not is_deep_source_path(mention.reference) or places.by_suffix(written, mention.doc):
+    reference = mention.reference
+    written, name = reference.target, reference.name
+    if not is_deep_source_path(reference) or ".local." in name or _PATTERN_OF_NAMES.search(name):
+        return False
+    # In a command it is often a made-up argument.
+    text = project.reader.text(mention.doc) or ""
+    if text[reference.start - 1 : reference.start] != "`":
+        return False
+    # TypeScript imports `a.ts` as `a.js`.
+    spellings = {written, *(re.sub(r"\.jsx?$", ending, written) for ending in (".ts", ".tsx"))}
+    if any(places.by_suffix(each, mention.doc) for each in spellings):
         return False
     folder = places.exact(posixpath.dirname(written), mention.doc)
     return folder is not None and not may_mean_another_repo(project.layout, mention.doc, folder)
+
+
+def _is_missing_from_its_skill(places: Places, mention: Mention) -> bool:
+    """Not a script, which may as well be one of the repo that the skill works on."""
+    written, name = mention.reference.target, mention.reference.name
+    if not is_skill(mention.doc) or not _SKILL_RESOURCE.fullmatch(written):
+        return False
+    return not (is_generic(name) or is_sample(name) or places.by_suffix(written, mention.doc))
 
 
 def _may_be_a_slip_for(project: Project, places: Places, mention: Mention, namesake: str) -> bool:

@@ -17,9 +17,7 @@ def respell_path(mention: Mention, past: PastPath, places: Places) -> list[Rewri
     new = _in_same_style(written, mention.doc, past, places)
     if new is None and mention.reference.folder:
         return []
-    # A `cd` names a folder without its slash.
-    old = mention.reference.text if mention.reference.kind == "folder" else written
-    return [Rewrite(mention.reference.start, old, _ending_like(old, new or place))]
+    return [Rewrite(mention.reference.start, written, _ending_like(written, new or place))]
 
 
 def _ending_like(written: str, new: str) -> str:

@@ -26,10 +26,10 @@ _NOT_CURRENT = (
     r"propos|planned|draft|accepted|implemented|complete|done"
     r"|super[sc]eded|rejected|withdrawn|archived|historical|obsolete"
 )
-# "This is a historical design note", "This document is outdated", "Kept for historical reference".
+# A sentence that begins "This is a historical design note", or "This document is outdated".
 _SAYS_IT_IS_OLD = (
-    r"\bthis (?:doc\w* |page |note |file )?is (?:an? |now )?(?:historical|outdated|obsolete|archived)\b"
-    r"|\bfor historical (?:reference|context|purposes)\b"
+    r"(?m)(?:^|[.:!])\W{0,9}this (?:doc\w* |page |note |file )?is (?:an? |now )?"
+    r"(?:historical|outdated|obsolete|archived|kept for historical)\b"
 )
 _HEAD = 2000
 _MIN_TICKED = 20

@@ -25,7 +25,9 @@ _MODIFIERS = (
 _DEFINITION = "|".join(
     [
         rf"[ \t]*{_MODIFIERS}*(?:function\*?|class|def(?:p|module)?|fn|fun|interface|enum|struct|trait"
-        r"|record|protocol|module|message|#define|macro_rules!|func(?: \([^()]*\))?) (?:self\.)?(\w+)"
+        r"|record|protocol|module|message|#define|macro_rules!|func(?: \([^()]*\))?) "
+        # After its owner, as in `def self.load` or `fun View.fade`.
+        r"(?:\w+(?:<[^()]*>)?\??\.)*(\w+)"
         r"(?= *(?:[^\w ]|$)| (?:extends|implements|do|\d))",
         # Variables count only at the top level or with a modifier: a local one is nobody's to cite.
         rf"(?:[ \t]*{_MODIFIERS}+)?(?:type|const|let|var|val) (\w+)"
@@ -138,7 +140,7 @@ def word_pieces(data: bytes) -> list[bytes]:
 
 def _last_parts(data: bytes) -> list[bytes]:
     """Docs call the tool `tracker__list_jobs` by its last part, so that is a word too."""
-    return re.findall(rb"__(?=([a-z]\w+))", data)
+    return re.findall(rb"__(?=([a-z]\w{1,100}))", data)
 
 
 class NameFinder:

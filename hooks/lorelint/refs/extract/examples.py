@@ -1,9 +1,10 @@
-"""The modules and names that a code example imports, and the Gradle modules that a doc names."""
+"""The modules and names that a code example imports, and the modules that a command runs or builds."""
 
 import re
 from collections.abc import Iterator
 
 from lorelint.refs.extract.parts import DocParts
+from lorelint.refs.extract.shell import SHELLS
 from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
@@ -33,8 +34,9 @@ _LANGUAGES = {
 }
 # `core:data` or `:core:data` on its own; and the module in `./gradlew clean :core:data:test`.
 _GRADLE_NAME = regex(r"(?::?[a-z][\w-]*)?(?::[a-z][\w-]*)+")
-_GRADLE_CALL = regex(r"gradlew?(?:\.bat)? .*")
+_GRADLE_CALL = regex(r"gradlew?(?:\.bat)? .{1,300}")
 _GRADLE_TASK = regex(r"(?<= )((?::[a-z][\w-]*)+):\w+")
+_PYTHON_RUN = regex(r"python[\d.]* -m +([\w.]*\w)")
 # The first word of `type Job as Task,`, but none in a comment.
 _IMPORTED = regex(r"(?:\A|[,({])(?:\s|(?://|#)[^\n]*)*+(?:type +)?([A-Za-z_]\w*)")
 
@@ -49,12 +51,19 @@ def imported_modules(parts: DocParts) -> Iterator[Reference]:
                 yield name._replace(kind="member", target=f"{module}.{name.text}", tool=language)
 
 
-def gradle_modules(parts: DocParts) -> Iterator[Reference]:
-    named = [(span.text, span.start) for span in parts.code_spans if ":" in span.text]
-    named = [(text, start) for text, start in named if _GRADLE_NAME.fullmatch(text)]
-    for call in _GRADLE_CALL.finditer(parts.text, parts.document.body_start):
-        named += [(each[1], each.start()) for each in _GRADLE_TASK.finditer(parts.text, *call.span())]
-    return (Reference("module", text, text, start, tool="gradle") for text, start in named)
+def modules_run(parts: DocParts) -> Iterator[Reference]:
+    """By `python -m` or by Gradle, whose modules a doc may also just name."""
+    for span in parts.code_spans:
+        if ":" in span.text and _GRADLE_NAME.fullmatch(span.text):
+            yield Reference("gradle", span.text, span.text, span.start, tool="gradle")
+    shell_blocks = (block for language, block in parts.code_blocks if language in SHELLS)
+    commands = [(each.start, each.end) for each in parts.code_spans if " " in each.text]
+    for start, end in commands + [(block.start, block.end) for block in shell_blocks]:
+        for each in _PYTHON_RUN.finditer(parts.text, start, end):
+            yield Reference("run", each[1], each[1], each.start(1), tool="python")
+        for call in _GRADLE_CALL.finditer(parts.text, start, end):
+            for each in _GRADLE_TASK.finditer(parts.text, *call.span()):
+                yield Reference("gradle", each[1], each[1], each.start(), tool="gradle")
 
 
 def imported_names(parts: DocParts) -> Iterator[Reference]:

@@ -1,4 +1,4 @@
-"""Lists and tables whose items begin with the name of a file, and the folders of a directory tree."""
+"""The lists, tables, sentences and directory trees that name a folder's files."""
 
 import posixpath
 import re
@@ -23,6 +23,12 @@ _FOLDER_PATH = regex(r"(?<![\w./-])[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)")
 _FOLDER = regex(r"[\w.-]++(?:/[\w.-]++)*(?=/)(?!/\w)|[\w.-]++(?:/[\w-]++)+(?![./])|\b[A-Za-z]{3,}s\b")
 # `a.py`, `src/api/`, `/review`, `/plugin:review [path]` or `@docs/a.md`.
 _NAME = regex(r"(?:/(?:[\w-]+:)?|@|mdc:|\./)?([\w.][\w./()\[\]+-]*)(?:#\S*| [\[<].*)?")
+# "`crates/`: the workspace — `server` (the API), `db` and `utils`."
+_MEMBER = r"`?[\w][\w.-]*+/?`?(?: \([^()\n]{0,80}\))?"
+_AFTER_A_FOLDER = regex(
+    rf"`[^`\n]{{0,80}}?[:—–-] (?P<names>{_MEMBER}(?:(?:,|,? and) {_MEMBER}){{2,}})\.?$", re.MULTILINE
+)
+_LISTED = regex(r"(?!and )(?<![\w.-])(?P<name>\w(?:[\w.-]*\w)?)/?`?(?: \([^()\n]*\))?")
 _WRAPPERS = ("Item", "TableRow", "TableCell", "Paragraph", "Strong", "Emphasis")
 
 
@@ -55,6 +61,16 @@ def lists_in(parts: DocParts, min_items: int) -> Iterator[FileList]:
                 yield from [_file_list(document, named, context)] if named else ()
                 yield from (each for tree in trees for each in _lists_in_tree(tree))
         previous[node.parent] = node
+    yield from _lists_in_sentences(parts)
+
+
+def _lists_in_sentences(parts: DocParts) -> Iterator[FileList]:
+    for span in parts.code_spans:
+        found = _AFTER_A_FOLDER.match(parts.text, span.end) if span.text.endswith("/") else None
+        if found and not is_selection(found[0]):
+            names = _LISTED.finditer(parts.text, *found.span("names"))
+            items = [Item(each["name"], each.start("name"), each["name"]) for each in names]
+            yield FileList(items, [span.text.rstrip("/")], is_tree=False)
 
 
 def _names_in(node: Node, min_items: int) -> list[tuple[Node, str]]:

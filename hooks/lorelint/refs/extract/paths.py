@@ -17,11 +17,11 @@ VARIABLES = dict(each for agent in AGENTS.values() for each in agent.variables)
 ROOT_VARIABLE = regex(rf"\$\{{?(?:{'|'.join(VARIABLES)})\}}?\"?/")
 # `routes/$id.tsx` and `{{name}}/setup.py` may be real, which only the repo's files can show.
 _PATH = regex(r"(?:[A-Za-z]:/)?[\w./@+()\[\]{}$%&!~ -]+")
-_DOC_AT_THE_ROOT = regex(r"/[A-Z][A-Z_-]+\.md")
 _TWO_LETTERS = regex(r"[^\W\d]{2}")
 _ELIDED = regex(r"(?:^|/)path/to/|(?:^|/)\.\.\.(?:/|$)")
 _MADE_UP = regex(
     r"[\[%]|(?:^|[/_.-])(?:(?i:my|your|some|new|foo|bar|baz|example|sample|name|xyz)|[A-Z]|[a-z](?=\.\w+$))(?:[/_.-]|$)"
+    r"|(?:^|/)(?:(?:My|Your|Foo)[A-Z]|xxx)"
 )
 # Where people keep checkouts: `~/`, `/home/ann/`, `C:/Users/ann/`, `/workspaces/`.
 HOME = regex(r"(?:~|\$HOME|\$\{HOME\}|(?:[A-Za-z]:|/mnt/\w)?/(?:Users|home)/[^/]+|/root|/workspaces?)/")
@@ -83,7 +83,7 @@ def _is_path(path: str, is_code: bool, is_cited: bool) -> bool:
         return True
     # `/api/users` is a route, and `/review` a slash command.
     if path[0] == "/":
-        return (has_extension(path) and path.count("/") > 1) or bool(_DOC_AT_THE_ROOT.fullmatch(path))
+        return has_extension(path) and path.count("/") > 1
     if has_extension(path) or path.endswith("/"):
         return True
     if "/" in path:

@@ -149,5 +149,10 @@ def flag_spellings(name: str) -> set[str]:
     return spellings
 
 
+def is_wrapper(script: bytes) -> bool:
+    """It hands its arguments on to another program."""
+    return re.search(rb'\n[ \t]*exec .*"\$@"', b"\n" + script) is not None
+
+
 def is_shell(path: str, data: bytes) -> bool:
     return path.endswith((".sh", ".bash", ".zsh")) or bool(re.match(rb"#![^\n]*\b(?:ba|z)?sh\b", data))

@@ -1,4 +1,4 @@
-"""The files that a shell block runs or writes, and the folder that it enters."""
+"""The files that a shell block runs, and those that it writes."""
 
 import posixpath
 import re
@@ -11,32 +11,28 @@ from lorelint.refs.reference import Reference
 
 _RUNNER = (
     r"(?:(?:uv|poetry|pipenv|pnpm|bundle) (?:run|exec) |npx |bunx )?"
-    r"(?:(?:ba|z)?sh|source|\.|python[\d.]*|node|tsx|ts-node|ruby|perl|php|pwsh|pytest"
+    r"(?:(?:ba|z)?sh|source|\.|python[\d.]*|node|tsx|ts-node|ruby|perl|php|Rscript|pwsh|pytest"
     r"|(?:bun|deno|uv|go) run|bun)"
 )
-# `cd web`, `./run.sh`, `CI=1 bash -e "tools/run.sh"`, `out=$(python tools/run.py)`.
+# `cd web`, `./run.sh`, `CI=1 bash -e "tools/run.sh"`, `out=$(python tools/run.py)`; no `[link](./a.md)`.
 _COMMAND = regex(
-    r"(?:^[ \t>]*+(?P<prompt>[$%❯] )?|[;&|(][ \t]{0,9}+)"
+    r"(?:^[ \t>]*+(?P<prompt>[$%❯] )?|[;&|(](?<!\]\()[ \t]{0,9}+)"
     r"(?:(?:\w+=[^\s(]{0,200}|sudo|time|exec|env|if|then|do|!) +){0,9}"
     rf"(?:(?P<runner>cd|{_RUNNER})(?: +--?[\w=-]+){{0,9}} +)?[\"']?"
     r"(?P<word>(?:\$\{?\w+\}?\"(?=/))?[^\s;&|()\"'`=<>]++)(?![=<>])"
 )
 _AFTER_VARIABLE = regex(rf"{ROOT_VARIABLE.pattern}[^\s;&|()\"'`:]+")
-_FOLDER = regex(r"(?:\./)?\w[\w./-]+")
 _COMMENT = regex(r"(?:^|\s)#")
 _HEREDOC = regex(r"<<-?\s*[\"']?(\w+)")
 # `make > a.txt`, `curl -o a.sh`, `cp -f kit/a.ts src/a.ts`. To append with `>>` takes the file for granted.
 _WRITTEN = regex(
-    r"(?:[^\s>] +>|\s(?:-o|--output|tee)|\b(?:cp|mv)(?: +-\w+)* +[^\s-]\S*|\bmkdir(?: +-\w+)*)"
-    r" +[\"']?([^\s\"';]+)"
+    r"(?:[^\s>] +>|\s(?:-o|--output|tee)|\b(?:cp|mv)(?: +-\w+){0,9} +[^\s-]\S{0,300}) +[\"']?([^\s\"';]+)"
 )
 
 
 def scripts_in(text: str, start: int, end: int, is_surely_shell: bool) -> list[Reference]:
-    """A file that the block itself writes is left out. So is a folder in which it runs one."""
+    """A file that the block itself writes is left out."""
     scripts = list(_scripts_run(text, start, end, is_surely_shell))
-    if any(each.details for each in scripts):
-        scripts = [each for each in scripts if each.kind != "folder"]
     written = {posixpath.basename(each) for each in files_written(text, start, end)} if scripts else set()
     return [each for each in scripts if each.name not in written]
 
@@ -51,7 +47,6 @@ def _scripts_run(text: str, start: int, end: int, is_surely_shell: bool) -> Iter
         for command in _COMMAND.finditer(line):
             word = command["word"]
             if command["runner"] == "cd":
-                yield from _entered(folder, word, offset + command.start("word"))
                 folder = _after_cd(folder, word)
             elif not (is_continued and command.start() == 0) and _is_run(command, is_surely_shell):
                 words.setdefault(command.start("word"), word)
@@ -62,7 +57,7 @@ def _scripts_run(text: str, start: int, end: int, is_surely_shell: bool) -> Iter
 
 def files_written(text: str, start: int, end: int) -> list[str]:
     block = text[start:end]
-    if not any(sign in block for sign in (">", "-o", "tee ", "cp ", "mv ", "mkdir ")):
+    if not any(sign in block for sign in (">", "-o", "tee ", "cp ", "mv ")):
         return []
     return _WRITTEN.findall(re.sub(r"\\\r?\n", " ", block))
 
@@ -73,12 +68,6 @@ def _run_in(folder: str | None, script: Reference) -> Iterator[Reference]:
     elif folder:
         joined = posixpath.normpath(f"{folder}/{script.target}")
         yield script._replace(target=joined, details=(script.target,))
-
-
-def _entered(folder: str | None, word: str, offset: int) -> Iterator[Reference]:
-    """Only a block's first `cd` surely starts from the root or the doc's folder."""
-    if folder == "" and _FOLDER.fullmatch(word):
-        yield Reference("folder", word, word.rstrip("/") + "/", offset, in_fence=True)
 
 
 def _is_run(command: re.Match[str], is_surely_shell: bool) -> bool:

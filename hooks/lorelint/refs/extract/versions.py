@@ -42,14 +42,18 @@ _OTHER_NAMES = {
     "laravel/framework": "laravel",
     "symfony/framework-bundle": "symfony",
 }
-# `Python 3.10+`, `**Go version**: 1.21`, `Node.js >= 18`, `React (v18)`, `| Bevy | 0.15 |`, `zod@3`.
+# `Python 3.10+`, `**Go version**: 1.21`, `Node.js >= 18`, `React (v18)`, `| Bevy | 0.15 |`, `zod@3`,
+# `laravel/framework (LARAVEL) - v12`.
 _STATED = regex(
-    r"(?<![\w./@-])(?P<name>[A-Za-z][\w-]*+(?:\.js| CSS)?)(?: [Vv]ersion)?[*`]{0,2}"
-    r"(?::[*`]{0,2} | \| | \(| |@|(?=[>=]=))[*`]{0,2}(?:version )?(?P<least>(?:>=|≥) ?)?(?:v|\^|~|==)?"
+    r"(?<![\w./@-])(?P<name>[A-Za-z][\w-]*+(?:\.js| CSS|/[\w-]++)?)(?: [Vv]ersion)?[*`]{0,2}"
+    r"(?::[*`]{0,2} | \| | \(\w+\) - | \(| |@|(?=[>=]=))[*`]{0,2}"
+    r"(?:version )?(?P<least>(?:>=|≥) ?)?(?:v|\^|~|==)?"
     r"(?P<version>\d{1,3}(?:\.\d+){0,2})(?:\.x)?(?![\w%/–-]|[.,:]\d)"
     r"(?P<more>\+| or (?:later|newer|higher|above))?"
 )
-_LEAST = regex(r"(?i)\b(?:minimum|at least|oldest|baseline)\b")
+# `**Minimum**: Ruby 3.3, Node 20`; but not React in "Minimum Node 20, with React 18".
+_LEAST = regex(r"(?i)\b(?:minimum|at least|oldest|baseline)\b(?:\W{0,4}:.*|[^,;]*)\Z")
+_LEAST_REACH = 100
 _COUNTED = regex(
     r"(?i)step|phase|stage|wave|tier|level|line|part|option|rule|example|round|issue|task|exit|code|port|section"
     r"|pattern|layer|check|gate|priority|the|and|for|of|to|is|in|at|with|max|top|last|first|than|or|default"
@@ -72,9 +76,11 @@ def stated_versions(text: str, start: int, end: int) -> Iterator[Reference]:
     """A reference's details are the version, and `+` if later ones are allowed too."""
     for match in _STATED.finditer(text, start, end):
         name, version = usual_name(match["name"]), match["version"]
-        is_named = match["name"][0].isupper() or "." in version or text[match.end("name")] in "@`"
+        is_package = "/" in match["name"] or text[match.end("name")] in "@`"
+        is_named = is_package or match["name"][0].isupper() or "." in version
         if is_named and not _COUNTED.fullmatch(name) and not _SERVER.fullmatch(name):
-            is_least = match["least"] or match["more"] or _LEAST.search(text, start, match.start("version"))
+            before = text[max(start, match.start() - _LEAST_REACH) : match.start("version")]
+            is_least = match["least"] or match["more"] or _LEAST.search(before)
             more = "+" if is_least else ""
             yield Reference("version", match[0], name, match.start(), details=(version, more))
 

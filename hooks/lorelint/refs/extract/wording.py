@@ -71,7 +71,8 @@ _FILLS_FOLDER = regex(
     rf"[^,;]{{0,40}} (?:to|in|into|under){_UP_TO_PLACE}",
     re.IGNORECASE,
 )
-_PROMISED = regex(r"\bTODO\b|\bTBD\b|(?i:\bcoming soon\b|\(planned\)|\bto be written\b)")
+# `- TODO: [Jobs](jobs.md)`, `[Jobs](jobs.md) (coming soon)`.
+_PROMISED = regex(r"\b(?:TODO|TBD)\W{0,2}:|\((?:TODO|TBD|planned)\)|(?i:\bcoming soon\b|\bto be written\b)")
 # Its arguments are whatever the user types.
 _SLASH_COMMAND = regex(r"(?:^ ?|`)/[\w:-]+ (?:[^`\s]+ ){0,2}$")
 # `❌ Old way`, `**Bad:**`, `# Wrong`, `Before:`, `Don't do this:`; not `Before you push:`.
@@ -89,7 +90,8 @@ _HEDGE = regex(
     r"|e\.g|examples?|created|generated|(?:will|would) (?:be|add|have|live|go|hold|contain)"
     r"|planned|proposed|future|todo"
     r"|instead of|rather than|previous(?:ly)?|legacy|deprecated|no longer"
-    r"|upstream|(?:their|your|other) (?:repo|project))\b",
+    r"|upstream|(?:their|your|other|sister) (?:repo|project)"
+    r"|the (?!same|whole|main)[\w-]+ repo(?:sitory)?(?! root))\b",
     re.IGNORECASE,
 )
 # Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:` or `<path>`.
@@ -97,6 +99,8 @@ _DOUBTED_BEFORE = regex(
     r"\b(?:no|without|(?:not|never|n['’]t)(?: in| at| under| add| use)?)[ *_`]+$"
     r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new)(?![^,;]* to [*_`]*$))\b"
     r"(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}(?:, [*_`]*)?$"
+    r"|\b(?:not|never|n['’]t) (?:add|create|use)(?:[\s,]|`[^`]*`|or\b)*`$"
+    r"|^\W*add [*_`]+$|\bcopy\b.* (?:to|as) [*_`]+$"
     r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
     re.IGNORECASE,
 )
@@ -118,12 +122,15 @@ _NEAR_LINES = 4
 _COMMENT_REACH = 40
 _SAMPLE_FOLLOWS = regex(
     r"\b(?:e\.g|examples?|samples?|for instance|propos|planned|future|typical|scaffold"
-    r"|creates?\b|generates?\b)",
+    r"|creates?\b|generates?\b|beispiel|ejemplo|exempl[eo]|пример)|示例|範例|样例|例如|예시",
     re.IGNORECASE,
 )
+_FILE_OF_EXAMPLES = regex(r"(?i)(?:^|/)(?:examples?|samples?)\.md$")
+# Greek, Cyrillic, Hebrew, Arabic, the scripts of India and Thailand, Japanese, Chinese and Korean.
+_OTHER_SCRIPT = regex(r"[\u0370-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}")
 _SOME = regex(
-    r"\b(?:e\.g|examples?|such as|includ(?:es?|ing)|key|main|important|notable|common|some|selected|related"
-    r"|see also|further reading|useful|popular|essential|relevant)\b",
+    r"\b(?:e\.g|etc|examples?|such as|includ(?:es?|ing)|key|main|important|notable|common|some|selected"
+    r"|related|see also|learn more|further reading|useful|popular|essential|relevant)\b",
     re.IGNORECASE,
 )
 _COMMENT = regex(r"(?:^|\s)(?:#|//|/\*|<!--|-- )(.*)|^\s*([❌✗✘🚫⛔✅✓✔].*)")
@@ -187,6 +194,11 @@ def claims_it_exists(sentence: Surroundings) -> bool:
     return not (tells_of_the_past(sentence) or is_in_sample(sentence))
 
 
+def is_in_another_script(sentence: Surroundings) -> bool:
+    """Its hedges, and its words for "create" and "example", go unseen."""
+    return _OTHER_SCRIPT.search(f"{sentence.before} {sentence.after}") is not None
+
+
 def tells_of_the_past(sentence: Surroundings) -> bool:
     if _LOCATED.search(_flowed(sentence.before)):
         return False
@@ -222,11 +234,23 @@ def _goes_on(line: str) -> bool:
 
 
 def is_in_sample(sentence: Surroundings) -> bool:
-    """Its code block, column or section is introduced as an example, or as something yet to be made."""
+    """Its code block, column, section or file is introduced as an example, or as something yet to be made."""
+    if _FILE_OF_EXAMPLES.search(sentence.mention.doc) or may_be_in_a_template(sentence):
+        return True
     block = block_around(sentence)
     if block and _SAMPLE_FOLLOWS.search(lead_in(sentence.document, block)):
         return True
     return _column_title(sentence).startswith("example") or _is_under(sentence, _SAMPLE_FOLLOWS)
+
+
+def may_be_in_a_template(sentence: Surroundings) -> bool:
+    """A fence inside a block of Markdown ends it early. The block's own last fence then opens another."""
+    blocks, start = _code_blocks(sentence.document), sentence.mention.reference.start
+    position = bisect_right(blocks, start, key=lambda block: block.start)
+    if not 0 < position < len(blocks) or start < blocks[position - 1].end:
+        return False
+    above, below = blocks[position - 1 : position + 1]
+    return above.value.lower() in ("markdown", "md") and not below.value
 
 
 def _column_title(sentence: Surroundings) -> str:

@@ -56,9 +56,9 @@ class History:
     def start_log(self) -> None:
         start_latest_log(self._project.repo, self._snapshot.commits, MAX_COMMITS)
 
-    def read_timeline(self) -> Timeline:
+    def read_timeline(self) -> None:
         """Before a second process starts, so that the two need not both build it."""
-        return self.timeline
+        _ = self.timeline
 
     def dated(self, mentions: Iterable[Mention]) -> dict[Mention, Origin]:
         """When each was written. One that is not committed, or is older than a shallow clone, is left out.

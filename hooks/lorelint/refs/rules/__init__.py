@@ -11,7 +11,7 @@ _TABLE = {
     "tree": ("trees", Rule("error", "An entry of a directory tree is gone, or is shown in the wrong place.")),
     "script": (
         "scripts",
-        Rule("error", "A script that a shell block runs, or a folder that it enters, is gone."),
+        Rule("error", "A script that a shell block runs is gone."),
     ),
     "list": (
         "lists",
@@ -29,7 +29,10 @@ _TABLE = {
         "symbols",
         Rule("warning", "The code once defined a name, and no longer defines or uses it."),
     ),
-    "module": ("modules", Rule("warning", "A doc imports or builds a module of this repo that is gone.")),
+    "module": (
+        "modules",
+        Rule("warning", "A doc imports, runs or builds a module of this repo that is gone."),
+    ),
     "command": (
         "commands",
         Rule("error", "A script, make target or just recipe is gone, or is in no manifest."),

@@ -19,6 +19,7 @@ from lorelint.refs.extract.programs import (
     installed_programs,
     is_script,
     is_shell,
+    is_wrapper,
     may_have_subcommand,
     subcommands_in,
 )
@@ -39,7 +40,7 @@ from lorelint.refs.verdict import HINT_GONE, Stale, when
 
 # A script that says so hands no unknown flag on to another program.
 _REFUSES_FLAGS = rb"(?i)(?:unknown|unrecogni[sz]ed|invalid) (?:option|flag|arg)|\.parse_args\(\)"
-_HANDS_ON = (rb'\n[ \t]*exec .*"\$@"', rb"parents *= *\[")
+_SHARES_A_PARSER = rb"parents *= *\["
 
 
 class ProgramCode:
@@ -249,7 +250,7 @@ class CliRule(ReferenceRule):
 
 
 def _hands_flags_on(script: bytes) -> bool:
-    return any(re.search(pattern, b"\n" + script) for pattern in _HANDS_ON)
+    return is_wrapper(script) or re.search(_SHARES_A_PARSER, script) is not None
 
 
 def _name(reference: Reference) -> str:

@@ -93,6 +93,9 @@ class CommandRule(ReferenceRule):
             return False
         if mention.doc in layout.called_paths and layout.plugin_root(mention.doc) is not None:
             return False
+        # A manual that is only linked to often gives the commands of its reader's project.
+        if mention.doc not in self.project.loaded_paths:
+            return False
         around = self.surroundings(mention)
         if not is_surely_a_name(reference, around.before, around.after):
             return False

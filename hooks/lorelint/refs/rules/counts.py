@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 from lorelint.git.contents import existed, read_at
 from lorelint.git.log import FileChange
 from lorelint.globs import is_inside
-from lorelint.knowledge.agents import SKILL_FILE, is_skill
-from lorelint.refs.diff import ANY, Diff, added, added_to, gone, last_part
+from lorelint.knowledge.agents import is_skill
+from lorelint.refs.diff import ANY, Diff, added, gone, last_part
 from lorelint.refs.look_alikes import is_incidental
 from lorelint.refs.patterns import regex
-from lorelint.refs.places import folder_name
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
 
-# Adding a file to a counted folder loads this module, and seldom gets as far as a verdict.
+# Adding any file loads this module, and seldom gets as far as a verdict.
 if TYPE_CHECKING:
     from lorelint.refs.extract.parts import DocParts
     from lorelint.refs.history.history import History
@@ -46,10 +45,7 @@ class CountRule(ReferenceRule):
                 yield Reference("count", count["claim"], "", start, in_fence=is_tree, details=tuple(folders))
 
     def watches(self, mention: Mention) -> Iterable[str]:
-        yield gone(ANY)
-        yield from (added_to(folder_name(each, mention.doc)) for each in mention.reference.details)
-        if mention.reference.text.endswith("skills"):
-            yield added(SKILL_FILE)
+        return [gone(ANY), added(ANY)]
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
         moved = diff.added_paths | diff.gone_paths

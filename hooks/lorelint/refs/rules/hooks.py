@@ -1,5 +1,6 @@
 """refs/hook: a hook in an agent's settings runs a script that is not there."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from lorelint.refs.rules.base import ReferenceRule
 from lorelint.refs.verdict import HINT_MOVED, Rewrite, Stale, outcome
 
 _COMMAND = regex(r'"(?:command|bash)"\s*:\s*"((?:[^"\\\n]|\\.)*+)"')
+_SERVERS = regex(r'"mcpServers"\s*:\s*')
 _RUNNER = r"(?:ba|z)?sh|python[\d.]*|node|ruby|pwsh|(?:npx )?tsx|(?:bun|deno|uv) run|bun"
 # As JSON spells them: `node .claude/stop.js`, `\"$CLAUDE_PROJECT_DIR\"/hooks/lint.sh --fix`.
 _SCRIPT = regex(
@@ -31,7 +33,8 @@ class HookRule(ReferenceRule):
         return self.project.layout.hook_files
 
     def extract(self, parts: DocParts) -> Iterator[Reference]:
-        for command in _COMMAND.finditer(parts.text):
+        servers = _servers_in(parts.text)
+        for command in (each for each in _COMMAND.finditer(parts.text) if each.start() not in servers):
             for script in () if _CONDITIONAL.search(command[1]) else _SCRIPT.finditer(command[1]):
                 path, variable = script["path"], (script["variable"] or "").replace("\\", "")
                 is_file = re.search(r"\w\.\w+$", path) and (script["runner"] or "/" in path)
@@ -56,7 +59,23 @@ class HookRule(ReferenceRule):
         """A plugin's hooks run in the repo that installs it."""
         if mention.reference.folder:
             return variable_folder(self.project, mention.reference.folder, mention.doc)
-        return "" if mention.doc.startswith(".") and mention.doc.count("/") == 1 else None
+        if not mention.doc.startswith(".") or mention.doc.count("/") != 1:
+            return None
+        # Whether a hooks.json starts from the root or from its own folder depends on the agent's version.
+        own = posixpath.dirname(mention.doc)
+        is_beside = self.snapshot.is_file(join(own, mention.reference.target) or "")
+        return own if is_beside and mention.doc.endswith("/hooks.json") else ""
+
+
+def _servers_in(text: str) -> range:
+    """The offsets of a settings file's MCP servers, whose commands are no hooks."""
+    key = _SERVERS.search(text)
+    if key is None:
+        return range(0)
+    try:
+        return range(key.end(), json.JSONDecoder().raw_decode(text, key.end())[1])
+    except (ValueError, RecursionError):
+        return range(key.end(), len(text))
 
 
 def _stale(mention: Mention, path: str, folder: str, history: History) -> Stale:

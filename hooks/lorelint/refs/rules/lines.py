@@ -9,6 +9,7 @@ from lorelint.errors import UnreadableError
 from lorelint.git.contents import read_at
 from lorelint.git.log import FileChange
 from lorelint.git.snapshot import Snapshot
+from lorelint.knowledge.citations import is_placeholder
 from lorelint.refs.diff import Diff, edited, gone, last_part, text_after, text_before
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.wording import is_example, says_it_is_gone
@@ -67,6 +68,8 @@ class LineRule(ReferenceRule):
                 if len(moved) == 1 and moved[0].departure.place
                 else None
             )
+        if not exact and is_placeholder(written):
+            return None
         found = [exact] if exact else self.places.by_suffix(written, mention.doc)
         real = self.snapshot.resolve(found[0]) if len(found) == 1 else None
         return (real, real) if real and self.snapshot.is_file(real) else None

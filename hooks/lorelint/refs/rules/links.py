@@ -17,7 +17,13 @@ from lorelint.refs.extract.anchors import anchors_in, anchors_of, as_in_mkdocs, 
 from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.paths import has_extension
-from lorelint.refs.extract.wording import is_example, is_marked_wrong, is_promised, is_quoted_example
+from lorelint.refs.extract.wording import (
+    is_example,
+    is_marked_wrong,
+    is_promised,
+    is_quoted_example,
+    may_be_in_a_template,
+)
 from lorelint.refs.history.departures import Departures
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
@@ -106,7 +112,9 @@ class LinkRule(ReferenceRule):
             return True
         if any(is_optional(around.document, path) for path in self._missing_paths(stale.mention)):
             return True
-        return not is_broken_since and (is_example(around) or is_promised(around))
+        if is_broken_since:
+            return False
+        return is_example(around) or is_promised(around) or (not stale.step and may_be_in_a_template(around))
 
     @cached_property
     def _targets(self) -> "LinkTargets":

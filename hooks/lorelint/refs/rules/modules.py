@@ -1,11 +1,11 @@
-"""refs/module: an example imports, or Gradle is to build, a module that the repo no longer has."""
+"""refs/module: a doc imports, runs or builds a module that the repo had, and no longer has."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lorelint.refs.diff import edited, gone, last_part
-from lorelint.refs.extract.examples import gradle_modules, imported_modules
+from lorelint.refs.extract.examples import imported_modules, modules_run
 from lorelint.refs.extract.parts import DocParts
 from lorelint.refs.extract.uses import readable
 from lorelint.refs.extract.wording import is_example, is_marked_wrong, says_it_is_gone
@@ -24,18 +24,26 @@ _ENDINGS = {
     "go": ("",),
     "gradle": ("/build.gradle.kts", "/build.gradle"),
 }
-_GRADLE_SETTINGS = ["settings.gradle.kts", "settings.gradle"]
+_GRADLE_SETTINGS = ("settings.gradle.kts", "settings.gradle")
+# How a message begins, by the kind of reference.
+_SUBJECTS = {
+    "module": "This example imports `{}`, which",
+    "member": "This example imports `{}`, which",
+    "run": "This command runs `{}`, which",
+    "gradle": "The module `{}` is gone: its build file",
+}
 # Any example may have a neighbour called `utils` or `example`.
 _DISTINCT = regex(r"[/_A-Z-]")
 
 
 class ModuleRule(ReferenceRule):
     def extract(self, parts: DocParts) -> Iterator[Reference]:
-        return (each for each in (*imported_modules(parts), *gradle_modules(parts)) if _stem(each))
+        return (each for each in (*imported_modules(parts), *modules_run(parts)) if _stem(each))
 
     def watches(self, mention: Mention) -> Iterable[str]:
         yield from (gone(last_part(each)) for each in _spellings(mention.reference))
-        for name in map(last_part, _package_files(mention.reference)):
+        is_gradle = mention.reference.kind == "gradle"
+        for name in _GRADLE_SETTINGS if is_gradle else map(last_part, _package_files(mention.reference)):
             yield from (edited(name), gone(name))
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
@@ -43,28 +51,34 @@ class ModuleRule(ReferenceRule):
             spellings = self._own_spellings(mention)
             if not spellings or any(self.places.by_suffix(each, mention.doc) for each in spellings):
                 continue
-            if self._is_in_its_package(mention):
+            if self._is_in_its_package(mention) or self._gradle_may_have(mention):
                 continue
             past = [path for each in spellings for path in _departed(each, history) if self._is_own(path)]
             departures = [found for path in past if (found := history.departures.of(path))]
             if departures and not self.places.generated(past) and self._is_claimed(mention):
-                departure, reference = departures[0], mention.reference
-                subject = f"This example imports `{reference.target}`, which"
-                if reference.tool == "gradle":
-                    subject = f"The module `{reference.target}` is gone: its build file"
-                message = f"{subject} {outcome(departure)}."
+                departure, subject = departures[0], _SUBJECTS[mention.reference.kind]
+                message = f"{subject.format(mention.reference.target)} {outcome(departure)}."
                 yield Stale(mention, message, HINT_GONE, departure.step, departure.place)
 
     def _is_claimed(self, mention: Mention) -> bool:
         around = self.surroundings(mention)
-        if mention.reference.tool == "gradle" and (says_it_is_gone(around) or is_example(around)):
+        if not mention.reference.in_fence and (says_it_is_gone(around) or is_example(around)):
             return False
         return not is_marked_wrong(around)
 
+    def _gradle_may_have(self, mention: Mention) -> bool:
+        """The settings still include the module, or a submodule holds it, or this is no Gradle project."""
+        reference = mention.reference
+        if reference.kind != "gradle":
+            return False
+        paths = [path for name in _GRADLE_SETTINGS for path in self.places.namesakes(name)]
+        if not paths or any(map(self.places.exists, _spellings(reference))):
+            return True
+        included = rf"""["']:?{re.escape(reference.target.lstrip(":"))}["':]""".encode()
+        return any(re.search(included, data) for _, data in readable(self.snapshot, paths))
+
     def _own_spellings(self, mention: Mention) -> list[str]:
         reference = mention.reference
-        if reference.tool == "gradle" and not any(map(self.places.namesakes, _GRADLE_SETTINGS)):
-            return []
         if reference.tool != "go":
             return _spellings(reference)
         inside = (reference.target.removeprefix(f"{name}/") for name in self._go_modules)
@@ -113,8 +127,6 @@ def _spellings(reference: Reference) -> list[str]:
 
 
 def _package_files(reference: Reference) -> list[str]:
-    if reference.tool == "gradle":
-        return _GRADLE_SETTINGS
     package = _stem(reference).rpartition("/")[0]
     return [f"{package}/__init__.py", f"{package}.py"] if reference.kind == "member" else []
 

@@ -19,6 +19,7 @@ from lorelint.refs.extract.wording import (
     claims_it_exists,
     is_about_naming,
     is_example,
+    is_in_another_script,
     is_marked_wrong,
     is_to_be_written,
     opens_an_example,
@@ -51,6 +52,8 @@ class PathRule(ReferenceRule):
         yield gone(reference.name)
         if is_deep_source_path(reference):
             yield gone(reference.target.split("/")[-2])
+            if reference.name.endswith((".js", ".jsx")):
+                yield from (gone(reference.name.rpartition(".")[0] + ending) for ending in (".ts", ".tsx"))
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
         suspects = [each for each in mentions if self._is_suspect(each)]
@@ -85,7 +88,7 @@ class PathRule(ReferenceRule):
             if proved.get(stale.mention):
                 is_unsure = not stale.new_place and is_to_be_written(around)
                 yield stale._replace(is_doubtful=True) if is_unsure else stale
-            elif claims_it_exists(around):
+            elif claims_it_exists(around) and (stale.step or not is_in_another_script(around)):
                 yield stale._replace(is_doubtful=True)
 
     def _is_suspect(self, mention: Mention) -> bool:
@@ -253,7 +256,7 @@ def _may_be_anyones(mention: Mention) -> bool:
     """A bare name, unless a shell block runs it, or a program's own `.app/config.yml` or `.app/themes/`."""
     reference = mention.reference
     if _is_bare(reference.target):
-        return not reference.in_fence or reference.kind == "folder"
+        return not reference.in_fence
     is_hidden = re.match(r"\.\w", reference.target) is not None
     return is_hidden and (is_generic(reference.name) or reference.target.endswith("/"))
 

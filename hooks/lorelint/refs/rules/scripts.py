@@ -20,14 +20,7 @@ class ScriptRule(PathRule):
                 yield from scripts_in(parts.text, block.start, block.end, is_surely_shell=bool(language))
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        own = [
-            each for each in mentions if not self._runs_without_cd(each) and not self._enters_a_clone(each)
-        ]
-        return super().judge(own, history)
-
-    def _enters_a_clone(self, mention: Mention) -> bool:
-        reference = mention.reference
-        return reference.kind == "folder" and reference.target.lower().split("/")[0] in self.places.repo_names
+        return super().judge([each for each in mentions if not self._runs_without_cd(each)], history)
 
     def _runs_without_cd(self, mention: Mention) -> bool:
         """A block often lists commands that are each run from the root."""

@@ -28,7 +28,7 @@ _PLUGIN_WORD = regex(r"(?i)\b(?:plugins?|marketplace|installed)\b")
 # "the bundled `ship` skill" comes from outside the repo.
 _FROM_OUTSIDE = regex(r"(?i)\b(?:bundled|built-?in|global|external|upstream|user-level|installed)\W+\Z")
 # `export const meta = { name: 'ship',`.
-_WORKFLOW_NAME = regex(r"\bmeta\s*=\s*\{\s*name:\s*[\"']([\w-]+)")
+_WORKFLOW_NAME = regex(r"\bmeta\s*=\s*\{[^{}]{0,2000}?\bname:\s*[\"']([\w-]+)")
 _NAME_FIELD = regex(r"\A\ufeff?---\s*\n(?:(?!---).*\n){0,40}?name: *[\"']?([\w:-]+)")
 
 
@@ -49,13 +49,13 @@ class SkillRule(ReferenceRule):
         if mention.reference.text.startswith("/") and (name.isalpha() or ":" in mention.reference.target):
             yield undeclared(name)
         if ":" in mention.reference.target:
-            yield from (edited("plugin.json"), gone("plugin.json"))
+            yield from (edited("plugin.json"), gone("plugin.json"), gone(PLUGIN_WORKFLOWS))
         # A sub-agent's file may have any name.
         if mention.reference.kind == "sub-agent":
             yield gone(ANY_DOC)
 
     def may_be_broken(self, mentions: list[Mention], diff: Diff) -> list[Mention]:
-        if any(self._is_workflow(each.old_path) for each in diff.versions):
+        if any(self._is_workflow(each.old_path or "") for each in diff.changes):
             return mentions
         paths = filter(is_markdown, diff.gone_paths)
         return mentions if any(map(self.project.layout.invocable_name, paths)) else []
@@ -93,9 +93,8 @@ class SkillRule(ReferenceRule):
                 moved,
             )
         if plugin is not None and reference.kind != "qualified" and not _PLACEHOLDER.search(name):
-            return Stale(
-                mention, f"`{reference.text}` is not in that plugin, which is in {plugin or '.'}/.", HINT_GONE
-            )
+            place = f"in {plugin}/" if plugin else "this repo"
+            return Stale(mention, f"`{reference.text}` is not in that plugin, which is {place}.", HINT_GONE)
         return None
 
     def _is_in_the_code(self, reference: Reference) -> bool:

@@ -27,6 +27,7 @@ from lorelint.refs.extract.definitions import (
 from lorelint.refs.extract.examples import imported_names
 from lorelint.refs.extract.optional_files import is_optional
 from lorelint.refs.extract.parts import NAME_IN_CODE, DocParts
+from lorelint.refs.extract.programs import is_wrapper
 from lorelint.refs.extract.surroundings import Surroundings
 from lorelint.refs.extract.uses import code_that_may_hold, is_imported, role_of
 from lorelint.refs.extract.wording import (
@@ -67,6 +68,7 @@ _OVERRIDDEN = regex(
     r"|compareTo|ToString|GetHashCode|ServeHTTP|(?:Unm|M)arshal(?:JSON|YAML|Text)|from_str|try_from"
     r"|componentDid\w+|componentWill\w+|setUp|tearDown"
 )
+_WITH_BLOCKS = (".kt", ".kts", ".swift", ".scala", ".groovy", ".rb")
 _MAX_SPAN = 200
 
 
@@ -134,6 +136,9 @@ class SymbolRule(ReferenceRule):
             old = history.timeline.before(step) or b""
             definition = definition_in(old, name) or Definition("key", name)
             if definition.kind == "symbol" and _was_a_namesake(name, home, old, around.document.text):
+                continue
+            # The program that the script now runs may read the variable.
+            if name.isupper() and is_wrapper(history.timeline.after(step) or b""):
                 continue
             if not _may_live_on(name, definition, step, traces[name]):
                 yield _stale(mention, step, is_later, traces[name])
@@ -204,13 +209,16 @@ def _speaks_of_today(around: Surroundings, is_later: bool, traces: Traces) -> bo
         return True
     if tells_of_the_past(around) or _TAKES_AWAY.search(around.before):
         return False
+    # `Domain` or `Flow` may be anyone's word.
+    if not is_later and around.reference.isalpha() and around.reference.istitle():
+        return False
     return is_later or not (is_doubted(around) or follows_a_denial(around) or is_in_sample(around))
 
 
 def _was_a_namesake(name: str, home: str, old: bytes, doc: str) -> bool:
     """What `home` defined was another kind of thing than the doc means."""
-    places = (each for each in occurrences(old, name) if kind_of_definition(each, name))
-    if all(role_of(each, home, old) == "comment" for each in places):
+    places = [each for each in occurrences(old, name) if kind_of_definition(each, name)]
+    if all(role_of(each, home, old) == "comment" or _is_a_call(each, home) for each in places):
         return True
     word = re.escape(name)
     if (
@@ -221,6 +229,11 @@ def _was_a_namesake(name: str, home: str, old: bytes, doc: str) -> bool:
         return True
     # A parameter in the doc's own example: `def run(job, dry_run: false)`.
     return bool(re.search(rf"\b(?:def|fn|func|function) [\w.]+\((?:[^()]{{0,200}},)?\s*{word}\s*[,:=)]", doc))
+
+
+def _is_a_call(place: Occurrence, path: str) -> bool:
+    """`repeat(times) {` defines a method in JavaScript, and passes a block in these languages."""
+    return path.endswith(_WITH_BLOCKS) and not place.before.strip() and place.after.startswith("(")
 
 
 def _is_from_a_library(reference: Reference, home: str) -> bool:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from lorelint.git.contents import read_at
 from lorelint.globs import is_inside
 from lorelint.refs.diff import Diff, edited, gone, last_part, text_after, text_before
 from lorelint.refs.extract.definitions import is_test
@@ -22,6 +23,7 @@ from lorelint.refs.extract.versions import (
 )
 from lorelint.refs.extract.wording import is_example, is_in_sample, says_it_is_gone
 from lorelint.refs.history.history import History
+from lorelint.refs.history.origins import Origin
 from lorelint.refs.patterns import regex
 from lorelint.refs.places import folders_above
 from lorelint.refs.reference import Mention, Reference
@@ -35,9 +37,10 @@ _SAMPLE_FOLDER = regex(r"(?:^|/)(?:examples?|samples?|templates?|demos?)/")
 _ABOUT_A_VERSION = regex(
     r"(?i)\b(?:since|added|introduc|before|prior|until|migrat|upgrad|downgrad|older|earlier|newer than|drop"
     r"|deprecat|remov|changed|br[eo]a?k|bug|fail|lacks?\b|unlike|instead|was\b|were\b|not\b|no\b|never|avoid"
-    r"|if\b|when\b|unless|as of|available|compatib|vs\b|legacy|previous|verified|tested)"
+    r"|if\b|when\b|unless|as of|available|compatib|vs\b|legacy|previous|between)"
     r"|n['’]t\b|→|->"
 )
+_TRIED_ON = regex(r"(?i)\b(?:verified|tested) (?:on|with|against)\b")
 # "Node 18+ has fetch" stays true whatever the repo needs, so a least version counts only as a requirement.
 _NEEDS = regex(
     r"(?i)\b(?:requir|need|prereq|minimum|msrv|version|stack|technolog|runtime|language|target|support|install"
@@ -69,15 +72,40 @@ class VersionRule(ReferenceRule):
         return [each for each in mentions if each.reference.target in changed]
 
     def judge(self, mentions: list[Mention], history: History) -> Iterator[Stale]:
-        for mention in mentions:
-            reference, requirements = mention.reference, self._requirements(mention)
-            if not requirements or not all(_rules_out(each, reference) for each in requirements.values()):
-                continue
-            if _is_about_the_repo(self.surroundings(mention)):
+        asked = {each: self._requirements(each) for each in mentions}
+        suspects = [
+            mention
+            for mention, requirements in asked.items()
+            if requirements
+            and all(_rules_out(each, mention.reference) for each in requirements.values())
+            and _is_about_the_repo(self.surroundings(mention))
+        ]
+        origins = history.dated(each for each in suspects if not self._is_in_instructions(each))
+        for mention in suspects:
+            reference, requirements = mention.reference, asked[mention]
+            if self._is_in_instructions(mention) or self._held_at(
+                origins.get(mention), reference, requirements
+            ):
                 path = min(requirements, key=lambda path: (path.count("/"), path))
                 stated = f"{reference.target} {''.join(reference.details)}"
                 message = f"This line says {stated}, but {path} asks for `{requirements[path].written}`."
                 yield Stale(mention, message, "Correct the version, or point to the manifest instead.")
+
+    def _is_in_instructions(self, mention: Mention) -> bool:
+        """A skill or a manual often gives another project's version, so there it must have held once."""
+        return (
+            mention.doc in self.project.loaded_paths and mention.doc not in self.project.layout.called_paths
+        )
+
+    def _held_at(self, origin: Origin | None, reference: Reference, manifests: Iterable[str]) -> bool:
+        if origin is None:
+            return False
+        for path in manifests:
+            then = requirements_in(last_part(path), read_at(self.project.repo, origin.commit, path) or b"")
+            requirement = then.get(reference.target) or then.get(f"{reference.target}.js")
+            if requirement and not _rules_out(requirement, reference):
+                return True
+        return False
 
     def _requirements(self, mention: Mention) -> dict[str, Requirement]:
         """Those of the nearest manifest above the doc, and below that. A plugin speaks of other repos."""
@@ -139,6 +167,7 @@ def _is_about_the_repo(around: Surroundings) -> bool:
     sentence = f"{around.before} {around.reference} {around.after}"
     if (
         _ABOUT_A_VERSION.search(sentence)
+        or _TRIED_ON.search(around.before)
         or says_it_is_gone(around)
         or is_example(around)
         or is_in_sample(around)
