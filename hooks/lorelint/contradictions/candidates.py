@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
 from math import fsum, sqrt
@@ -11,14 +11,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from lorelint.contradictions.corpus import Corpus
-from lorelint.contradictions.cues import (
-    common_ground,
-    comparing_tokeniser,
-    cues_of,
-    disagreement,
-    rival_terms,
-    substance,
-)
+from lorelint.contradictions.cues import comparing_tokeniser, cues_of, promise, rival_terms, substance
 from lorelint.contradictions.sources import DocStatement, Source
 from lorelint.globs import is_inside
 from lorelint.knowledge.agents import CALLED_KINDS
@@ -83,12 +76,14 @@ class _Candidates:
         self._is_change = corpus.added is not None
         self._is_in_focus = corpus.is_in_focus
         self._copies = Counter(map(attrgetter("text"), chain.from_iterable(corpus.passages.values())))
-        self._passages = passages = _distinct(corpus)
+        gists, passages = _distinct(corpus)
+        self._passages, self._gists = passages, gists
+        self._sources = list(map(attrgetter("source"), passages))
         self._weight = cache(self._weigh)
         self._stakes = cache(_stakes)
         sources = {each.source for each in corpus.focus}
         self._queries = self._weightiest(
-            [at for at, each in enumerate(passages) if each.source in sources and each in corpus.focus]
+            [at for at, each in enumerate(self._sources) if each in sources and passages[at] in corpus.focus]
         )
         fair_share = 0 if corpus.added is None else _NEIGHBOURS_A_CHANGE // max(len(self._queries), 1)
         self._count = min(max(fair_share, _NEIGHBOURS), _MOST_NEIGHBOURS)
@@ -96,35 +91,40 @@ class _Candidates:
         tokeniser = comparing_tokeniser(reads_names=False)
         self._neighbours = _Neighbours([each.text for each in passages], self._queries, tokeniser)
         terms = self._neighbours.terms
-        self._cues = cache(lambda position: cues_of(passages[position].gist, terms(position), tokeniser))
+        self._cues = cache(lambda position: cues_of(gists[position], terms(position), tokeniser))
 
     def ranked(self) -> list[Pair]:
         found: dict[tuple[int, int], float] = {}
         # A change's statements take turns, so the signs of a conflict only order each one's own neighbours.
         power, order = (0.5, _in_turns) if self._is_change else (1, _spread)
+        passages, sources = self._passages, self._sources
         for query in self._queries:
+            weight, source, cues = self._weight(query), sources[query], self._cues(query)
             for nearness, other in self._nearest(query)[: self._count]:
                 if (other, query) not in found:
-                    found[query, other] = nearness * self._promise(query, other) ** power
-        passages = self._passages
-        key = cache(lambda position: passages[position].key)
-        return [Pair(passages[a], passages[b], "".join(sorted((key(a), key(b))))) for a, b in order(found)]
+                    at_stake = weight * self._stakes(source, sources[other])
+                    found[query, other] = nearness * promise(at_stake, cues, self._cues(other)) ** power
+        keys = {at: passages[at].key for at in set(chain.from_iterable(found))}
+        return [Pair(passages[a], passages[b], _in_order(keys[a], keys[b])) for a, b in order(found)]
 
     def _weightiest(self, positions: list[int]) -> list[int]:
         if len(positions) <= MAX_QUERIES:
             return positions
         return heapq.nlargest(
-            MAX_QUERIES, positions, key=lambda at: self._weight(at) * _reach(self._passages[at].source)
+            MAX_QUERIES, positions, key=lambda at: self._weight(at) * _reach(self._sources[at])
         )
 
     def _nearest(self, query: int) -> list[tuple[float, int]]:
         if len(self._neighbours.terms(query)) < _MIN_TERMS:
             return []
-        passage = self._passages[query]
+        sources, gists, weight = self._sources, self._gists, self._weight
+        source, gist = sources[query], gists[query]
         near = [
-            (min(similarity, _SAME_SUBJECT) * self._weight(other), other, frozenset(shared))
+            (min(similarity, _SAME_SUBJECT) * weight(other), other, shared)
             for other, similarity, shared in self._neighbours.of(query)
-            if similarity >= _MIN_SIMILARITY and self._is_elsewhere(passage, self._passages[other])
+            if similarity >= _MIN_SIMILARITY
+            and gists[other] != gist
+            and (sources[other] is not source or self._are_apart(query, other))
         ]
         alike: dict[frozenset[str], float] = {}
         varied = []
@@ -134,29 +134,22 @@ class _Candidates:
             varied.append((nearness * share, other))
         return sorted(varied, reverse=True)
 
-    def _is_elsewhere(self, a: DocStatement, b: DocStatement) -> bool:
-        """A record may weigh one view against another, but a living doc must agree with itself."""
-        if a.source is b.source:
-            living = a.source.living
-            if living is None:
-                return False
-            is_near = a.headings == b.headings and abs(a.line - b.line) < _LINES_APART
-            # Learnings are added one at a time, and a change is younger than the lines around it.
-            is_other_sitting = living.kind == "learnings" or not self._is_in_focus(b)
-            if is_near and (a.line == b.line or not is_other_sitting):
-                return False
-        return a.gist != b.gist if a.source.living or b.source.living else a.text != b.text
+    def _are_apart(self, query: int, other: int) -> bool:
+        """Within one doc. A record may weigh two views, but a living doc must agree with itself."""
+        a, b = self._passages[query], self._passages[other]
+        living = a.source.living
+        if living is None:
+            return False
+        if a.headings != b.headings or abs(a.line - b.line) >= _LINES_APART:
+            return True
+        # Learnings are added one at a time, and a change is younger than the lines around it.
+        return a.line != b.line and (living.kind == "learnings" or not self._is_in_focus(b))
 
     def _weigh(self, position: int) -> float:
         """A sentence that many docs repeat comes from a template."""
         passage = self._passages[position]
         repeats = 1 if passage.source.living else self._copies[passage.text]
         return substance(passage.text) / sqrt(repeats)
-
-    def _promise(self, query: int, other: int) -> float:
-        at_stake = self._stakes(self._passages[query].source, self._passages[other].source)
-        cues = self._cues(query), self._cues(other)
-        return self._weight(query) * at_stake * common_ground(*cues) * disagreement(*cues)
 
 
 class _Neighbours:
@@ -165,36 +158,36 @@ class _Neighbours:
     def __init__(self, texts: Sequence[str], queries: Sequence[int], tokeniser: Tokeniser) -> None:
         """`queries` are the positions in `texts` that will be asked about."""
         short = [_INNER_FOLDERS.sub("/", text) if "/" in text else text for text in texts]
-        self.terms = cache(lambda at: set(tokeniser.terms(short[at])))
+        self.terms = cache(lambda at: frozenset(tokeniser.terms(short[at])))
         wanted = set().union(*map(self._sought, queries))
         least = int(_LEAST_LENGTH * sum(map(len, short)) / max(len(short), 1))
-        self._lengths = [length if length > least else least for length in map(len, short)]
-        self._postings = Postings.of_positions(tokeniser.holders(short, wanted), self._lengths)
+        lengths = [length if length > least else least for length in map(len, short)]
+        self._postings = Postings.of_positions(tokeniser.holders(short, wanted), lengths)
         self._rarity = {term: self._postings.rarity(term) for term in wanted}
         self._effort = max(_POSTINGS_A_RUN // max(len(queries), 1), _MIN_POSTINGS_A_QUERY)
-        self._usual_length = sum(self._lengths) / max(len(texts), 1)
+        usual = sum(lengths) / max(len(texts), 1) or 1
+        self._brevity = [1 / (1 + _SATURATION * length / usual) for length in lengths]
 
-    def of(self, query: int) -> Iterator[tuple[int, float, set[str]]]:
+    def of(self, query: int) -> list[tuple[int, float, frozenset[str]]]:
         """Other positions, each with its score as a share of the query's own, and the terms in common."""
         terms, size = self._sought(query), max(self._effort // _POSTINGS_A_RESULT, _MIN_SHORTLIST)
-        own = self._score(query, self.terms(query))
+        rarity, brevity = self._rarity.__getitem__, self._brevity
+        own = fsum(map(rarity, self.terms(query))) * brevity[query]
+        found = []
         # The search passes over the commonest terms, so what it finds is scored again.
         for other, _ in self._postings.ranked(terms, size + 1, k1=_SATURATION, b=1, effort=self._effort):
             if other != query:
                 shared = terms & self.terms(other)
-                yield other, self._score(other, shared) / own, shared
+                found.append((other, fsum(map(rarity, shared)) * brevity[other] / own, shared))
+        return found
 
-    def _sought(self, query: int) -> set[str]:
+    def _sought(self, query: int) -> frozenset[str]:
         terms = self.terms(query)
         return terms | rivals if (rivals := rival_terms(terms)) else terms
 
-    def _score(self, position: int, terms: set[str]) -> float:
-        brevity = 1 / (1 + _SATURATION * self._lengths[position] / self._usual_length)
-        return fsum(map(self._rarity.__getitem__, terms)) * brevity
 
-
-def _distinct(corpus: Corpus) -> list[DocStatement]:
-    """One copy of a statement for each scope that it is made in; one in focus, if there is any."""
+def _distinct(corpus: Corpus) -> tuple[list[str], list[DocStatement]]:
+    """Each gist once for each scope that it is stated in, and its statement: one in focus, if any is."""
     by_scope: dict[str, dict[str, DocStatement]] = defaultdict(dict)
     for path, passages in corpus.passages.items():
         source = corpus.sources[path]
@@ -203,7 +196,12 @@ def _distinct(corpus: Corpus) -> list[DocStatement]:
             gist = passage.gist if source.living else passage.text
             if kept.setdefault(gist, passage) is not passage and corpus.is_in_focus(passage):
                 kept[gist] = passage
-    return list(chain.from_iterable(kept.values() for kept in by_scope.values()))
+    scopes = by_scope.values()
+    return list(chain.from_iterable(scopes)), list(chain.from_iterable(kept.values() for kept in scopes))
+
+
+def _in_order(one: str, other: str) -> str:
+    return one + other if one < other else other + one
 
 
 def _in_turns(scores: dict[tuple[int, int], float]) -> Iterable[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Surface signs that two statements about one thing disagree. They order the pairs, and judge nothing."""
 
 import re
+from collections.abc import Set
 from typing import NamedTuple
 
 from lorelint.wording.negation import NEGATIONS
@@ -21,6 +22,7 @@ _NEGATED = re.compile(
 )
 _VERBS = NEGATIONS | AUXILIARY_VERBS
 _RIVAL_TERMS = {stem(word): set(map(stem, line)) for line in RIVALS for word in line}
+_WITH_RIVALS = frozenset(_RIVAL_TERMS)
 _MAY_DENY = NEGATIONS | {"instead", "rather"}
 # Of the shorter statement's terms. Above this share, it reads like a copy of the other.
 _MOSTLY = 0.6
@@ -29,7 +31,7 @@ _GROUND = (0, 0.6, 0.7, 0.9, 1)
 
 
 class Cues(NamedTuple):
-    terms: set[str]
+    terms: frozenset[str]
     # Terms that a negation governs.
     denied: set[str]
     is_negated: bool
@@ -43,7 +45,7 @@ def comparing_tokeniser(reads_names: bool = True) -> Tokeniser:
     return Tokeniser(STOP_WORDS | NEGATIONS | FILLER, reads_names)
 
 
-def cues_of(text: str, terms: set[str], tokeniser: Tokeniser) -> Cues:
+def cues_of(text: str, terms: frozenset[str], tokeniser: Tokeniser) -> Cues:
     numbers = set(_NUMBER.findall(_LABEL.sub(" ", text))) if _DIGIT.search(text) else set()
     found = set(words(text))
     denied = set()
@@ -53,18 +55,24 @@ def cues_of(text: str, terms: set[str], tokeniser: Tokeniser) -> Cues:
     return Cues(terms, denied, is_negated, OPPOSITES.keys() & found, rival_terms(terms), numbers)
 
 
-def rival_terms(terms: set[str]) -> set[str]:
+def rival_terms(terms: Set[str]) -> set[str]:
     """What a statement would name instead, if it made another choice."""
-    named = _RIVAL_TERMS.keys() & terms
-    return {rival for term in named for rival in _RIVAL_TERMS[term]} - terms if named else set()
+    named = _WITH_RIVALS & terms
+    return {rival for term in named for rival in _RIVAL_TERMS[term]}.difference(terms) if named else set()
 
 
-def disagreement(a: Cues, b: Cues) -> float:
+def promise(at_stake: float, a: Cues, b: Cues) -> float:
+    """What is at stake, weighed by how likely it is that the two disagree."""
+    shared = len(a.terms & b.terms)
+    return at_stake * _common_ground(a, b, shared) * _disagreement(a, b, shared)
+
+
+def _disagreement(a: Cues, b: Cues, shared: int) -> float:
     """1 where there is no sign either way, more for a likely conflict, less for a repeat."""
     if signs := [_denies(a, b), _counts_otherwise(a, b), _chooses_otherwise(a, b)].count(True):
         return 1 + 0.7 * signs
     fewer = min(len(a.terms), len(b.terms))
-    own = fewer - len(a.terms & b.terms)
+    own = fewer - shared
     # A copy with one name swapped for another is a conflict, while a copy with more added is not.
     is_swap = 0 < own <= 2 and abs(len(a.terms) - len(b.terms)) <= 2
     if own <= (1 - _MOSTLY) * fewer and not is_swap:
@@ -72,9 +80,10 @@ def disagreement(a: Cues, b: Cues) -> float:
     return 1.2 if a.is_negated != b.is_negated else 1
 
 
-def common_ground(a: Cues, b: Cues) -> float:
+def _common_ground(a: Cues, b: Cues, shared: int) -> float:
     """From 0 to 1. A word or two may be all of a short statement, and still be shared by chance."""
-    shared = len(a.terms & b.terms) + len(a.rivals & b.terms)
+    if a.rivals:
+        shared += len(a.rivals & b.terms)
     return _GROUND[min(shared, len(_GROUND) - 1)]
 
 
