@@ -29,7 +29,7 @@ class Finding:
     def text(self, key: str) -> str:
         value = self.data.get(key) or ""
         text = "\n".join(f"- {item}" for item in value) if isinstance(value, list) else str(value)
-        return re.sub(r"\r\n?", "\n", text).lstrip("\n").rstrip()
+        return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\n").rstrip()
 
     @property
     def title(self) -> str:

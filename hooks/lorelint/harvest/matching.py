@@ -17,6 +17,8 @@ from lorelint.wording.postings import Postings
 from lorelint.wording.words import content_words, words
 
 TITLE_WEIGHT, CONTENT_WEIGHT = 0.4, 0.6
+# A score this far below a threshold cannot be rounded up to it.
+_MARGIN = 1e-6
 
 
 class FindingWords(NamedTuple):
@@ -34,7 +36,7 @@ class FindingWords(NamedTuple):
     def similarity(self, other: "FindingWords", at_least: float = 0) -> float:
         """May give 0 for anything below `at_least`."""
         by_title = TITLE_WEIGHT * overlap(self.tokens, other.tokens)
-        if rounded(by_title + CONTENT_WEIGHT) < at_least:
+        if by_title + CONTENT_WEIGHT < at_least - _MARGIN:
             return 0
         shared = len(self.grams & other.grams)
         return rounded(by_title + CONTENT_WEIGHT * shared / (len(self.grams) + len(other.grams) - shared))
@@ -47,7 +49,8 @@ def title_tokens(title: str) -> frozenset[str]:
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / max(len(one), len(other), 1)
+    shared = len(one & other)
+    return shared / max(len(one), len(other)) if shared else 0
 
 
 def rounded(score: float) -> float:
@@ -147,10 +150,6 @@ _KEYS: dict[str, tuple[Callable[[ToolkitEntry], MatchKey], str]] = {
 }
 
 
-# Each entry with the number of its tokens.
-_ByTokens = Postings[tuple[ToolkitEntry, int]]
-
-
 class EntryMatch(NamedTuple):
     entry: ToolkitEntry
     score: float
@@ -160,7 +159,7 @@ class EntryMatch(NamedTuple):
 
 class EntryMatcher:
     def __init__(self, entries: Iterable[ToolkitEntry]) -> None:
-        self._titles: _ByTokens = Postings()
+        self._titles = _TokenIndex()
         self._by_category: dict[str, _KeyIndex] = defaultdict(_KeyIndex)
         for entry in entries:
             self.add(entry)
@@ -168,12 +167,12 @@ class EntryMatcher:
     def add(self, entry: ToolkitEntry) -> None:
         for form in (entry, *entry.aliases):
             for tokens in map(title_tokens, form.titles):
-                self._titles.add((entry, len(tokens)), tokens)
+                self._titles.add(entry, tokens)
             self._by_category[form.category].add(entry, form)
 
     def matches(self, entry: ToolkitEntry, at_least: float) -> list[EntryMatch]:
         """The closest first, and among equals a card before a mere row."""
-        by_title = _overlapping(self._titles, title_tokens(entry.name), at_least)
+        by_title = self._titles.overlapping(title_tokens(entry.name), at_least)
         found = [EntryMatch(other, score, "title") for other, score in by_title]
         found += self._by_category[entry.category].matches(entry, at_least)
         return sorted(
@@ -188,7 +187,7 @@ class _KeyIndex:
     def __init__(self) -> None:
         self._pending: list[tuple[ToolkitEntry, ToolkitEntry]] = []
         self._exact: dict[str, list[ToolkitEntry]] = defaultdict(list)
-        self._tokens: _ByTokens = Postings()
+        self._tokens = _TokenIndex()
         self._texts: list[str] = []
         self._text_owners: list[tuple[ToolkitEntry, str]] = []
 
@@ -200,10 +199,10 @@ class _KeyIndex:
         key, category = key_of(entry), entry.category
         for name in sorted(key.exact):
             yield from (EntryMatch(other, 1, what_matches(category, True)) for other in self._exact[name])
-        for other, score in _overlapping(self._tokens, key.tokens, at_least):
+        for other, score in self._tokens.overlapping(key.tokens, at_least):
             yield EntryMatch(other, score, what_matches(category, False))
         texts = self._texts if key.text else []
-        cutoff = max(at_least - 1e-6, 0)
+        cutoff = max(at_least - _MARGIN, 0)
         scorer = Indel.normalized_similarity
         for _, score, at in process.extract(key.text, texts, scorer=scorer, score_cutoff=cutoff, limit=None):
             other, language = self._text_owners[at]
@@ -216,16 +215,26 @@ class _KeyIndex:
             for name in key.exact:
                 self._exact[name].append(entry)
             if key.tokens:
-                self._tokens.add((entry, len(key.tokens)), key.tokens)
+                self._tokens.add(entry, key.tokens)
             if key.text:
                 self._texts.append(key.text)
                 self._text_owners.append((entry, key.language))
         self._pending.clear()
 
 
-def _overlapping(
-    index: _ByTokens, tokens: frozenset[str], at_least: float
-) -> Iterator[tuple[ToolkitEntry, float]]:
-    for (entry, size), shared in index.sharing(tokens, rounded(at_least * len(tokens))):
-        if (score := rounded(shared / max(size, len(tokens)))) >= at_least:
-            yield entry, score
+class _TokenIndex:
+    def __init__(self) -> None:
+        self._entries: list[tuple[ToolkitEntry, frozenset[str]]] = []
+        self._postings: Postings[int] = Postings()
+
+    def add(self, entry: ToolkitEntry, tokens: frozenset[str]) -> None:
+        self._postings.add(len(self._entries), tokens)
+        self._entries.append((entry, tokens))
+
+    def overlapping(self, tokens: frozenset[str], at_least: float) -> Iterator[tuple[ToolkitEntry, float]]:
+        """In the order in which they were added."""
+        may_lack = int(len(tokens) * (1 - at_least + _MARGIN))
+        for position in sorted(self._postings.candidates(tokens, may_lack)):
+            entry, theirs = self._entries[position]
+            if (score := rounded(overlap(tokens, theirs))) >= at_least:
+                yield entry, score

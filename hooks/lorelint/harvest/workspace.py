@@ -1,5 +1,6 @@
 """Finds, reads and rewrites the findings file."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,7 +93,8 @@ def editing(project: Project, path: str) -> Iterator[Session]:
     """The file is written only if the block changed something and did not raise."""
     with project.locked():
         session = load(project, path)
-        before = as_json(session.data)
+        # Without indentation, which takes several times as long.
+        before = json.dumps(session.data)
         yield session
-        if as_json(session.data) != before:
+        if json.dumps(session.data) != before:
             save(project, session)
