@@ -92,3 +92,18 @@ def test_a_copy_that_was_dropped_for_an_installed_one(repo):
     repo.commit({SKILL: TEXT, DOC: "Run `/ship`.\n"})
     repo.commit(gone(SKILL), "Drop our copies of the skills that everyone has installed")
     assert found(repo) == []
+
+
+@pytest.mark.parametrize(
+    "naming",
+    [
+        {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'},
+        {".claude-plugin/marketplace.json": '{"plugins": [{"name": "kit", "source": "./kit"}]}'},
+    ],
+)
+def test_a_plugin_that_is_there_once_for_each_agent(repo, naming):
+    for_codex = {"other/.codex-plugin/plugin.json": '{"name": "kit"}'}
+    repo.commit({**naming, **for_codex, "kit/commands/ship.md": TEXT, DOC: "Run `/kit:ship`.\n"})
+    assert found(repo) == []
+    repo.stage(gone("kit/commands/ship.md"))
+    assert found(repo, "--staged") == WARNING

@@ -64,25 +64,45 @@ class AgentSettings:
     @cached_property
     def plugins(self) -> dict[str, Agent]:
         """Each plugin's root, which is empty for the repo's own, and the agent that it is written for."""
-        listed = [path for path in self._snapshot.entries if path.endswith(MANIFESTS)]
         plugins: dict[str, Agent] = {}
-        for agent in AGENTS.values():
-            for path in listed:
-                root, folder = posixpath.split(posixpath.dirname(path))
-                if folder != agent.plugin_folder:
-                    continue
-                if path.endswith("/plugin.json"):
-                    self._manifests.setdefault(root, path)
-                    plugins.setdefault(root, agent)
-                    continue
-                for source in self._values(path, "plugins.source", str):
-                    if source.startswith("./") or source == ".":
-                        plugins.setdefault(posixpath.normpath(f"/{root}/{source}").strip("/"), agent)
+        for agent, root, path in self._manifests_and_marketplaces:
+            if path.endswith("/plugin.json"):
+                self._manifests.setdefault(root, path)
+                plugins.setdefault(root, agent)
+            else:
+                for _, source in self._offered(root, path):
+                    plugins.setdefault(source, agent)
         return plugins
 
-    def plugin_names(self) -> dict[str, str]:
-        manifests = {root: self._manifests[root] for root in self.plugins if root in self._manifests}
-        return {name: root for root, path in manifests.items() for name in self._values(path, "name", str)}
+    def plugin_names(self) -> dict[str, set[str]]:
+        roots: dict[str, set[str]] = {}
+        for _, root, path in self._manifests_and_marketplaces:
+            if path.endswith("/plugin.json"):
+                named = [(name, root) for name in self._values(path, "name", str)]
+            else:
+                named = list(self._offered(root, path))
+            for name, source in named:
+                roots.setdefault(name, set()).add(source)
+        return roots
+
+    @cached_property
+    def _manifests_and_marketplaces(self) -> list[tuple[Agent, str, str]]:
+        """Each file, after its agent and the folder that it speaks for."""
+        listed = [path for path in self._snapshot.entries if path.endswith(MANIFESTS)]
+        places = {path: posixpath.split(posixpath.dirname(path)) for path in listed}
+        return [
+            (agent, root, path)
+            for agent in AGENTS.values()
+            for path, (root, folder) in places.items()
+            if folder == agent.plugin_folder
+        ]
+
+    def _offered(self, root: str, marketplace: str) -> Iterator[tuple[str, str]]:
+        """The name and the root of each plugin that it lists in this repo."""
+        for plugin in self._values(marketplace, "plugins", dict):
+            source = plugin.get("source")
+            if isinstance(source, str) and (source.startswith("./") or source == "."):
+                yield str(plugin.get("name", "")), posixpath.normpath(f"/{root}/{source}").strip("/")
 
     def plugin_files(self, root: str) -> list[Files]:
         """From the plugin's root: its usual files, and those that its manifest names."""

@@ -141,8 +141,8 @@ class Layout:
         """That of the innermost plugin that holds `path`, which need not exist."""
         return max((root for root in self.plugins if is_inside(path, root)), key=len, default=None)
 
-    def plugin_names(self) -> dict[str, str]:
-        """The name that each plugin's manifest gives it, with its root."""
+    def plugin_names(self) -> dict[str, set[str]]:
+        """Each with its roots. A repo may have one plugin several times, once for each agent."""
         return self._settings.plugin_names()
 
     def invocable_name(self, path: str) -> tuple[Kind, str] | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from lorelint.git.contents import files_with_text, message_of
 from lorelint.git.log import FileChange
 from lorelint.git.repo import Repo
-from lorelint.knowledge.agents import PLUGIN_WORKFLOWS, SKILL_FILE, built_in_names, is_skill
+from lorelint.knowledge.agents import MANIFESTS, PLUGIN_WORKFLOWS, SKILL_FILE, built_in_names, is_skill
 from lorelint.knowledge.reader import is_markdown
 from lorelint.refs.diff import ANY_DOC, Diff, edited, gone, undeclared
 from lorelint.refs.extract.definitions import is_source, is_test
@@ -49,7 +49,8 @@ class SkillRule(ReferenceRule):
         if mention.reference.text.startswith("/") and (name.isalpha() or ":" in mention.reference.target):
             yield undeclared(name)
         if ":" in mention.reference.target:
-            yield from (edited("plugin.json"), gone("plugin.json"), gone(PLUGIN_WORKFLOWS))
+            yield gone(PLUGIN_WORKFLOWS)
+            yield from (event(manifest) for manifest in MANIFESTS for event in (edited, gone))
         # A sub-agent's file may have any name.
         if mention.reference.kind == "sub-agent":
             yield gone(ANY_DOC)
@@ -71,13 +72,12 @@ class SkillRule(ReferenceRule):
 
     def _verdict(self, mention: Mention, removals: dict[str, list[FileChange]]) -> Stale | None:
         reference = mention.reference
-        plugin, name = self._split(reference.target)
+        roots, name = self._split(reference.target)
         steps = (
-            step for step in removals.get(name, ()) if self._may_mean(mention, plugin, step.old_path or "")
+            step for step in removals.get(name, ()) if self._may_mean(mention, roots, step.old_path or "")
         )
         step = next(steps, None)
-        elsewhere = self._by_file_name.get(name) if plugin is not None else None
-        if plugin is not None and elsewhere:
+        if roots and (elsewhere := self._by_file_name.get(name)):
             message = f"`{reference.text}` is not in that plugin. The repo has it in {elsewhere[0]}."
             return Stale(mention, message, "Name the plugin that has it.", new_place=elsewhere[0])
         if step and _gave_way_to_a_plugin(self.snapshot.repo, step):
@@ -92,8 +92,8 @@ class SkillRule(ReferenceRule):
                 step,
                 moved,
             )
-        if plugin is not None and reference.kind != "qualified" and not _PLACEHOLDER.search(name):
-            place = f"in {plugin}/" if plugin else "this repo"
+        if roots and reference.kind != "qualified" and not _PLACEHOLDER.search(name):
+            place = f"in {min(roots)}/" if min(roots) else "this repo"
             return Stale(mention, f"`{reference.text}` is not in that plugin, which is {place}.", HINT_GONE)
         return None
 
@@ -112,19 +112,23 @@ class SkillRule(ReferenceRule):
             return False
         return not (tells_of_the_past(around) or _FROM_OUTSIDE.search(around.before))
 
-    def _split(self, written: str) -> tuple[str | None, str]:
-        """The root of the repo's plugin that it names, if any, and the rest."""
+    def _split(self, written: str) -> tuple[set[str], str]:
+        """The roots of the repo's plugin that it names, if any, and the rest."""
         qualifier, _, rest = written.partition(":")
-        return (self._plugins[qualifier], rest) if rest and qualifier in self._plugins else (None, written)
+        return (self._plugins[qualifier], rest) if rest and qualifier in self._plugins else (set(), written)
 
     def _homes(self, mention: Mention, by_name: dict[str, list[str]]) -> list[str]:
-        plugin, name = self._split(mention.reference.target)
+        roots, name = self._split(mention.reference.target)
         paths = by_name.get(name) or by_name.get(mention.reference.target) or []
-        return [path for path in paths if plugin in (None, self.project.layout.plugin_root(path))]
+        return [path for path in paths if self._is_in(roots, path)]
 
-    def _may_mean(self, mention: Mention, plugin: str | None, path: str) -> bool:
+    def _is_in(self, roots: set[str], path: str) -> bool:
+        """A name that gives no plugin may be anywhere."""
+        return not roots or self.project.layout.plugin_root(path) in roots
+
+    def _may_mean(self, mention: Mention, roots: set[str], path: str) -> bool:
         found = self.project.layout.invocable_name(path)
-        if not found or plugin not in (None, self.project.layout.plugin_root(path)):
+        if not found or not self._is_in(roots, path):
             return False
         return mention.reference.kind == "qualified" or (found[0] == "sub-agent") == (
             mention.reference.kind == "sub-agent"
@@ -176,8 +180,7 @@ class SkillRule(ReferenceRule):
         return posixpath.dirname(folder) in self.project.layout.plugins
 
     @cached_property
-    def _plugins(self) -> dict[str, str]:
-        """Each plugin's name, with its root."""
+    def _plugins(self) -> dict[str, set[str]]:
         return self.project.layout.plugin_names()
 
 
