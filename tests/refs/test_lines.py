@@ -19,6 +19,10 @@ def cite(repo, citation, text=OLD):
         ("`run.py:3,7-8`", "`run.py:5,9-10`"),
         ("`run.py:3:14`", "`run.py:5:14`"),
         ("[x](src/run.py#L3-L4)", "[x](src/run.py#L5-L6)"),
+        ("[run.py:3-4](src/run.py)", "[run.py:5-6](src/run.py)"),
+        ("[`src/run.py:3`](./src/run.py)", "[`src/run.py:5`](./src/run.py)"),
+        ("[run.py:3-4](src/run.py#L3-L4)", "[run.py:5-6](src/run.py#L5-L6)"),
+        ("[run.py:1](src/run.py#L3)", "[run.py:1](src/run.py#L5)"),
     ],
 )
 def test_moved_lines_are_found_again(repo, before, after):
@@ -110,3 +114,25 @@ def test_a_placeholder_is_no_citation_of_a_file_that_has_its_name(repo):
     repo.commit({"src/file.go": OLD, DOC: "1. **Title** at `file.go:4`\n"})
     repo.stage({"src/file.go": "package a\n" + OLD})
     assert found(repo, "--staged") == []
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        "`fixer mend the check in src/run.py:3`",
+        "[other.py:3](src/run.py)",
+        "[run.py:3](https://example.com/run.py)",
+    ],
+)
+def test_a_sample_prompt_or_a_label_for_another_file_cites_nothing(repo, citation):
+    cite(repo, citation)
+    repo.commit({"src/run.py": "import a\n" + OLD})
+    assert found(repo) == []
+
+
+def test_a_label_with_lines_follows_a_rename(repo):
+    cite(repo, "[run.py:3](src/run.py)")
+    move(repo, "src/run.py", "src/start.py")
+    repo.commit({"src/start.py": "import a\n" + OLD})
+    fix(repo)
+    assert repo.read(DOC) == "See [start.py:4](src/start.py) for that.\n"

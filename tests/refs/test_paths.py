@@ -180,6 +180,13 @@ def test_a_plugins_rule_may_mean_the_repo_that_installs_it(repo):
     assert found(repo) == ["warning path rules/log.md:1", "error path rules/log.md:3"]
 
 
+def test_a_skills_hidden_folder_is_not_the_copy_that_a_trial_left(repo):
+    skill = {"skills/notes/SKILL.md": "All data persists in `.notes/memory.json`.\n"}
+    repo.commit({**files("trial/.notes/memory.json"), **skill})
+    repo.commit(gone("trial/.notes/memory.json"))
+    assert found(repo) == []
+
+
 def test_docs_that_are_put_away_or_are_test_input_are_not_read(repo):
     names = ["docs/adr/README.md", "plans/queue.md", "archive/CLAUDE.md", "skills/go/templates/a.md"]
     names += ["skills-deprecated/go/SKILL.md", ".claude/skills/go/evals/input.md"]

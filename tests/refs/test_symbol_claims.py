@@ -46,6 +46,7 @@ def test_a_report_or_a_spelling_outlives_the_name(repo, text, count):
         ("Earlier versions of this rule named `load_plan`.", 0),
         ("The names this table used to cite (`load_plan`) are of v1.", 0),
         ("Jobs use the queue, not `Router`, v1 `load_plan` or a thread.", 0),
+        ("The two readers are gone on purpose: `load_plan` hid its errors.", 0),
         ("The toggle emits `load_plan` in the planned run.", 1),
         (TABLE.format("Example"), 0),
         (TABLE.format("Function"), 1),

@@ -65,6 +65,7 @@ def test_a_nested_doc_draws_its_own_package(repo):
     "doc",
     [
         fenced(DRAWN, "Example layout:"),
+        fenced(DRAWN, "## Recommended layout"),
         fenced(DRAWN, "❌ Do not nest like this"),
         fenced(DRAWN, "**Before:**"),
         fenced(DRAWN.replace("jobs/", "jobs/  # generated")),

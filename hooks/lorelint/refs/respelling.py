@@ -39,7 +39,7 @@ def respell_link(reference: Reference, bases: list[str], old: str, place: str, t
     rewrites = [Rewrite(reference.end - len(destination), raw, _escaped(new, reference))]
     start = reference.label_start
     for label, renamed in {reference.name: posixpath.basename(place), old: place, written: new}.items():
-        if start >= 0 and text.startswith((f"{label}]", f"{label}`]"), start):
+        if start >= 0 and text.startswith((f"{label}]", f"{label}`]", f"{label}:"), start):
             rewrites.append(Rewrite(start, label, renamed))
     return rewrites
 

@@ -8,12 +8,13 @@ from urllib.parse import unquote
 from lorelint.git.hosts import file_at
 from lorelint.knowledge.citations import LINES
 from lorelint.markdown.nodes import Node
-from lorelint.refs.extract.paths import ROOT_VARIABLE
+from lorelint.refs.extract.paths import ROOT_VARIABLE, path_in_word
 from lorelint.refs.patterns import regex
 from lorelint.refs.reference import Reference
 
 _ELSEWHERE = regex(r"(?!mdc:)[A-Za-z][\w+-]*:(?!L?\d)|mdc:\w+:/|//|~|www\.")
 _URL = regex(r"https?://(?:[^\s<>()\[\]`\"'|]|\([\w-]+\)){1,500}")
+_CITING_LABEL = regex(rf"[^\s`\]:#]{{1,300}}{LINES}")
 _HTML_LINK = regex(
     r"<(?:a|img|source)\s[^<>]{0,500}?(?<![\w:-])(?:href|src)=[\"']([^\"'<>\n]+)", re.IGNORECASE
 )
@@ -27,6 +28,15 @@ def markdown_link(text: str, node: Node) -> Iterator[Reference]:
         label_start = leaf.start + len("`") if leaf.kind == "Code" else leaf.start
     for link in _link(node.value, start if start >= 0 else node.start):
         yield link._replace(label_start=label_start)
+
+
+def citation_in_label(text: str, link: Reference) -> Reference | None:
+    """That of `[run.py:12](src/run.py)`, whose file is the link's."""
+    label = _CITING_LABEL.match(text, link.label_start) if link.label_start >= 0 else None
+    for cited in path_in_word(label[0], link.label_start, is_code=True) if label else ():
+        if cited.name == link.name:
+            return cited._replace(target=link.target, folder=link.folder)
+    return None
 
 
 def destination_start(text: str, node: Node) -> int:

@@ -13,7 +13,8 @@ from lorelint.refs.patterns import regex
 _ENDED = r"(?:removed|deleted|dropped|retired|renamed|replaced|superseded|reverted|moved|merged into|gone)"
 _SAYS_GONE = regex(
     rf"\b(?:was|were|been|got|we|now|since|being|will be|to be) (?:\w+ly |also |later |all |both )?{_ENDED}\b"
-    r"|\b(?:is|are) (?:gone|obsolete|retired|removed|deleted)\b(?! (?:when|if|by|after|on|from|at)\b)"
+    r"|\b(?:is|are) (?:gone|obsolete|retired|removed|deleted)\b"
+    r"(?! (?:when|if|by|after|on(?! purpose)|from|at)\b)"
     r"|\bno longer (?:exist|used|present|available|there|ship|ha[sv])|\bused to (?:be|live|have|exist)"
     r"|\bwould have (?:caught|prevented|found|shown)\b"
     r"|\b(?:re-?introduce|re-?add|resurrect|bring back)\b|\bdo(?:es)?(?: not|n't) exist\b(?! yet)",
@@ -109,7 +110,8 @@ _LATE_ARGUMENT = regex(r"(?:^|[\s(])`[^`\s]+ (?:[^`\s]+ ){2,}$")
 _PAST_TENSE_AFTER = regex(r"[`*_]* (?:was|were|had|used to)\b")
 _PAST = regex(
     r"\b(?:removed|deleted|retired|superseded|dead|old(?:er)?|original(?:ly)?|formerly|historical"
-    r"|migrated|previously|earlier versions?|(?:it|we|that|which|this(?: \w+)?)(?<! is) used to)\b",
+    r"|(?:is|are) gone|migrated|previously|earlier versions?"
+    r"|(?:it|we|that|which|this(?: \w+)?)(?<! is) used to)\b",
     re.IGNORECASE,
 )
 _DENIAL = regex(r"\b(?:not|never|no|none)\b|n['’]t\b", re.IGNORECASE)
@@ -122,6 +124,7 @@ _NEAR_LINES = 4
 _COMMENT_REACH = 40
 _SAMPLE_FOLLOWS = regex(
     r"\b(?:e\.g|examples?|samples?|for instance|propos|planned|future|typical|scaffold"
+    r"|(?:recommended|suggested) (?:\w+ )?(?:layout|structure)"
     r"|creates?\b|generates?\b|beispiel|ejemplo|exempl[eo]|пример)|示例|範例|样例|例如|예시",
     re.IGNORECASE,
 )
@@ -205,9 +208,12 @@ def tells_of_the_past(sentence: Surroundings) -> bool:
     return _PAST.search(_CODE.sub(" ", _paragraph(sentence))) is not None
 
 
+def is_late_argument(sentence: Surroundings) -> bool:
+    return _LATE_ARGUMENT.search(_flowed(sentence.before)) is not None
+
+
 def is_doubted(sentence: Surroundings) -> bool:
-    before = _flowed(sentence.before)
-    if _DOUBTED_BEFORE.search(before) or _LATE_ARGUMENT.search(before):
+    if _DOUBTED_BEFORE.search(_flowed(sentence.before)) or is_late_argument(sentence):
         return True
     return _PAST_TENSE_AFTER.match(sentence.after) is not None
 

@@ -11,8 +11,9 @@ from lorelint.git.log import FileChange
 from lorelint.git.snapshot import Snapshot
 from lorelint.knowledge.citations import is_placeholder
 from lorelint.refs.diff import Diff, edited, gone, last_part, text_after, text_before
+from lorelint.refs.extract.links import citation_in_label
 from lorelint.refs.extract.parts import DocParts
-from lorelint.refs.extract.wording import is_example, says_it_is_gone
+from lorelint.refs.extract.wording import is_example, is_late_argument, says_it_is_gone
 from lorelint.refs.history.history import History
 from lorelint.refs.history.origins import Origin
 from lorelint.refs.history.past_paths import PastPaths
@@ -25,7 +26,8 @@ _Lines = tuple[bytes, ...]
 
 class LineRule(ReferenceRule):
     def extract(self, parts: DocParts) -> Iterable[Reference]:
-        return [each for each in (*parts.links, *parts.paths) if each.lines and each.target]
+        links = (link if link.lines else citation_in_label(parts.text, link) for link in parts.links)
+        return [each for each in (*links, *parts.paths) if each and each.lines and each.target]
 
     def watches(self, mention: Mention) -> Iterable[str]:
         return [gone(mention.reference.name), edited(mention.reference.name)]
@@ -55,7 +57,7 @@ class LineRule(ReferenceRule):
         for then, now, mention, origin in sorted(located, key=lambda each: each[0]):
             for stale in self._compare(mention, origin, then, now, history):
                 around = self.surroundings(mention)
-                if not (says_it_is_gone(around) or is_example(around)):
+                if not (says_it_is_gone(around) or is_example(around) or is_late_argument(around)):
                     yield stale._replace(aspect="lines")
 
     def _file_then_and_now(self, mention: Mention, origin: Origin, past: PastPaths) -> tuple[str, str] | None:
@@ -105,11 +107,13 @@ class LineRule(ReferenceRule):
             return
         found = [_starts(block, _lines(current), span) for span, block in zip(spans, cited, strict=True)]
         was_unique = all(len(_starts(block, old)) == 1 for block in cited)
-        yield _stale(mention, step, now, found, was_unique)
+        yield _stale(mention, step, now, found, was_unique, self.surroundings(mention).document.text)
 
 
-def _stale(mention: Mention, step: FileChange, path: str, found: list[list[int]], was_unique: bool) -> Stale:
-    """`found` has, for each cited range, where its text starts now."""
+def _stale(
+    mention: Mention, step: FileChange, path: str, found: list[list[int]], was_unique: bool, text: str
+) -> Stale:
+    """`found` has, for each cited range, where its text starts now. `text` is the doc's."""
     reference = mention.reference
     subject = f"The text that `{reference.text}` cited"
     hint = "Read the code again, and cite a name rather than a line."
@@ -128,17 +132,24 @@ def _stale(mention: Mention, step: FileChange, path: str, found: list[list[int]]
             step,
             path,
         )
-    lines = ",".join(map(_starting_at, reference.lines.split(","), (starts[0] + 1 for starts in found)))
-    place = f"{path}:{lines.replace('L', '')}"
-    rewrite = Rewrite(reference.end - len(reference.lines), reference.lines, lines)
+    rewrites = [_renumbered(reference, found)]
+    label = citation_in_label(text, reference)
+    if label and _spans(label.lines) == _spans(reference.lines):
+        rewrites.append(_renumbered(label, found))
+    place = f"{path}:{rewrites[0].new.replace('L', '')}"
     return Stale(
         mention,
         f"{subject} moved {when(step)}, and is now at {place}.",
         HINT_MOVED,
         step,
         place,
-        (rewrite,),
+        tuple(rewrites),
     )
+
+
+def _renumbered(reference: Reference, found: list[list[int]]) -> Rewrite:
+    lines = ",".join(map(_starting_at, reference.lines.split(","), (starts[0] + 1 for starts in found)))
+    return Rewrite(reference.end - len(reference.lines), reference.lines, lines)
 
 
 @lru_cache(32)

@@ -130,10 +130,11 @@ class PathRule(ReferenceRule):
         is_module = written[-1] != "/" and not has_extension(written)
         if is_module and any(self.places.exists(past[0].path + ending) for ending in SOURCE_ENDINGS):
             return False
-        # In a doc that is shipped to other repos, a bare name may be anyone's.
+        # In a doc that is shipped to other repos, a bare name or a hidden folder may be anyone's.
         above = folders_above(mention.doc)
         is_near = past[0].base in above or is_inside(past[0].path, posixpath.dirname(above[0]))
-        if _is_bare(written) and not is_near and self._is_shipped(mention, written):
+        is_anyones = _is_bare(written) or (past[0].base is None and _is_hidden(written))
+        if is_anyones and not is_near and self._is_shipped(mention, written):
             return False
         # Where every package has a `src/lib.rs`, a doc above them may mean any.
         namesakes = self.places.by_suffix(written, mention.doc) if _is_conventional(mention, past[0]) else []
@@ -245,6 +246,10 @@ def _is_bare(written: str) -> bool:
     return "/" not in written.rstrip("/")
 
 
+def _is_hidden(written: str) -> bool:
+    return re.match(r"\.\w", written) is not None
+
+
 def _is_only_a_name(around: Surroundings) -> bool:
     """As in "For example, to edit `a.md`" and "Put them in `scripts/`", which hold with nothing there."""
     written = around.mention.reference.target
@@ -257,8 +262,7 @@ def _may_be_anyones(mention: Mention) -> bool:
     reference = mention.reference
     if _is_bare(reference.target):
         return not reference.in_fence
-    is_hidden = re.match(r"\.\w", reference.target) is not None
-    return is_hidden and (is_generic(reference.name) or reference.target.endswith("/"))
+    return _is_hidden(reference.target) and (is_generic(reference.name) or reference.target.endswith("/"))
 
 
 def _forms(mention: Mention, past: PastPath) -> tuple[str, ...]:
