@@ -187,6 +187,13 @@ def test_a_skills_hidden_folder_is_not_the_copy_that_a_trial_left(repo):
     assert found(repo) == []
 
 
+def test_a_nested_item_lies_in_the_folder_of_the_item_above(repo):
+    listing = "- `site/`\n  - `pages/` has the pages\n  - `guides/` has the guides\n- `guides/` is a copy\n"
+    repo.commit({**files("site/pages/a.txt", "site/guides/b.txt", "guides/c.txt"), DOC: listing})
+    repo.stage(gone("guides/c.txt"))
+    assert found(repo, "--staged") == found(repo) == ["warning path CLAUDE.md:4"]
+
+
 def test_docs_that_are_put_away_or_are_test_input_are_not_read(repo):
     names = ["docs/adr/README.md", "plans/queue.md", "archive/CLAUDE.md", "skills/go/templates/a.md"]
     names += ["skills-deprecated/go/SKILL.md", ".claude/skills/go/evals/input.md"]

@@ -47,6 +47,8 @@ def test_a_report_or_a_spelling_outlives_the_name(repo, text, count):
         ("The names this table used to cite (`load_plan`) are of v1.", 0),
         ("Jobs use the queue, not `Router`, v1 `load_plan` or a thread.", 0),
         ("The two readers are gone on purpose: `load_plan` hid its errors.", 0),
+        ("Jobs are read by Celery's `load_plan`.", 0),
+        ("It's `load_plan` that reads jobs.", 1),
         ("The toggle emits `load_plan` in the planned run.", 1),
         (TABLE.format("Example"), 0),
         (TABLE.format("Function"), 1),
@@ -113,3 +115,31 @@ def test_one_plain_word_needs_a_date(repo, name, expected):
     repo.commit({"rules.py": ""})
     repo.commit({DOC: f"Keep `{name}` free of the UI.\n"})
     assert found(repo) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Set `APP_DB_URL`. The readers fall back to `DB_URL`.", 0),
+        ("Connect to `db://USER:PASSWORD@host`, with your `PASSWORD`.", 0),
+        ("The readers fall back to `DB_URL`.", 1),
+    ],
+)
+def test_a_short_form_or_a_placeholder_is_not_an_old_variable(repo, text, count):
+    repo.commit({"src/a.py": 'os.environ["DB_URL"]\nos.environ["PASSWORD"]\n'})
+    repo.commit({"src/a.py": ""})
+    repo.commit({DOC: text + "\n"})
+    assert len(found(repo)) == count
+
+
+@pytest.mark.parametrize(("call", "count"), [("register_hook", 0), ("register_tool", 1)])
+def test_a_hooks_name_is_its_hosts(repo, call, count):
+    assert (
+        count_after_removal(repo, "Use `after_reply`.", source=f'host.{call}("after_reply", run)\n') == count
+    )
+
+
+def test_a_key_that_tests_still_pass_may_be_put_together(repo):
+    repo.commit({"tests/a.test.ts": "run({ retryLimit: 3 });\n"})
+    source = "type Options = {\n  retryLimit?: number;\n};\n"
+    assert count_after_removal(repo, "Pass `retryLimit`.", "src/a.ts", source) == 0

@@ -52,8 +52,9 @@ _OTHERS = (
 )
 _OTHERS_VARIABLES = tuple(f"{each}_" for each in _OTHERS.split())
 # `server.tool("x"`, `registerCommand("x"`, `bus.emit("x"`, `name: "x"`, `@task(name="x"`.
+# A hook's name is its host's.
 _REGISTERS = (
-    r"(?:(?i:\b(?:register\w*|\w*tool|emit\w*|publish\w*|\w*event|track|subscribe|handle))\( *"
+    r"(?:(?i:\b(?:register(?!_?hook)\w*|\w*tool|emit\w*|publish\w*|\w*event|track|subscribe|handle))\( *"
     r"|\b(?:[Nn]ame|event|tool)\"? *[:=] *)\Z"
 )
 # `config.get("x"`, `settings["x"]`, `viper.GetBool("x"`, `SetDefault("x"`, `yaml:"x"`, `@Value("x"`.

@@ -16,6 +16,7 @@ _BOUNDARY = regex(
 )
 _ONE_LINE_BLOCK = regex(r"^[ \t>]*(?:#|\||```|~~~|<\w|---|$).*\n", re.MULTILINE)
 _NOT_PROSE = regex(r"`[^`]*`|\]\([^)]*\)|<!--.*?-->|(?<!\S)\S*(?:/|\w\.\w)\S*")
+_OPENS_WITH_FOLDER = regex(r"\s*[-*+] [*`]*([\w./-]+/)(?![\w.])")
 _WORD = regex(r"[^\W\d_]+")
 _CONTINUED_BEFORE = regex(r"(?<=[^\W_]|[.-])|(?<=[a-z0-9.]/)")
 _CONTINUED_AFTER = regex(r"[^\W_]|[/._-]\w")
@@ -52,6 +53,14 @@ class Surroundings:
     def words(self) -> set[str]:
         """Other references do not count, or mending one would hide the rest."""
         return set(_WORD.findall(_NOT_PROSE.sub(" ", f"{self.before}/{self.after}").lower()))
+
+    @property
+    def parent_folder(self) -> str:
+        """The `src/` that opens the list item in which this line's item is nested, or nothing."""
+        indent = len(self.line) - len(self.line.lstrip())
+        above = reversed(self.document.lines[: self.mention.line - 1] if indent else ())
+        parent = next((line for line in above if line[:indent].strip()), "")
+        return folder[1] if (folder := _OPENS_WITH_FOLDER.match(parent)) else ""
 
     def line_in(self, text: str) -> str | None:
         """The line where `text` has the reference among the same words, however wrapped or marked up."""

@@ -95,14 +95,15 @@ _HEDGE = regex(
     r"|the (?!same|whole|main)[\w-]+ repo(?:sitory)?(?! root))\b",
     re.IGNORECASE,
 )
-# Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:` or `<path>`.
+# Just before it: `no`, `do not add`, `create a file at`, `if you have`, `❌ Bad:`, `<path>` or `Rails's`.
 _DOUBTED_BEFORE = regex(
     r"\b(?:no|without|(?:not|never|n['’]t)(?: in| at| under| add| use)?)[ *_`]+$"
     r"|\b(?:creat(?:es?|ing)|generates?|add (?:a|an|new)(?![^,;]* to [*_`]*$))\b"
     r"(?:(?!\b(?:read|see|following|from)\b)[^,;]){0,60}(?:, [*_`]*)?$"
     r"|\b(?:not|never|n['’]t) (?:add|create|use)(?:[\s,]|`[^`]*`|or\b)*`$"
     r"|^\W*add [*_`]+$|\bcopy\b.* (?:to|as) [*_`]+$"
-    r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$",
+    r"|(?:^\W*|\()if\b[^,:;]*$|^\W*(?:❌|(?:bad|wrong)\W*:)|<\w+>$"
+    r"|(?-i:\b(?!(?:It|Here|There|That|Let)['’])[A-Z][\w-]*['’]s) [*_`]+$",
     re.IGNORECASE,
 )
 # Far into a command, as in `app task edit 42 --ref src/api.ts`, a path is often a made-up value.

@@ -79,6 +79,8 @@ class PathRule(ReferenceRule):
             # A product may be named like a file, as Chart.js is.
             if _is_only_a_name(around) or stale.mention.reference.target.lower() in self.places.repo_names:
                 continue
+            if self._is_in_the_parent_item(around):
+                continue
             paths = meanings(self.project, self.places, stale.mention)
             if any(is_optional(around.document, path) for path in paths):
                 continue
@@ -100,6 +102,10 @@ class PathRule(ReferenceRule):
         if self.places.exact(written, mention.doc) is not None:
             return False
         return "/" in written or not self.places.by_suffix(written, mention.doc)
+
+    def _is_in_the_parent_item(self, around: Surroundings) -> bool:
+        folder, mention = around.parent_folder, around.mention
+        return bool(folder) and self.places.exact(folder + mention.reference.target, mention.doc) is not None
 
     def _rooted(self, mention: Mention) -> Rooted | None:
         return rooted(self.project, self.places, mention)

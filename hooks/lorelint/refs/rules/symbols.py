@@ -116,8 +116,13 @@ class SymbolRule(ReferenceRule):
         # Most names are in the main code. Tests and configuration are searched only for the few that fail.
         traces: dict[str, Traces] = defaultdict(Traces)
         unused = self._unused(set(map(_name, mentions)), traces, self._is_main_code)
-        suspects = [each for each in mentions if _name(each) in unused and self._is_claimed(each)]
-        removals = self._removals(suspects, history) if suspects else {}
+        suspects = [each for each in mentions if _name(each) in unused and self._may_be_ours(each)]
+        if not any(map(self._is_claimed, suspects)):
+            return
+        # Most are a library's, which history shows for less than it costs to read each sentence.
+        removals = {
+            each: how for each, how in self._removals(suspects, history).items() if self._is_claimed(each)
+        }
         failed = set(map(_name, removals))
         unused = self._unused(failed, traces, lambda path: is_code(path) and not self._is_main_code(path))
         for mention, (step, is_later) in removals.items():
@@ -159,11 +164,12 @@ class SymbolRule(ReferenceRule):
     def _is_main_code(self, path: str) -> bool:
         return is_source(path, ()) and is_code(path) and not is_test(path) and not is_built(path)
 
-    def _is_claimed(self, mention: Mention) -> bool:
+    def _may_be_ours(self, mention: Mention) -> bool:
         if mention.reference.target in built_in_names() or _OVERRIDDEN.fullmatch(_name(mention)):
             return False
-        if _may_name_a_file(_name(mention)) and self.places.namesakes(_name(mention)):
-            return False
+        return not (_may_name_a_file(_name(mention)) and self.places.namesakes(_name(mention)))
+
+    def _is_claimed(self, mention: Mention) -> bool:
         around = self.surroundings(mention)
         if _is_own_variable(around.document.text, mention.reference.target):
             return False
@@ -209,10 +215,22 @@ def _speaks_of_today(around: Surroundings, is_later: bool, traces: Traces) -> bo
         return True
     if tells_of_the_past(around) or _TAKES_AWAY.search(around.before):
         return False
-    # `Domain` or `Flow` may be anyone's word.
-    if not is_later and around.reference.isalpha() and around.reference.istitle():
-        return False
-    return is_later or not (is_doubted(around) or follows_a_denial(around) or is_in_sample(around))
+    if is_later:
+        return True
+    return not (
+        _may_mean_another_name(around)
+        or is_doubted(around)
+        or follows_a_denial(around)
+        or is_in_sample(around)
+    )
+
+
+def _may_mean_another_name(around: Surroundings) -> bool:
+    """`Domain` and `USER` may be anyone's words, and `DB_URL` may be short for the doc's `APP_DB_URL`."""
+    name = around.reference
+    if name.isalpha():
+        return name.istitle() or name.isupper()
+    return name.isupper() and re.search(rf"[A-Z]_{re.escape(name)}\b", around.document.text) is not None
 
 
 def _was_a_namesake(name: str, home: str, old: bytes, doc: str) -> bool:
@@ -302,9 +320,7 @@ def _may_live_on(name: str, definition: Definition, step: FileChange, traces: Tr
     if traces.as_file_name and (step.new_path or posixpath.basename(home) != name + _ending(home)):
         return True
     # A program may put the name of a variable or a key together, and spell it out only to users or in tests.
-    if definition.kind in ("variable", "key") and traces.in_messages:
-        return True
-    if definition.kind == "variable" and traces.in_tests:
+    if definition.kind in ("variable", "key") and (traces.in_messages or traces.in_tests):
         return True
     if is_test(home):
         return definition.kind != "symbol" or traces.in_tests
