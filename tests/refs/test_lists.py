@@ -220,3 +220,11 @@ def test_a_sentence_or_a_list_that_names_only_some(repo, doc):
     repo.commit({**files(*PATHS), **doc})
     repo.stage(files(NEW))
     assert found(repo, "--staged") == []
+
+
+def test_a_tree_of_one_package_is_not_held_against_another(repo):
+    names = ("lib.rs", "jobs.rs", "mail.rs")
+    tree = "```\ncrates/web/\n└── src/\n" + "".join(f"    ├── {name}\n" for name in names) + "```\n"
+    repo.commit({**files("crates/web/src/lib.rs", *(f"crates/core/src/{name}" for name in names)), DOC: tree})
+    repo.stage(files("crates/core/src/feeds.rs"))
+    assert found(repo, "--staged") == []

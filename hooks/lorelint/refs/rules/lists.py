@@ -12,7 +12,7 @@ from lorelint.refs.diff import Diff, added_to, gone, last_part
 from lorelint.refs.extract.paths import has_extension, is_sample
 from lorelint.refs.look_alikes import is_incidental, is_made_for_users, may_mean_another_repo
 from lorelint.refs.patterns import regex
-from lorelint.refs.places import folder_name
+from lorelint.refs.places import folder_name, readings
 from lorelint.refs.reference import Mention, Reference
 from lorelint.refs.rules.base import ReferenceRule
 
@@ -138,7 +138,7 @@ class ListRule(ReferenceRule):
         """The folder that holds most of the members, if it holds enough."""
         members, doc = set(mention.reference.details), mention.doc
         best = _Match("", set())
-        for folder in (each for written in _folders(mention) for each in self.places.folders(written, doc)):
+        for folder in self._possible_folders(mention):
             children = self.places.children(folder)
             # A sub-agent or a command names those of its peers that it works with.
             if doc in children and doc in self.project.layout.called_paths:
@@ -153,6 +153,17 @@ class ListRule(ReferenceRule):
             if len(_named(members, best.listed)) >= max(_MIN_MEMBERS, len(members) * _KNOWN_SHARE)
             else None
         )
+
+    def _possible_folders(self, mention: Mention) -> list[str]:
+        first, *others = _folders(mention)
+        found = list(self.places.folders(first, mention.doc))
+        for written in others:
+            further = list(self.places.folders(written, mention.doc))
+            # A tree whose root is a real folder does not draw some other package's `src/`.
+            if found and mention.reference.in_fence:
+                further = [each for each in further if each in readings(written, mention.doc)]
+            found += further
+        return found
 
     def _left_out(self, mention: Mention) -> list[str]:
         """What the list's folder holds of the members' kind, and the doc nowhere names."""
