@@ -130,6 +130,5 @@ def _within(pattern: str, scope: Scope) -> bool:
     if not pattern.startswith(tuple(literals(each)[0] for each in patterns_of(scope))):
         return False
     samples = (re.sub(r"\*\*(?:/|$)", folders, pattern) for folders in ("", "*/*/"))
-    return pattern in patterns_of(scope) or all(
-        matches(sample + "*" * (sample.endswith("/") or not sample), patterns_of(scope)) for sample in samples
-    )
+    files = (f"{sample}*" if sample.endswith("/") or not sample else sample for sample in samples)
+    return pattern in patterns_of(scope) or all(matches(file, patterns_of(scope)) for file in files)

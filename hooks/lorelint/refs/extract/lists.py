@@ -32,7 +32,7 @@ _LISTED = regex(r"(?!and )(?<![\w.-])(?P<name>\w(?:[\w.-]*\w)?)/?`?(?: \([^()\n]
 _WRAPPERS = ("Item", "TableRow", "TableCell", "Paragraph", "Strong", "Emphasis")
 
 
-class Item(NamedTuple):
+class ListedName(NamedTuple):
     # Its name as written, and where.
     text: str
     start: int
@@ -41,7 +41,7 @@ class Item(NamedTuple):
 
 
 class FileList(NamedTuple):
-    items: list[Item]
+    items: list[ListedName]
     # Those that it may be of, the likeliest first. `.` is the doc's own.
     folders: list[str]
     is_tree: bool
@@ -69,7 +69,7 @@ def _lists_in_sentences(parts: DocParts) -> Iterator[FileList]:
         found = _AFTER_A_FOLDER.match(parts.text, span.end) if span.text.endswith("/") else None
         if found and not is_selection(found[0]):
             names = _LISTED.finditer(parts.text, *found.span("names"))
-            items = [Item(each["name"], each.start("name"), each["name"]) for each in names]
+            items = [ListedName(each["name"], each.start("name"), each["name"]) for each in names]
             yield FileList(items, [span.text.rstrip("/")], is_tree=False)
 
 
@@ -111,7 +111,7 @@ def _file_list(document: Document, named: list[tuple[Node, str]], context: str) 
     items = []
     for (node, _), path in zip(named, paths, strict=True):
         start = max(document.text.find(node.value, node.start, node.end), node.start)
-        items.append(Item(node.value.partition(" ")[0], start, path[shared]))
+        items.append(ListedName(node.value.partition(" ")[0], start, path[shared]))
     if shared:
         return FileList(items, ["/".join(paths[0][:shared])], is_tree=False)
     folders = [name if "/" in name else name.lower() for name in _FOLDER.findall(context)]
@@ -128,6 +128,6 @@ def _lists_in_tree(tree: Tree) -> Iterator[FileList]:
     for entry in tree.entries:
         folder, _, name = entry.path.rpartition("/")
         if folder not in tree.abridged:
-            groups[folder, has_extension(name)].append(Item(entry.name, entry.start, name))
+            groups[folder, has_extension(name)].append(ListedName(entry.name, entry.start, name))
     for (folder, _), items in groups.items():
         yield FileList(items, tree.spellings(folder), is_tree=True)
